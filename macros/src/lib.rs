@@ -1,0 +1,1 @@
+//! The procedural macros of `cltensor`. Use them through that crate, which documents them.
