@@ -1,1 +1,70 @@
-//! Typed OpenCL memory objects.
+#![doc = include_str!("crate.md")]
+
+// Lets the macros name this crate the same way inside it as outside.
+extern crate self as cltensor;
+
+mod element;
+mod error;
+mod guard;
+mod kernel;
+mod kinds;
+mod layout;
+#[cfg(doctest)]
+mod manual;
+mod memory;
+mod object;
+mod scheduler;
+
+pub use half::{bf16, f16};
+pub use opencl3::types::{cl_command_queue, cl_mem};
+
+pub use element::{
+    DataType, Element, Format, Holds, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
+    QuantizationInfo, Quantized,
+};
+pub use error::{Error, Result};
+pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
+pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
+pub use kinds::{
+    DeviceQuantization, Distribution1D, Hog, HogInfo, HogNorm, Phase, SubTensor, SubTensorMut,
+    Tensor,
+};
+pub use layout::{DataLayout, Padding, TensorInfo};
+pub use object::{ClObject, ClObjectMut, Handle, HandleMut};
+pub use scheduler::{Device, DeviceKind, Event, Scheduler, TransferPath};
+
+/// Declares kinds of object.
+///
+#[doc = include_str!("../docs/kinds.md")]
+pub use cltensor_macros::cl_object;
+
+/// Makes a `#[repr(C)]` struct an [`Element`](trait@Element).
+///
+/// The struct is `Copy`, is not generic, has no padding, and has only elements for fields; anything
+/// else fails to compile. This also implements bytemuck's `Pod` and `Zeroable`, so do not derive
+/// those.
+///
+/// ```
+/// use cltensor::{Element, Tensor};
+///
+/// #[derive(Clone, Copy, Element)]
+/// #[repr(C)]
+/// struct Keypoint { position: [f32; 2], score: f32, octave: u32 }
+///
+/// let mut keypoints = Tensor::<Keypoint, 1>::new([500])?;
+/// keypoints.map::<Keypoint>()?[0].score = 0.9;
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub use cltensor_macros::Element;
+
+/// What generated code calls. It is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use bytemuck::{Pod, Zeroable};
+
+    pub use crate::element::CType;
+    pub use crate::object::describe::{Field, OpaqueField, describe};
+    pub use crate::object::formula::{Formula, require};
+    pub use crate::object::owned::Owned;
+    pub use crate::object::window::{ChildMut, Lineage, Place, Window, WindowMut};
+}

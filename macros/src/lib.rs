@@ -1,1 +1,19 @@
 //! The procedural macros of `cltensor`. Use them through that crate, which documents them.
+
+mod element;
+mod library;
+mod object;
+
+use proc_macro::TokenStream;
+
+#[expect(missing_docs, reason = "documented where `cltensor` re-exports it")]
+#[proc_macro]
+pub fn cl_object(input: TokenStream) -> TokenStream {
+    object::expand(input.into()).into()
+}
+
+#[expect(missing_docs, reason = "documented where `cltensor` re-exports it")]
+#[proc_macro_derive(Element)]
+pub fn derive_element(input: TokenStream) -> TokenStream {
+    element::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}

@@ -1,0 +1,167 @@
+//! Rewriting a spec's expressions so that their arithmetic is checked.
+//!
+//! The outer operators of a formula work in `i128`, so its terms may be of any integer types.
+//! Operators within a call, a cast or a block keep the types that Rust gives them.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, Ident, Lit, UnOp};
+
+use super::spec::{Spec, bare_expr, is_numeric};
+use crate::library;
+
+/// Evaluates the expressions of one spec.
+pub struct Formulas<'a> {
+    spec: &'a Spec,
+    /// The local `Formula` that notes failures. Hygiene hides it from the user's expressions.
+    checker: Ident,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        Self { spec, checker: Ident::new("formula", Span::mixed_site()) }
+    }
+
+    /// A size or an index: a `usize`.
+    pub fn extent(&self, formula: &Expr) -> TokenStream {
+        let (checker, value) = (&self.checker, self.widened(formula));
+        self.evaluate(formula, quote!(#checker.extent(#value)))
+    }
+
+    /// A `[usize; P]`.
+    pub fn origin(&self, origin: &Expr) -> TokenStream {
+        let value = match bare_expr(origin) {
+            Expr::Array(array) => {
+                let indices = array.elems.iter().map(|index| self.extent(index));
+                quote_spanned!(origin.span()=> [#(#indices),*])
+            }
+            Expr::Binary(_) | Expr::Lit(_) => self.widened(origin),
+            other => self.checked(other),
+        };
+        let checker = self.checker_at(origin.span());
+        self.evaluate(origin, quote_spanned!(origin.span()=> #checker.origin(#value)))
+    }
+
+    /// Any other expression, with the type that it has.
+    pub fn value(&self, expr: &Expr) -> TokenStream {
+        let is_kept = |name: &Ident| {
+            self.spec.parameters.iter().any(|each| each.is_kept() && each.name == *name)
+        };
+        match bare_expr(expr) {
+            // The object needs it afterwards.
+            Expr::Path(path) if path.path.get_ident().is_some_and(is_kept) => {
+                quote_spanned!(expr.span()=> ::core::clone::Clone::clone(&#expr))
+            }
+            _ => self.evaluate(expr, self.checked(expr)),
+        }
+    }
+
+    /// A statement that returns the error if `condition` is false.
+    pub fn require(&self, condition: &Expr) -> TokenStream {
+        let (lib, holds, context) =
+            (library::path(), self.value(condition), self.context(condition));
+        quote!(#lib::__private::require(#holds, #context)?;)
+    }
+
+    fn evaluate(&self, source: &Expr, value: TokenStream) -> TokenStream {
+        let (lib, checker, context) = (library::path(), &self.checker, self.context(source));
+        let result = Ident::new("value", Span::mixed_site().located_at(source.span()));
+        quote!({
+            let #checker = <#lib::__private::Formula as ::core::default::Default>::default();
+            let #result = #value;
+            #checker.finish(#context)?;
+            #result
+        })
+    }
+
+    /// What an error says: the kind, the expression and the numeric parameters.
+    fn context(&self, source: &Expr) -> TokenStream {
+        let kind = self.spec.name.to_string();
+        let numeric = self.spec.parameters.iter().filter(|parameter| is_numeric(&parameter.ty));
+        let names: Vec<_> = numeric.map(|parameter| &parameter.name).collect();
+        quote!(#kind, ::core::stringify!(#source), &[#((::core::stringify!(#names), &#names)),*])
+    }
+
+    fn checker_at(&self, span: Span) -> Ident {
+        Ident::new("formula", self.checker.span().located_at(span))
+    }
+
+    /// An `i128`.
+    fn widened(&self, formula: &Expr) -> TokenStream {
+        let checker = &self.checker;
+        match bare_expr(formula) {
+            Expr::Binary(binary) if let Some((method, false)) = operation(binary.op) => {
+                let (left, right) = (self.widened(&binary.left), self.widened(&binary.right));
+                quote!(#checker.#method::<i128>(#left, #right))
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+                let operand = self.widened(&unary.expr);
+                quote!(#checker.minus::<i128>(0i128, #operand))
+            }
+            Expr::Lit(literal)
+                if let Lit::Int(integer) = &literal.lit
+                    && let Ok(value) = integer.base10_parse() =>
+            {
+                let value = Literal::i128_suffixed(value);
+                quote!(#value)
+            }
+            term => {
+                let (checker, checked) = (self.checker_at(term.span()), self.checked(term));
+                quote_spanned!(term.span()=> #checker.integer(#checked))
+            }
+        }
+    }
+
+    fn checked(&self, expr: &Expr) -> TokenStream {
+        let mut expr = expr.clone();
+        CheckOperators(self).visit_expr_mut(&mut expr);
+        quote!(#expr)
+    }
+}
+
+/// The `Formula` method for an operator, and whether the operator assigns.
+fn operation(operator: BinOp) -> Option<(Ident, bool)> {
+    let (method, assigns) = match operator {
+        BinOp::Add(_) => ("plus", false),
+        BinOp::Sub(_) => ("minus", false),
+        BinOp::Mul(_) => ("times", false),
+        BinOp::Div(_) => ("over", false),
+        BinOp::Rem(_) => ("modulo", false),
+        BinOp::Shl(_) => ("shift_left", false),
+        BinOp::Shr(_) => ("shift_right", false),
+        BinOp::AddAssign(_) => ("plus", true),
+        BinOp::SubAssign(_) => ("minus", true),
+        BinOp::MulAssign(_) => ("times", true),
+        BinOp::DivAssign(_) => ("over", true),
+        BinOp::RemAssign(_) => ("modulo", true),
+        _ => return None,
+    };
+    Some((Ident::new(method, operator.span()), assigns))
+}
+
+struct CheckOperators<'a>(&'a Formulas<'a>);
+
+impl VisitMut for CheckOperators<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            // The compiler checks constants itself, and they cannot see the checker.
+            Expr::Const(_) => return,
+            Expr::Repeat(repeat) => return self.visit_expr_mut(&mut repeat.expr),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        let Expr::Binary(binary) = expr else { return };
+        let Some((method, assigns)) = operation(binary.op) else { return };
+        let (checker, left, right) =
+            (self.0.checker_at(binary.span()), bare_expr(&binary.left), bare_expr(&binary.right));
+        let call = quote_spanned!(binary.span()=> #checker.#method(#left, #right));
+        *expr = Expr::Verbatim(if assigns { quote!(#left = #call) } else { call });
+    }
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}

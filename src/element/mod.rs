@@ -1,0 +1,97 @@
+//! What an object can hold. Nothing here needs a device.
+
+mod c_type;
+mod data_type;
+mod quantization_info;
+mod quantized;
+mod table;
+
+pub use c_type::CType;
+pub(crate) use c_type::identifier;
+pub use data_type::{DataType, Format};
+pub use quantization_info::QuantizationInfo;
+pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
+
+/// The alignment of every mapping, and so the most that an element may ask for.
+pub(crate) const MAX_ALIGNMENT: usize = 16;
+
+/// A type whose values mean the same on the host and on a device.
+///
+/// The elements are the fixed-width integers, `f32`, `f64`, [`f16`](struct@crate::f16),
+/// [`bf16`](crate::bf16), the [`Quantized`] types, arrays of elements (as channels), and structs
+/// that [derive it](macro@crate::Element). Derive it rather than implementing it by hand: its
+/// hidden items may change.
+///
+/// ```
+/// use cltensor::{DataType, Element};
+///
+/// assert_eq!(<[u8; 3]>::DATA_TYPE, DataType::U8);
+/// assert_eq!(<[u8; 3]>::NUM_CHANNELS, 3);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an element of an OpenCL object",
+    label = "not an element",
+    note = "use a fixed-width integer, a float, a quantized type, an array of them, or a `#[repr(C)]` struct with `#[derive(Element)]`",
+    note = "`bool` and `usize` have no fixed layout on a device: use `u8`, and `u32` or `u64`"
+)]
+pub trait Element: bytemuck::Pod + Send + Sync {
+    /// The type of one channel.
+    const DATA_TYPE: DataType;
+
+    /// How many channels one element has.
+    const NUM_CHANNELS: usize = 1;
+
+    /// The type that a kernel sees: a quantized element's integer, and otherwise `Self`.
+    #[doc(hidden)]
+    type Storage: Element;
+
+    #[doc(hidden)]
+    const C_TYPE: CType;
+
+    /// The OpenCL C declarations of this struct and of those inside it; empty for other elements.
+    ///
+    /// They are on one line with no line break, so putting them before a source keeps its line
+    /// numbers. A field named like a C keyword gains a trailing `_`.
+    ///
+    /// ```
+    /// use cltensor::{Element, Program};
+    ///
+    /// #[derive(Clone, Copy, Element)]
+    /// #[repr(C)]
+    /// struct Point { x: f32, y: f32 }
+    ///
+    /// let kernel = "__kernel void flip(__global Point *p) { p[get_global_id(0)].y *= -1; }";
+    /// Program::build(&(Point::c_declaration() + kernel))?;
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    fn c_declaration() -> String {
+        CType::declare_all(&[Self::C_TYPE])
+    }
+}
+
+/// Says that an object of `Self` elements can be mapped as `T`, which holds only for `T = Self`.
+///
+/// It exists so that the wrong `map::<T>()` is explained in one sentence.
+#[diagnostic::on_unimplemented(
+    message = "this object holds `{Self}`, so it cannot be mapped as `{T}`",
+    label = "map it as `{Self}`",
+    note = "`view().cast()` reinterprets the bytes, if that is what you mean"
+)]
+pub trait Holds<T>: sealed::Same<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element> Holds<T> for T {}
+
+mod sealed {
+    pub trait Same<T> {}
+    impl<T> Same<T> for T {}
+}
+
+/// The size of `T`. Fails to compile for the types that `Element`'s bounds cannot rule out.
+pub(crate) const fn element_size<T: Element>() -> usize {
+    const {
+        assert!(size_of::<T>() > 0, "an empty type cannot be an element");
+        assert!(align_of::<T>() <= MAX_ALIGNMENT, "an element's alignment is at most 16");
+    }
+    size_of::<T>()
+}

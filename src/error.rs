@@ -1,0 +1,274 @@
+//! The library's error type.
+
+use crate::{DataType, Format};
+
+/// `Result` with this library's [`Error`] as the default error.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed. Each message says what was asked and what was allowed.
+///
+/// ```
+/// use cltensor::{Error, Tensor};
+///
+/// let image = Tensor::<u8, 2>::new([4, 4])?;
+/// let error = image.sub_tensor([2, 2], [3, 3]).unwrap_err();
+/// assert!(matches!(error, Error::OutOfBounds { .. }));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No OpenCL device is installed, or none matches `CLTENSOR_DEVICE`.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// What is missing, and what to install or choose.
+        reason: String,
+    },
+
+    /// An environment variable has a value that means nothing.
+    #[error("{name} is `{value}`, but must be {allowed}")]
+    #[non_exhaustive]
+    Variable {
+        /// The variable.
+        name: &'static str,
+        /// What it holds.
+        value: String,
+        /// What it may hold.
+        allowed: &'static str,
+    },
+
+    /// The driver refused a call.
+    #[error("{call} failed with {name} ({code})")]
+    #[non_exhaustive]
+    Driver {
+        /// The OpenCL function.
+        call: &'static str,
+        /// Its error code.
+        code: i32,
+        /// The code's name, such as `CL_OUT_OF_RESOURCES`.
+        name: &'static str,
+    },
+
+    /// A queued command failed on the device. OpenCL leaves the context's memory undefined after
+    /// that, so every later operation on the context returns this error. Open a new
+    /// [`Scheduler`](crate::Scheduler) to carry on.
+    #[error("{call} failed on the device with {name} ({code}); its context is no longer usable")]
+    #[non_exhaustive]
+    CommandFailed {
+        /// The OpenCL function that queued the command.
+        call: &'static str,
+        /// The command's final status.
+        code: i32,
+        /// The code's name.
+        name: &'static str,
+    },
+
+    /// The device, or a handle from other OpenCL code, lacks something that is needed.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What is lacking.
+        reason: String,
+    },
+
+    /// A scheduler or buffer belongs to another OpenCL context than the object.
+    #[error(
+        "{what} belongs to another OpenCL context; `new_queue()` makes a queue on the same one"
+    )]
+    #[non_exhaustive]
+    OtherContext {
+        /// The one that is out of place.
+        what: &'static str,
+    },
+
+    /// A shape's size in bytes cannot be represented.
+    #[error(
+        "shape {shape:?} of {element_size}-byte elements, with its padding, spans more than the {} \
+         bytes that can be addressed",
+        isize::MAX
+    )]
+    #[non_exhaustive]
+    SizeOverflow {
+        /// The shape asked for.
+        shape: Vec<usize>,
+        /// Bytes in one element.
+        element_size: usize,
+    },
+
+    /// A buffer would be larger than the device allows.
+    #[error("a buffer of {requested} bytes is past the device's limit of {limit} bytes")]
+    #[non_exhaustive]
+    TooLarge {
+        /// Bytes asked for.
+        requested: u64,
+        /// The most that one buffer may hold.
+        limit: u64,
+    },
+
+    /// The host has no memory for a copy of the data.
+    #[error("the host cannot allocate {requested} bytes")]
+    #[non_exhaustive]
+    OutOfHostMemory {
+        /// Bytes asked for.
+        requested: usize,
+    },
+
+    /// A formula in a spec has no value for these parameters.
+    #[error("{kind}: `{formula}` {problem}{parameters}")]
+    #[non_exhaustive]
+    Formula {
+        /// The kind being constructed.
+        kind: &'static str,
+        /// The formula, as written in the spec.
+        formula: &'static str,
+        /// What went wrong with it.
+        problem: &'static str,
+        /// The values of the numeric parameters, as the message ends.
+        parameters: String,
+    },
+
+    /// The parameters do not meet a spec's `require:`.
+    #[error("{kind} requires `{condition}`, which is false{parameters}")]
+    #[non_exhaustive]
+    Requirement {
+        /// The kind being constructed.
+        kind: &'static str,
+        /// The condition, as written in the spec.
+        condition: &'static str,
+        /// The values of the numeric parameters, as the message ends.
+        parameters: String,
+    },
+
+    /// A window does not lie inside its parent.
+    #[error(
+        "a window of shape {shape:?} at {origin:?} does not fit in a parent of shape {parent:?}"
+    )]
+    #[non_exhaustive]
+    OutOfBounds {
+        /// Where the window starts.
+        origin: Vec<usize>,
+        /// The window's shape.
+        shape: Vec<usize>,
+        /// The parent's shape.
+        parent: Vec<usize>,
+    },
+
+    /// The two sides of a copy have different shapes.
+    #[error("cannot copy shape {from:?} into shape {into:?}")]
+    #[non_exhaustive]
+    ShapeMismatch {
+        /// The source's shape.
+        from: Vec<usize>,
+        /// The destination's shape.
+        into: Vec<usize>,
+    },
+
+    /// A slice has the wrong length for the object.
+    #[error("the object holds {expected} {unit}, but the slice holds {found}")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The object's length.
+        expected: usize,
+        /// The slice's length.
+        found: usize,
+        /// `elements` or `bytes`.
+        unit: &'static str,
+    },
+
+    /// A split, reshape or cast is impossible, or padding is on an axis that does not exist.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Layout {
+        /// What was asked and what is allowed.
+        reason: String,
+    },
+
+    /// A [`Format`] describes other elements than the tensor's.
+    #[error(
+        "format {format:?} has {} channel(s) of {:?}, but the element has {channels} of {data_type:?}",
+        format.num_channels(),
+        format.data_type()
+    )]
+    #[non_exhaustive]
+    FormatMismatch {
+        /// The format asked for.
+        format: Format,
+        /// The element's type.
+        data_type: DataType,
+        /// The element's channels.
+        channels: usize,
+    },
+
+    /// Scales and offsets are missing or invalid, or do not fit the shape.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Quantization {
+        /// What was asked and what is allowed.
+        reason: String,
+    },
+
+    /// The values describe no HOG.
+    #[error("invalid HOG: {reason}")]
+    #[non_exhaustive]
+    Hog {
+        /// The rule that they break.
+        reason: String,
+    },
+
+    /// OpenCL C source did not compile.
+    #[error("the program did not build:\n{log}")]
+    #[non_exhaustive]
+    Build {
+        /// The compiler's log, with the source's own line numbers.
+        log: String,
+    },
+
+    /// The program has no kernel of that name.
+    #[error("the program has no kernel `{name}`; it has {available:?}")]
+    #[non_exhaustive]
+    NoSuchKernel {
+        /// The name asked for.
+        name: String,
+        /// The program's kernels.
+        available: Vec<String>,
+    },
+
+    /// A launch has the wrong number of arguments, or a size or queue that the kernel cannot run on.
+    #[error("kernel `{kernel}`: {reason}")]
+    #[non_exhaustive]
+    Launch {
+        /// The kernel.
+        kernel: String,
+        /// What was asked and what is allowed.
+        reason: String,
+    },
+
+    /// An argument does not suit its parameter.
+    #[error("kernel `{kernel}`, parameter `{parameter}`: {reason}")]
+    #[non_exhaustive]
+    Argument {
+        /// The kernel.
+        kernel: String,
+        /// The parameter.
+        parameter: String,
+        /// What was given and what it takes.
+        reason: String,
+    },
+
+    /// Under `CLTENSOR_CHECK=1`, a kernel indexed outside a tensor. That access touched nothing.
+    #[error(
+        "kernel `{kernel}`, parameter `{parameter}`: index {index:?} is outside shape {shape:?}"
+    )]
+    #[non_exhaustive]
+    StrayAccess {
+        /// The kernel.
+        kernel: String,
+        /// The parameter.
+        parameter: Box<str>,
+        /// One of the stray indices.
+        index: Vec<i64>,
+        /// The argument's shape.
+        shape: Vec<usize>,
+    },
+}

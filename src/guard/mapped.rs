@@ -1,0 +1,275 @@
+//! The read guard and the write guard.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::rows::{Rows, elements};
+use super::{GuardIndex, Pending};
+use crate::layout::Layout;
+use crate::memory::{Mapping, MappingMut, View, ViewMut};
+use crate::{DataLayout, DataType, Element, Format, Padding, QuantizationInfo, Result};
+
+/// An object's elements in host memory, for reading. `map_read` makes one, and dropping it unmaps.
+///
+/// Indexing out of range panics; [`get`](Self::get) does not. At rank 1 it derefs to a slice.
+///
+/// ```
+/// let tensor = cltensor::Tensor::<i32, 2>::from_slice([2, 3], &[1, 2, 3, 4, 5, 6])?;
+/// let guard = tensor.map_read::<i32>()?;
+/// assert_eq!(guard[[1, 0]], 4);
+/// assert_eq!(guard.get([2, 0]), None);
+/// assert_eq!(guard.iter().sum::<i32>(), 21);
+/// assert_eq!(guard.rows().last(), Some(&[4, 5, 6][..]));
+/// assert_eq!(format!("{guard:?}"), "[[1, 2, 3], [4, 5, 6]]");
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub struct Mapped<'a, T, const N: usize> {
+    mapping: Mapping<'a>,
+    shape: Shape<N>,
+    element: PhantomData<&'a T>,
+}
+
+/// An object's elements in host memory, for reading and writing. `map` makes one.
+///
+/// Dropping it queues the upload without waiting; a failure there is returned by the object's
+/// next operation. If it is forgotten, its elements are unspecified. Indexing out of range panics;
+/// [`get_mut`](Self::get_mut) does not. At rank 1 it derefs to a slice.
+///
+/// ```
+/// let mut tensor = cltensor::Tensor::<u8, 2>::new([2, 2])?;
+/// let mut guard = tensor.map::<u8>()?;
+/// guard.rows_mut().for_each(|row| row[0] = 1);
+/// guard[[1, 1]] = 7;
+/// guard.iter_mut().for_each(|x| *x *= 2);
+/// guard.unmap()?;
+/// assert_eq!(tensor.to_vec()?, [2, 0, 2, 14]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub struct MappedMut<'a, T, const N: usize> {
+    mapping: MappingMut<'a>,
+    shape: Shape<N>,
+    element: PhantomData<&'a mut T>,
+}
+
+/// The object's layout in its buffer, and what indexing needs in a form that unrolls.
+struct Shape<const N: usize> {
+    layout: Layout,
+    extents: [usize; N],
+    /// In the mapping, which may be packed where the buffer is not. The last is unused.
+    strides: [usize; N],
+}
+
+impl<const N: usize> Shape<N> {
+    fn new(layout: Layout, mapping: &Mapping<'_>) -> Self {
+        let strides = mapping.region().strides();
+        let strides = std::array::from_fn(|axis| strides.get(axis).copied().unwrap_or(0));
+        Self { extents: layout.shape().to_array(), strides, layout }
+    }
+
+    /// The bytes of the row that `index` is in.
+    #[inline]
+    fn row<T>(&self, index: [usize; N]) -> Option<Range<usize>> {
+        let mut start = 0;
+        for (axis, &index) in index.iter().enumerate().take(N - 1) {
+            if index >= self.extents[axis] {
+                return None;
+            }
+            start += index * self.strides[axis];
+        }
+        Some(start..start + self.extents[N - 1] * size_of::<T>())
+    }
+}
+
+#[cold]
+#[track_caller]
+fn out_of_range<const N: usize>(index: impl Debug, shape: [usize; N]) -> ! {
+    panic!("index {index:?} is outside shape {shape:?}")
+}
+
+impl<'a, T: Element, const N: usize> Mapped<'a, T, N> {
+    pub(crate) fn start(view: &View<'a>) -> Result<Pending<Self>> {
+        let mapping = view.start_map()?;
+        let (awaited, shape) =
+            (mapping.awaited().cloned(), Shape::new(view.layout().clone(), &mapping));
+        Ok(Pending::new(Self { mapping, shape, element: PhantomData }, awaited, |guard| {
+            guard.mapping.wait()
+        }))
+    }
+}
+
+impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
+    pub(crate) fn start(view: ViewMut<'a>, download: bool) -> Result<Pending<Self>> {
+        let layout = view.layout().clone();
+        let mapping = view.start_map(download)?;
+        let (awaited, shape) = (mapping.awaited().cloned(), Shape::new(layout, &mapping));
+        Ok(Pending::new(Self { mapping, shape, element: PhantomData }, awaited, |guard| {
+            guard.mapping.wait()
+        }))
+    }
+
+    /// The element at `index`, or `None` if that is out of range.
+    #[inline]
+    pub fn get_mut<I: GuardIndex<T, N>>(&mut self, index: I) -> Option<&mut I::Output> {
+        let (row, column) = index.row_and_column();
+        let row = self.shape.row::<T>(row)?;
+        cast_slice_mut::<u8, T>(&mut self.mapping.region_and_bytes().1[row]).get_mut(column)
+    }
+
+    /// Each run of the last axis, in row-major order.
+    #[inline]
+    pub fn rows_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut [T]> + ExactSizeIterator {
+        let (region, bytes) = self.mapping.region_and_bytes();
+        Rows::new(region, bytes).map(cast_slice_mut)
+    }
+
+    /// Every element, in row-major order.
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut T> + ExactSizeIterator {
+        let len = self.num_elements();
+        let (region, bytes) = self.mapping.region_and_bytes();
+        elements(region, bytes, len, |bytes| cast_slice_mut::<u8, T>(bytes).iter_mut())
+    }
+
+    /// All elements as one slice, exactly if the object is contiguous in its buffer.
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
+        self.shape.layout.is_contiguous().then(|| cast_slice_mut(self.mapping.region_and_bytes().1))
+    }
+}
+
+/// What both guards have. Neither can deref to the other, as at rank 1 both deref to a slice.
+macro_rules! reading {
+    ($($guard:ident)*) => {$(
+        impl<T: Element, const N: usize> $guard<'_, T, N> {
+            /// The element at `index`, or `None` if that is out of range.
+            #[inline]
+            pub fn get<I: GuardIndex<T, N>>(&self, index: I) -> Option<&I::Output> {
+                let (row, column) = index.row_and_column();
+                cast_slice::<u8, T>(&self.mapping.bytes()[self.shape.row::<T>(row)?]).get(column)
+            }
+
+            /// Each run of the last axis, in row-major order.
+            #[inline]
+            pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator {
+                Rows::new(self.mapping.region(), self.mapping.bytes()).map(cast_slice)
+            }
+
+            /// Every element, in row-major order.
+            #[inline]
+            pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator {
+                let (region, bytes) = (self.mapping.region(), self.mapping.bytes());
+                elements(region, bytes, self.num_elements(), |bytes| cast_slice::<u8, T>(bytes).iter())
+            }
+
+            /// All elements as one slice, exactly if the object is contiguous in its buffer. The
+            /// answer is the same on every device.
+            #[inline]
+            pub fn as_slice(&self) -> Option<&[T]> {
+                self.shape.layout.is_contiguous().then(|| cast_slice(self.mapping.bytes()))
+            }
+
+            /// Unmaps, waits for that, and returns the driver's error if there is one.
+            pub fn unmap(self) -> Result<()> {
+                self.mapping.unmap()
+            }
+
+            /// The extent of each axis, outermost first.
+            #[inline]
+            pub fn shape(&self) -> [usize; N] {
+                self.shape.extents
+            }
+
+            /// The product of the shape.
+            #[inline]
+            pub fn num_elements(&self) -> usize {
+                self.shape.extents.iter().product()
+            }
+
+            /// Bytes in one element, all channels together.
+            pub fn element_size(&self) -> usize {
+                size_of::<T>()
+            }
+
+            /// The size of the object's whole buffer, padding included.
+            pub fn size_in_bytes(&self) -> usize {
+                self.shape.layout.buffer_size()
+            }
+
+            /// Channels in one element.
+            pub fn num_channels(&self) -> usize {
+                T::NUM_CHANNELS
+            }
+
+            /// The type of one channel.
+            pub fn data_type(&self) -> DataType {
+                T::DATA_TYPE
+            }
+
+            /// The object's pixel format, if it has one.
+            pub fn format(&self) -> Option<Format> {
+                self.shape.layout.format()
+            }
+
+            /// The object's data layout.
+            pub fn data_layout(&self) -> DataLayout {
+                self.shape.layout.data_layout()
+            }
+
+            /// The object's padding, which no guard shows. A view has none.
+            pub fn padding(&self) -> Padding {
+                self.shape.layout.padding()
+            }
+
+            /// The object's scales and offsets, if it has any.
+            pub fn quantization_info(&self) -> Option<&QuantizationInfo> {
+                self.shape.layout.quantization()
+            }
+        }
+
+        impl<T: Element, const N: usize, I: GuardIndex<T, N>> Index<I> for $guard<'_, T, N> {
+            type Output = I::Output;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, index: I) -> &I::Output {
+                match self.get(index.clone()) {
+                    Some(element) => element,
+                    None => out_of_range(index, self.shape()),
+                }
+            }
+        }
+
+        impl<T: Element> Deref for $guard<'_, T, 1> {
+            type Target = [T];
+
+            #[inline]
+            fn deref(&self) -> &[T] {
+                cast_slice(self.mapping.bytes())
+            }
+        }
+    )*};
+}
+
+reading!(Mapped MappedMut);
+
+impl<T: Element, const N: usize, I: GuardIndex<T, N>> IndexMut<I> for MappedMut<'_, T, N> {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        let shape = self.shape();
+        match self.get_mut(index.clone()) {
+            Some(element) => element,
+            None => out_of_range(index, shape),
+        }
+    }
+}
+
+impl<T: Element> DerefMut for MappedMut<'_, T, 1> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        cast_slice_mut(self.mapping.region_and_bytes().1)
+    }
+}

@@ -1,0 +1,194 @@
+//! What can be given to a kernel.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use smallvec::SmallVec;
+
+use super::types::RustType;
+use crate::memory::{Access, View};
+use crate::{ClObject, ClObjectMut, Element};
+
+/// Room for `len` elements in each work-group, to give for a `__local T*` parameter.
+///
+/// ```
+/// let scratch = cltensor::Local::<f32>::new(256);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Local<T> {
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> Local<T> {
+    /// Room for `len` elements, which start uninitialised.
+    pub fn new(len: usize) -> Self {
+        Self { len, element: PhantomData }
+    }
+}
+
+/// One argument with its type erased, for launches that are known only at run time.
+///
+/// ```
+/// use cltensor::{Arg, Program, Tensor};
+///
+/// let source = "__kernel void add(__global int *x, int y) { x[get_global_id(0)] += y; }";
+/// let add = Program::build(source)?.kernel("add")?;
+/// let mut x = Tensor::<i32, 1>::new([3])?;
+/// let arguments = vec![Arg::new(&mut x), Arg::new(7i32)];
+/// // SAFETY: there is one work-item for each element.
+/// unsafe { add.launch([3], arguments) }?;
+/// assert_eq!(x.to_vec()?, [7; 3]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub struct Arg<'a> {
+    pub(super) element: RustType,
+    pub(super) value: Value<'a>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a box would cost each launch an allocation")]
+pub(super) enum Value<'a> {
+    Object { view: View<'a>, access: Access<'a>, writable: bool },
+    Scalar(SmallVec<[u8; 16]>),
+    Local { len: usize },
+}
+
+impl<'a> Arg<'a> {
+    /// Erases `&object`, `&mut object`, an element or a [`Local`]. `M` is inferred.
+    pub fn new<M>(argument: impl IntoArg<'a, M>) -> Self {
+        argument.into_arg()
+    }
+
+    #[inline]
+    fn of<T: Element>(value: Value<'a>) -> Self {
+        Self { element: RustType::of::<T>(), value }
+    }
+}
+
+/// What it is, as an error would say.
+impl fmt::Debug for Arg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let element = self.element.name;
+        match &self.value {
+            Value::Object { view, .. } => {
+                write!(f, "an object of `{element}` and shape {:?}", view.layout().shape())
+            }
+            Value::Scalar(_) => write!(f, "a value of `{element}`"),
+            Value::Local { .. } => write!(f, "a `Local<{element}>`"),
+        }
+    }
+}
+
+/// A kernel argument: `&object`, `&mut object`, an element, a [`Local`] or an [`Arg`].
+///
+/// `M` tells these apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be given to a kernel",
+    label = "expected `&object`, `&mut object`, an element such as `1.5f32`, or a `Local`",
+    note = "`bool` and `usize` have no fixed layout on a device: use `u32` or `u64`"
+)]
+pub trait IntoArg<'a, M>: sealed::Argument<'a, M> {}
+
+#[diagnostic::do_not_recommend]
+impl<'a, M, A: sealed::Argument<'a, M>> IntoArg<'a, M> for A {}
+
+/// All arguments of a launch: a tuple of up to 24 [`IntoArg`]s, or a `Vec` of [`Arg`]s.
+///
+/// `M` tells these apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of kernel arguments",
+    label = "expected a tuple of `&object`, `&mut object`, elements and `Local`s, or a `Vec<Arg>`",
+    note = "a tuple of one needs its comma: `(&mut tensor,)`",
+    note = "`bool` and `usize` have no fixed layout on a device: use `u32` or `u64`"
+)]
+pub trait Args<'a, M>: sealed::List<'a, M> {}
+
+#[diagnostic::do_not_recommend]
+impl<'a, M, L: sealed::List<'a, M>> Args<'a, M> for L {}
+
+pub(super) mod sealed {
+    use super::Arg;
+
+    pub trait Argument<'a, M> {
+        fn into_arg(self) -> Arg<'a>;
+    }
+
+    pub trait List<'a, M> {
+        fn into_args(self) -> impl AsRef<[Arg<'a>]>;
+    }
+
+    pub struct Object<const N: usize>;
+    pub struct Scalar;
+    pub struct Itself;
+}
+
+use sealed::{Argument, Itself, List, Object, Scalar};
+
+impl<'a, O: ClObject<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for &'a O {
+    #[inline]
+    fn into_arg(self) -> Arg<'a> {
+        let view = self.handle().view;
+        Arg::of::<O::Element>(Value::Object { access: view.access(), view, writable: false })
+    }
+}
+
+impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for &'a mut O {
+    #[inline]
+    fn into_arg(self) -> Arg<'a> {
+        let (view, access) = self.handle_mut().view.into_access();
+        Arg::of::<O::Element>(Value::Object { view, access, writable: true })
+    }
+}
+
+impl<'a, T: Element> Argument<'a, Scalar> for T {
+    #[inline]
+    fn into_arg(self) -> Arg<'a> {
+        Arg::of::<T>(Value::Scalar(bytemuck::bytes_of(&self).into()))
+    }
+}
+
+impl<'a, T: Element> Argument<'a, Itself> for Local<T> {
+    fn into_arg(self) -> Arg<'a> {
+        Arg::of::<T>(Value::Local { len: self.len })
+    }
+}
+
+impl<'a> Argument<'a, Itself> for Arg<'a> {
+    fn into_arg(self) -> Self {
+        self
+    }
+}
+
+impl<'a> List<'a, Itself> for Vec<Arg<'a>> {
+    fn into_args(self) -> impl AsRef<[Arg<'a>]> {
+        self
+    }
+}
+
+impl<'a> List<'a, Itself> for () {
+    fn into_args(self) -> impl AsRef<[Arg<'a>]> {
+        []
+    }
+}
+
+/// Tuples of every length from that of the list down to 1.
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        tuples!(@one $first $($rest)*);
+        tuples!($($rest)*);
+    };
+    (@one $($each:ident)*) => {paste::paste! {
+        impl<'a, $($each: Argument<'a, [<$each Marker>]>, [<$each Marker>]),*>
+            List<'a, ($([<$each Marker>],)*)> for ($($each,)*)
+        {
+            #[inline]
+            fn into_args(self) -> impl AsRef<[Arg<'a>]> {
+                let ($([<$each:lower>],)*) = self;
+                [$([<$each:lower>].into_arg()),*]
+            }
+        }
+    }};
+}
+
+tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X);

@@ -1,0 +1,114 @@
+//! From a user's source to a built program and its kernels.
+
+use std::collections::HashMap;
+use std::ffi::CString;
+
+use opencl3::program::{CL_PROGRAM_KERNEL_NAMES, get_program_info};
+use parking_lot::Mutex;
+
+use super::entry::Entry;
+use super::types::{KernelType, RustType};
+use crate::scheduler::{Context, DriverResult, choice};
+use crate::{Error, Result};
+
+const HEADER: &str = include_str!("header.cl");
+
+/// A built program. It holds no scheduler, so a context may keep it.
+pub(super) struct Built {
+    pub(super) entries: Vec<Entry>,
+    /// With the header, as the driver saw it.
+    source: String,
+    options: CString,
+    /// What the compiler has said about structs and typedefs, by condition.
+    verdicts: Mutex<HashMap<(String, &'static str), bool>>,
+}
+
+impl Built {
+    pub(super) fn new(context: &Context, source: &str, options: &str) -> Result<Self> {
+        context.check()?;
+        let checked = choice("CLTENSOR_CHECK", "`1` or `0`", &[("1", true), ("0", false)])?;
+        let check = if checked == Some(true) { " -DCLTENSOR_CHECK" } else { "" };
+        let options = CString::new(format!("-cl-kernel-arg-info{check} {options}").trim_end())
+            .map_err(|_| Error::Build { log: "the options hold a NUL character".into() })?;
+        let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+        // The blank line ends a last line that has a backslash.
+        let source = format!("{HEADER}#line 1 \"source\"\n{source}\n\n");
+
+        let program = context.compile(&source, &options).map_err(|error| match error {
+            Error::Build { log } => Error::Build { log: renumbered(&log, &source) },
+            other => other,
+        })?;
+        let names =
+            get_program_info(program.get(), CL_PROGRAM_KERNEL_NAMES).called("clGetProgramInfo")?;
+        let names = String::from(names);
+        let entries = names.split([';', '\0']).filter(|name| !name.is_empty());
+        let entries =
+            entries.map(|name| Entry::new(context, &program, name)).collect::<Result<_>>()?;
+        Ok(Self { entries, source, options, verdicts: Mutex::default() })
+    }
+
+    /// Whether `given` may be given for `wanted`. Drivers name a struct or a typedef without
+    /// saying what it is, so the first such question costs another build.
+    #[inline]
+    pub(super) fn takes(
+        &self,
+        context: &Context,
+        wanted: &KernelType,
+        given: &RustType,
+    ) -> Result<bool> {
+        wanted.takes(given).map_or_else(|| self.ask_compiler(context, wanted, given), Ok)
+    }
+
+    fn ask_compiler(
+        &self,
+        context: &Context,
+        wanted: &KernelType,
+        given: &RustType,
+    ) -> Result<bool> {
+        let question = (wanted.condition(given), given.name);
+        if let Some(&verdict) = self.verdicts.lock().get(&question) {
+            return Ok(verdict);
+        }
+        let probe = format!("{}typedef char cltensor_probe[{} ? 1 : -1];", self.source, question.0);
+        let verdict = match context.compile(&probe, &self.options) {
+            Ok(_) => true,
+            Err(Error::Build { .. }) => false,
+            Err(other) => return Err(other),
+        };
+        self.verdicts.lock().insert(question, verdict);
+        Ok(verdict)
+    }
+}
+
+/// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's does.
+fn renumbered(log: &str, source: &str) -> String {
+    let renumber = |line: &str| {
+        let (number, rest) = line.strip_prefix("<kernel>:")?.split_once(':')?;
+        let earlier: Vec<_> =
+            source.lines().take(number.parse::<usize>().ok()?.checked_sub(1)?).collect();
+        earlier.iter().rev().enumerate().find_map(|(distance, text)| {
+            let (first, file) = text.strip_prefix("#line ")?.split_once(' ')?;
+            Some(format!(
+                "{}:{}:{rest}",
+                file.trim_matches('"'),
+                first.parse::<usize>().ok()?.checked_add(distance)?
+            ))
+        })
+    };
+    let lines: Vec<_> =
+        log.lines().map(|line| renumber(line).unwrap_or_else(|| line.into())).collect();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn physical_lines_become_the_users() {
+        let source = "header\n#line 1 \"source\"\none\ntwo\n#line 7 \"b.cl\"\nseven\n";
+        let log = "<kernel>:1:1: a\n<kernel>:4:2: b\n<kernel>:6:3: c\nsource:9:9: d";
+        assert_eq!(
+            super::renumbered(log, source),
+            "<kernel>:1:1: a\nsource:2:2: b\nb.cl:7:3: c\nsource:9:9: d"
+        );
+    }
+}

@@ -1,0 +1,14 @@
+//! Users' programs: building them, checking arguments against their kernels, and launching.
+
+mod argument;
+mod build;
+mod entry;
+mod grid;
+mod parameter;
+mod program;
+mod report;
+mod types;
+
+pub use argument::{Arg, Args, IntoArg, Local};
+pub use grid::Launch;
+pub use program::{Kernel, Program};

@@ -1,0 +1,226 @@
+//! Programs and kernels whose arguments are checked at each launch.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::argument::Value;
+use super::build::Built;
+use super::entry::Entry;
+use super::{Arg, Args, Launch};
+use crate::{Error, Event, Result, Scheduler};
+
+/// OpenCL C that has been built for one context. Clones share the build, and any thread may use it.
+///
+/// The source may use `TENSORn`, `ATn` and `EXTENT` without including anything.
+///
+/// ```
+/// use cltensor::{Program, Tensor};
+///
+/// let program = Program::build("
+///     __kernel void gain(TENSOR2(float, image), float factor) {
+///         AT2(image, get_global_id(1), get_global_id(0)) *= factor;
+///     }")?;
+/// let mut image = Tensor::from_slice([2, 2], &[1f32, 2.0, 3.0, 4.0])?;
+/// let mut column = image.sub_tensor_mut([0, 1], [2, 1])?;
+/// // SAFETY: there is one work-item for each element.
+/// unsafe { program.kernel("gain")?.launch(column.shape(), (&mut column, 10f32)) }?;
+/// assert_eq!(image.to_vec()?, [1.0, 20.0, 3.0, 40.0]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Program {
+    pub(super) built: Arc<Built>,
+    pub(super) scheduler: Scheduler,
+}
+
+impl Program {
+    /// Builds `source` for the default scheduler. A failure has the compiler's log, with the
+    /// source's own line numbers.
+    pub fn build(source: &str) -> Result<Self> {
+        Self::build_on(&Scheduler::get()?, source, "")
+    }
+
+    /// Builds `source` for a scheduler, with compiler options such as `-DN=4 -cl-mad-enable`.
+    pub fn build_on(scheduler: &Scheduler, source: &str, options: &str) -> Result<Self> {
+        let built = Arc::new(Built::new(scheduler.context(), source, options)?);
+        Ok(Self { built, scheduler: scheduler.clone() })
+    }
+
+    /// The kernel of this name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        match self.names().position(|own| own == name) {
+            Some(position) => Ok(Kernel { program: self.clone(), position }),
+            None => Err(Error::NoSuchKernel {
+                name: name.into(),
+                available: self.names().map(Into::into).collect(),
+            }),
+        }
+    }
+
+    /// The queue that its launches go to, unless [`Launch::on`] names another.
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.built.entries.iter().map(|entry| &*entry.name)
+    }
+}
+
+/// One kernel of a [`Program`], which it keeps alive.
+#[derive(Clone)]
+pub struct Kernel {
+    program: Program,
+    position: usize,
+}
+
+impl Kernel {
+    /// Queues the kernel on a shape of work-items, or on a [`Launch`], and returns without waiting.
+    ///
+    /// | parameter | argument |
+    /// |---|---|
+    /// | `TENSORn(T, name)` | any object or view of `T` and rank n |
+    /// | `__global T*`, `__constant T*` | one that is contiguous from its buffer's first byte |
+    /// | `__local T*` | a [`Local<T>`](crate::Local) |
+    /// | `T` | a value of exactly that type, such as `1.5f32` |
+    ///
+    /// An object is given as `&mut object`, or as `&object` if the parameter is `const`. Anything
+    /// else is an error that names the parameter, and runs nothing.
+    ///
+    /// # Safety
+    /// With these sizes and arguments the kernel has no undefined behaviour. In particular:
+    /// - it reads only the elements and the padding of its arguments, or the elements of a view;
+    /// - it writes only such memory, of arguments that were given as `&mut`;
+    /// - what it writes is initialised, and its work-items do not race.
+    ///
+    /// `CLTENSOR_CHECK=1` tests every `ATn` for the first of these.
+    pub unsafe fn launch<'a, M>(
+        &self,
+        launch: impl Into<Launch>,
+        arguments: impl Args<'a, M>,
+    ) -> Result<Event> {
+        // SAFETY: the caller's contract is the same.
+        unsafe { self.launch_erased(launch.into(), arguments.into_args().as_ref()) }
+    }
+
+    /// The kernel's name.
+    pub fn name(&self) -> &str {
+        &self.entry().name
+    }
+
+    /// The most work-items that one of its work-groups may have on this device.
+    pub fn max_work_group_size(&self) -> usize {
+        self.entry().limits.max_size
+    }
+
+    pub(super) fn entry(&self) -> &Entry {
+        &self.program.built.entries[self.position]
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    pub(super) unsafe fn launch_erased(
+        &self,
+        launch: Launch,
+        arguments: &[Arg<'_>],
+    ) -> Result<Event> {
+        let grid = launch.grid(&self.entry().limits).map_err(|reason| self.refusal(reason))?;
+        let scheduler = launch.scheduler.unwrap_or_else(|| self.program.scheduler.clone());
+        if !scheduler.shares_context_with(&self.program.scheduler) {
+            return Err(
+                self.refusal("the queue belongs to another OpenCL context than the program".into())
+            );
+        }
+        self.check(arguments)?;
+        if grid.global.contains(&0) {
+            scheduler.context().check()?;
+            return Ok(Event::new(None, scheduler));
+        }
+        // SAFETY: the arguments and the queue have been checked; the rest is the caller's contract.
+        let command = unsafe { self.entry().enqueue(&scheduler, &grid, arguments) }?;
+        Ok(Event::new(Some(command), scheduler))
+    }
+
+    fn check(&self, arguments: &[Arg<'_>]) -> Result<()> {
+        let (Program { built, scheduler }, entry) = (&self.program, self.entry());
+        if arguments.len() != entry.parameters.len() {
+            let names: Vec<_> =
+                entry.parameters.iter().map(|parameter| format!("`{}`", parameter.name)).collect();
+            return Err(self.refusal(format!(
+                "it takes {} argument(s) ({}), but was given {}",
+                names.len(),
+                names.join(", "),
+                arguments.len()
+            )));
+        }
+        let mut local_bytes = entry.local_bytes;
+        for (parameter, argument) in entry.parameters.iter().zip(arguments) {
+            let refuse = |reason| {
+                Err(Error::Argument {
+                    kernel: entry.name.clone(),
+                    parameter: parameter.name.clone(),
+                    reason,
+                })
+            };
+            if let Some(reason) = parameter.objection(argument) {
+                return refuse(reason);
+            }
+            if !built.takes(scheduler.context(), &parameter.element, &argument.element)? {
+                return refuse(
+                    parameter.mismatch(argument) + &parameter.element.hint(&argument.element),
+                );
+            }
+            match &argument.value {
+                Value::Object { view, .. }
+                    if !view.buffer().scheduler().shares_context_with(scheduler) =>
+                {
+                    return refuse(
+                        "the object belongs to another OpenCL context than the program".into(),
+                    );
+                }
+                Value::Local { len } => {
+                    // Past the limit, some drivers abort.
+                    let limit = scheduler.device().local_memory_size();
+                    local_bytes = local_bytes
+                        .saturating_add(len.saturating_mul(argument.element.size) as u64);
+                    if local_bytes > limit {
+                        return refuse(format!(
+                            "with it a work-group needs {local_bytes} bytes of local memory, but the device has {limit}"
+                        ));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, reason: String) -> Error {
+        Error::Launch { kernel: self.name().into(), reason }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels: Vec<_> = self.names().collect();
+        f.debug_struct("Program")
+            .field("kernels", &kernels)
+            .field("device", &self.scheduler.device().name())
+            .finish()
+    }
+}
+
+/// Its signature.
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters = self
+            .entry()
+            .parameters
+            .iter()
+            .map(|parameter| format!("{parameter} {}", parameter.name));
+        write!(f, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))
+    }
+}
+
+static_assertions::assert_impl_all!(Program: Send, Sync, Clone);
+static_assertions::assert_impl_all!(Kernel: Send, Sync, Clone);

@@ -1,0 +1,209 @@
+//! The parameters of a HOG descriptor.
+
+use crate::{Error, Result};
+
+/// How a block's histogram is normalised.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HogNorm {
+    /// By its Euclidean length.
+    L2,
+    /// By its Euclidean length, then capped at a threshold and normalised again.
+    #[default]
+    L2Hys,
+    /// By its sum.
+    L1,
+}
+
+/// The angles that a histogram's bins cover.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// 0° to 180°: opposite gradients share a bin.
+    #[default]
+    Unsigned,
+    /// 0° to 360°.
+    Signed,
+}
+
+/// The geometry and options of a HOG descriptor. Sizes are `[height, width]`, in pixels.
+///
+/// ```
+/// use cltensor::{HogInfo, HogNorm, Phase};
+///
+/// let info = HogInfo::new([8, 8], [16, 16], [128, 64], [8, 8], 9)?
+///     .with_norm(HogNorm::L1)
+///     .with_phase(Phase::Signed)
+///     .with_sigma(3.0)?;
+/// assert_eq!(info.descriptor_size(), 3781);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HogInfo {
+    cell_size: [usize; 2],
+    block_size: [usize; 2],
+    window_size: [usize; 2],
+    block_stride: [usize; 2],
+    num_bins: usize,
+    descriptor_size: usize,
+    norm: HogNorm,
+    l2_hys_threshold: f32,
+    phase: Phase,
+    gamma_correction: bool,
+    sigma: f32,
+}
+
+fn positive(name: &str, value: f32) -> Result<f32> {
+    if value.is_finite() && value > 0.0 {
+        Ok(value)
+    } else {
+        Err(Error::Hog { reason: format!("{name} is {value}, but must be finite and positive") })
+    }
+}
+
+impl HogInfo {
+    /// An unsigned descriptor, normalised by L2-Hys at 0.2, without gamma correction.
+    ///
+    /// No value may be zero. The block and its stride are whole cells, and the window is one block
+    /// plus whole strides.
+    pub fn new(
+        cell: [usize; 2],
+        block: [usize; 2],
+        window: [usize; 2],
+        stride: [usize; 2],
+        num_bins: usize,
+    ) -> Result<Self> {
+        let refuse = |reason| Err(Error::Hog { reason });
+        for (name, size) in
+            [("cell", cell), ("block", block), ("window", window), ("stride", stride)]
+        {
+            if size.contains(&0) {
+                return refuse(format!("{name} {size:?} has a zero"));
+            }
+        }
+        if num_bins == 0 {
+            return refuse("there must be at least one bin".into());
+        }
+        let mut weights = Some(num_bins);
+        for axis in 0..2 {
+            for (name, size) in [("block", block), ("stride", stride)] {
+                if !size[axis].is_multiple_of(cell[axis]) {
+                    return refuse(format!(
+                        "{name} {size:?} is not a whole number of cells {cell:?}"
+                    ));
+                }
+            }
+            let Some(travel) = window[axis].checked_sub(block[axis]) else {
+                return refuse(format!("block {block:?} is larger than window {window:?}"));
+            };
+            if !travel.is_multiple_of(stride[axis]) {
+                return refuse(format!(
+                    "window {window:?} is not block {block:?} plus a whole number of strides {stride:?}"
+                ));
+            }
+            let (cells, positions) = (block[axis] / cell[axis], travel / stride[axis] + 1);
+            weights =
+                weights.and_then(|weights| weights.checked_mul(cells)?.checked_mul(positions));
+        }
+        let Some(descriptor_size) = weights.and_then(|weights| weights.checked_add(1)) else {
+            return refuse(format!(
+                "the descriptor of window {window:?} has more than usize::MAX values"
+            ));
+        };
+        Ok(Self {
+            cell_size: cell,
+            block_size: block,
+            window_size: window,
+            block_stride: stride,
+            num_bins,
+            descriptor_size,
+            norm: HogNorm::default(),
+            l2_hys_threshold: 0.2,
+            phase: Phase::default(),
+            gamma_correction: false,
+            sigma: (block[0] as f32 + block[1] as f32) / 8.0,
+        })
+    }
+
+    /// Sets how blocks are normalised.
+    #[must_use]
+    pub fn with_norm(self, norm: HogNorm) -> Self {
+        Self { norm, ..self }
+    }
+
+    /// Sets the cap of [`HogNorm::L2Hys`], which must be finite and positive.
+    pub fn with_l2_hys_threshold(self, threshold: f32) -> Result<Self> {
+        Ok(Self { l2_hys_threshold: positive("the L2-Hys threshold", threshold)?, ..self })
+    }
+
+    /// Sets the angles that the bins cover.
+    #[must_use]
+    pub fn with_phase(self, phase: Phase) -> Self {
+        Self { phase, ..self }
+    }
+
+    /// Sets whether each pixel's square root is taken first.
+    #[must_use]
+    pub fn with_gamma_correction(self, gamma_correction: bool) -> Self {
+        Self { gamma_correction, ..self }
+    }
+
+    /// Sets the width of the Gaussian that weights a block's pixels. It must be finite and positive.
+    pub fn with_sigma(self, sigma: f32) -> Result<Self> {
+        Ok(Self { sigma: positive("sigma", sigma)?, ..self })
+    }
+
+    /// The pixels that share a histogram.
+    pub fn cell_size(&self) -> [usize; 2] {
+        self.cell_size
+    }
+
+    /// The pixels whose cells are normalised together.
+    pub fn block_size(&self) -> [usize; 2] {
+        self.block_size
+    }
+
+    /// The pixels that one descriptor describes.
+    pub fn window_size(&self) -> [usize; 2] {
+        self.window_size
+    }
+
+    /// The step from one block of a window to the next.
+    pub fn block_stride(&self) -> [usize; 2] {
+        self.block_stride
+    }
+
+    /// The bins in each cell's histogram.
+    pub fn num_bins(&self) -> usize {
+        self.num_bins
+    }
+
+    /// Cells in a block × blocks in a window × bins, plus 1 for the bias.
+    pub fn descriptor_size(&self) -> usize {
+        self.descriptor_size
+    }
+
+    /// How blocks are normalised.
+    pub fn norm(&self) -> HogNorm {
+        self.norm
+    }
+
+    /// The cap of [`HogNorm::L2Hys`].
+    pub fn l2_hys_threshold(&self) -> f32 {
+        self.l2_hys_threshold
+    }
+
+    /// The angles that the bins cover.
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// Whether each pixel's square root is taken first.
+    pub fn gamma_correction(&self) -> bool {
+        self.gamma_correction
+    }
+
+    /// The Gaussian's width. Unless set, it is an eighth of the block's height plus its width.
+    pub fn sigma(&self) -> f32 {
+        self.sigma
+    }
+}

@@ -1,0 +1,22 @@
+//! The built-in kinds: a spec each, and what is peculiar to the kind.
+
+mod distribution;
+mod hog;
+mod hog_info;
+mod strided;
+mod sub_tensor;
+mod tensor;
+
+pub use distribution::Distribution1D;
+pub use hog::Hog;
+pub use hog_info::{HogInfo, HogNorm, Phase};
+pub use strided::DeviceQuantization;
+pub use sub_tensor::{SubTensor, SubTensorMut};
+pub use tensor::Tensor;
+
+use static_assertions::{assert_impl_all, assert_not_impl_any};
+
+assert_impl_all!(Tensor<f32, 2>: Send, Sync);
+assert_impl_all!(SubTensor<'static, f32, 2>: Send, Sync, Clone);
+assert_impl_all!(SubTensorMut<'static, f32, 2>: Send, Sync);
+assert_not_impl_any!(SubTensorMut<'static, f32, 2>: Clone);

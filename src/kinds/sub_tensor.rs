@@ -1,0 +1,173 @@
+//! The sub-tensor, and the ways to turn one view into another.
+
+use std::marker::PhantomData;
+
+use crate::layout::{Axes, ElementLayout};
+use crate::memory::Narrowing;
+use crate::object::window::{Place, Window, WindowMut};
+use crate::{ClObject, ClObjectMut, Element, Holds, MappedMut, Result, cl_object};
+
+cl_object! {
+    /// A window of any object or view. It shares the parent's buffer, and maps, fills and copies
+    /// only its own elements.
+    ///
+    /// It has the parent's data layout, format and quantization. Per-channel values are those of
+    /// its own channels, and per-tensor if it drops that axis.
+    ///
+    /// ```
+    /// let mut planes = cltensor::Tensor::<u8, 3>::new([3, 4, 4])?;
+    /// planes.sub_tensor_mut([1, 2, 2], [2, 2])?.fill(9)?;
+    /// let row = planes.sub_tensor([1, 3, 0], [4])?;
+    /// assert_eq!(row.to_vec()?, [0, 0, 9, 9]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub struct SubTensor<T: Element, const N: usize>(origin: [usize; P], shape: [usize; N]) {
+        element: T,
+        rank: N,
+        size: shape,
+        parent: impl ClObject<P>,
+        origin: origin,
+    }
+}
+
+impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
+    fn wrap(window: Window<'p, T, N>) -> Self {
+        Self { __object: window, __generics: PhantomData }
+    }
+
+    fn derive<U: Element, const M: usize>(
+        &self,
+        narrowing: Narrowing<'_>,
+    ) -> Result<SubTensor<'p, U, M>> {
+        Ok(SubTensor::wrap(Window::whole(self.__object.handle().view.narrow(narrowing)?)))
+    }
+
+    /// A window of this window, which borrows the parent rather than this view.
+    ///
+    /// If `shape` has fewer axes than `origin`, they are the innermost.
+    pub fn sub_tensor<const M: usize>(
+        &self,
+        origin: [usize; N],
+        shape: [usize; M],
+    ) -> Result<SubTensor<'p, T, M>> {
+        let place = Place::new(self.shape(), origin, shape.into())?;
+        Window::new(self.__object.handle(), place).map(SubTensor::wrap)
+    }
+
+    /// The same elements in another shape. The view must be contiguous, and a per-channel
+    /// quantization must keep its axis. The result is its own parent.
+    ///
+    /// ```
+    /// let flat = cltensor::Tensor::from_slice([6], &[1u8, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(flat.view().reshape([2, 3])?.map_read::<u8>()?[[1, 0]], 4);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn reshape<const M: usize>(&self, shape: [usize; M]) -> Result<SubTensor<'p, T, M>> {
+        self.derive(Narrowing::Reshape(Axes::new(shape)))
+    }
+
+    /// The same bytes as elements of `U`, with the last axis rescaled and no format or
+    /// quantization. Rows must be whole elements, aligned for `U`. The result is its own parent.
+    ///
+    /// ```
+    /// let rgb = cltensor::Tensor::<[u8; 3], 2>::new([480, 640])?;
+    /// assert_eq!(rgb.view().cast::<u8>()?.shape(), [480, 1920]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn cast<U: Element>(&self) -> Result<SubTensor<'p, U, N>> {
+        self.derive(Narrowing::Cast(ElementLayout::of::<U>()))
+    }
+}
+
+impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
+    fn wrap(window: WindowMut<'p, T, N>) -> Self {
+        Self { __object: window, __generics: PhantomData }
+    }
+
+    fn derive<U: Element, const M: usize>(
+        self,
+        narrowing: Narrowing<'_>,
+    ) -> Result<SubTensorMut<'p, U, M>> {
+        Ok(SubTensorMut::wrap(WindowMut::whole(self.__object.handle.view.narrow(narrowing)?)))
+    }
+
+    /// [`sub_tensor_mut`](Self::sub_tensor_mut), for as long as the parent is borrowed.
+    pub fn into_sub_tensor<const M: usize>(
+        self,
+        origin: [usize; N],
+        shape: [usize; M],
+    ) -> Result<SubTensorMut<'p, T, M>> {
+        let place = Place::new(self.shape(), origin, shape.into())?;
+        WindowMut::new(self.__object.handle, place).map(SubTensorMut::wrap)
+    }
+
+    /// [`split_at_mut`](Self::split_at_mut), for as long as the parent is borrowed, so that parts
+    /// can be collected.
+    ///
+    /// ```
+    /// let mut tensor = cltensor::Tensor::<u8, 1>::new([6])?;
+    /// let (mut parts, mut rest) = (Vec::new(), tensor.view_mut());
+    /// while rest.num_elements() > 0 {
+    ///     let (part, tail) = rest.into_split_at(0, 2)?;
+    ///     parts.push(part);
+    ///     rest = tail;
+    /// }
+    /// for (value, part) in (1..).zip(parts) {
+    ///     part.into_mapped::<u8>()?.fill(value);
+    /// }
+    /// assert_eq!(tensor.to_vec()?, [1, 1, 2, 2, 3, 3]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn into_split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
+        Ok(WindowMut::split(self.__object.handle, axis, index)?.map(Self::wrap).into())
+    }
+
+    /// [`map`](Self::map), for as long as the parent is borrowed, so that the guard can be returned.
+    pub fn into_mapped<U>(self) -> Result<MappedMut<'p, T, N>>
+    where
+        T: Holds<U>,
+    {
+        self.__object.handle.map()
+    }
+
+    /// As [`SubTensor::reshape`]. To keep this view, call it on `view_mut()`.
+    pub fn reshape<const M: usize>(self, shape: [usize; M]) -> Result<SubTensorMut<'p, T, M>> {
+        self.derive(Narrowing::Reshape(Axes::new(shape)))
+    }
+
+    /// As [`SubTensor::cast`]. To keep this view, call it on `view_mut()`.
+    pub fn cast<U: Element>(self) -> Result<SubTensorMut<'p, U, N>> {
+        self.derive(Narrowing::Cast(ElementLayout::of::<U>()))
+    }
+}
+
+/// All of any object.
+impl<'p, O: ClObject<N> + ?Sized, const N: usize> From<&'p O> for SubTensor<'p, O::Element, N> {
+    fn from(object: &'p O) -> Self {
+        Self::wrap(Window::whole(object.handle().view))
+    }
+}
+
+/// All of any writable object.
+impl<'p, O: ClObjectMut<N> + ?Sized, const N: usize> From<&'p mut O>
+    for SubTensorMut<'p, O::Element, N>
+{
+    fn from(object: &'p mut O) -> Self {
+        Self::wrap(WindowMut::whole(object.handle_mut().view))
+    }
+}
+
+/// Gives up the right to write.
+impl<'p, T: Element, const N: usize> From<SubTensorMut<'p, T, N>> for SubTensor<'p, T, N> {
+    fn from(view: SubTensorMut<'p, T, N>) -> Self {
+        Self::wrap(view.__object.into_shared())
+    }
+}
+
+/// All of a handle. A shared view's `view()` goes through this, to borrow the parent.
+#[doc(hidden)]
+impl<'p, T: Element, const N: usize> From<crate::Handle<'p, T, N>> for SubTensor<'p, T, N> {
+    fn from(handle: crate::Handle<'p, T, N>) -> Self {
+        Self::wrap(Window::whole(handle.view))
+    }
+}

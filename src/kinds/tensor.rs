@@ -1,0 +1,139 @@
+//! The tensor.
+
+use std::marker::PhantomData;
+
+use crate::layout::Layout;
+use crate::memory::{Storage, zeroed_vec};
+use crate::object::owned::Owned;
+use crate::{Element, Error, Result, Scheduler, TensorInfo, cl_mem, cl_object};
+
+cl_object! {
+    /// An array of `T` with `N` axes, 1 to 6, in a device's memory. A new one holds zeros.
+    ///
+    /// Shapes and indices are outermost first, and the last axis is contiguous.
+    ///
+    /// ```
+    /// use cltensor::{Padding, Tensor, TensorInfo};
+    ///
+    /// let mut image = Tensor::<u8, 2>::new([480, 640])?;
+    /// image.map::<u8>()?[[10, 20]] = 255;
+    ///
+    /// let info = TensorInfo::new([3, 224, 224]).with_padding(Padding::uniform(1));
+    /// let planes = Tensor::<f32, 3>::new(info)?;
+    /// assert_eq!(planes.size_in_bytes(), 3 * 226 * 226 * 4);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub struct Tensor<T: Element, const N: usize>(info: impl Into<TensorInfo<N>>) {
+        element: T,
+        rank: N,
+        size: info,
+    }
+}
+
+impl<T: Element, const N: usize> Tensor<T, N> {
+    fn with(
+        info: impl Into<TensorInfo<N>>,
+        store: impl FnOnce(Layout) -> Result<Storage>,
+    ) -> Result<Self> {
+        Ok(Self { __object: Owned::with(info.into(), store)?, __generics: PhantomData })
+    }
+
+    /// A tensor on the default device with a copy of `elements`, which are dense and row-major.
+    ///
+    /// ```
+    /// let tensor = cltensor::Tensor::from_slice([2, 2], &[1u8, 2, 3, 4])?;
+    /// assert_eq!(tensor.map_read::<u8>()?[[1, 0]], 3);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn from_slice(info: impl Into<TensorInfo<N>>, elements: &[T]) -> Result<Self> {
+        Self::from_slice_on(&Scheduler::get()?, info, elements)
+    }
+
+    /// [`from_slice`](Self::from_slice) on a given scheduler.
+    pub fn from_slice_on(
+        scheduler: &Scheduler,
+        info: impl Into<TensorInfo<N>>,
+        elements: &[T],
+    ) -> Result<Self> {
+        Self::with(info, |layout| Storage::from_slice(scheduler, layout, elements))
+    }
+
+    /// A tensor on the default device that takes over `elements`, which are dense and row-major.
+    ///
+    /// Nothing is copied if the device shares the host's memory, maps are in place, there is no
+    /// padding, and the vector is aligned to 16 bytes, as 64-bit system allocators align it.
+    ///
+    /// ```
+    /// let tensor = cltensor::Tensor::from_vec([1080, 1920], vec![7u8; 1080 * 1920])?;
+    /// assert_eq!(tensor.map_read::<u8>()?[[1079, 1919]], 7);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn from_vec(info: impl Into<TensorInfo<N>>, elements: Vec<T>) -> Result<Self> {
+        Self::from_vec_on(&Scheduler::get()?, info, elements)
+    }
+
+    /// [`from_vec`](Self::from_vec) on a given scheduler.
+    pub fn from_vec_on(
+        scheduler: &Scheduler,
+        info: impl Into<TensorInfo<N>>,
+        elements: Vec<T>,
+    ) -> Result<Self> {
+        Self::with(info, |layout| Storage::from_vec(scheduler, layout, elements))
+    }
+
+    /// A tensor over the start of another library's buffer, which it retains.
+    ///
+    /// It is an error if the buffer is too small, is of another context than `scheduler`, or
+    /// restricts reading or writing. See [`cl_buffer`](Self::cl_buffer) for how work is ordered.
+    ///
+    /// # Safety
+    /// - `buffer` is a live `cl_mem` that is not mapped, and the bytes of the tensor, padding
+    ///   included, are initialised.
+    /// - While the tensor lives, other code uses that memory only through commands on the
+    ///   tensor's [`cl_queue`](Scheduler::cl_queue), and queues none while a guard or a `Pending`
+    ///   of the tensor exists. Another tensor over the same memory counts as other code.
+    ///
+    /// ```
+    /// use cltensor::Tensor;
+    ///
+    /// let flat = Tensor::from_slice([4], &[1u32, 2, 3, 4])?;
+    /// // SAFETY: `flat` keeps the buffer live and initialised, and is not used again.
+    /// let square = unsafe { Tensor::<u32, 2>::from_cl_buffer(flat.scheduler(), [2, 2], flat.cl_buffer()?) }?;
+    /// assert_eq!(square.map_read::<u32>()?[[1, 0]], 3);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub unsafe fn from_cl_buffer(
+        scheduler: &Scheduler,
+        info: impl Into<TensorInfo<N>>,
+        buffer: cl_mem,
+    ) -> Result<Self> {
+        // SAFETY: the caller's contract is the same.
+        Self::with(info, |layout| unsafe { Storage::from_cl_mem(scheduler, layout, buffer) })
+    }
+
+    /// The whole buffer, padding included.
+    ///
+    /// ```
+    /// use cltensor::{Padding, Tensor, TensorInfo};
+    ///
+    /// let info = TensorInfo::new([2]).with_padding(Padding::new(0, 1, 0, 1));
+    /// let mut tensor = Tensor::from_slice(info, &[5u8, 6])?;
+    /// assert_eq!(tensor.to_bytes()?, [0, 5, 6, 0]);
+    /// tensor.copy_from_bytes(&[9, 1, 2, 9])?;
+    /// assert_eq!(tensor.to_vec()?, [1, 2]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = zeroed_vec(self.size_in_bytes())?;
+        self.__object.storage.all_bytes().read(&mut bytes).map(|()| bytes)
+    }
+
+    /// Replaces the whole buffer, padding included: the inverse of [`to_bytes`](Self::to_bytes).
+    pub fn copy_from_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        let (expected, found) = (self.size_in_bytes(), bytes.len());
+        if found != expected {
+            return Err(Error::LengthMismatch { expected, found, unit: "bytes" });
+        }
+        self.__object.storage.all_bytes_mut().write(bytes)
+    }
+}

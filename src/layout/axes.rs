@@ -1,0 +1,64 @@
+//! A short list with one number for each axis.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+pub(crate) const MAX_RANK: usize = 6;
+
+/// A shape, strides or an index whose rank is known only at run time. Outermost first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Axes {
+    /// Zero from `rank` on, so that the derived equality holds.
+    values: [usize; MAX_RANK],
+    rank: usize,
+}
+
+impl Axes {
+    /// Fails to compile unless the rank is one that the library has.
+    pub(crate) fn new<const N: usize>(values: [usize; N]) -> Self {
+        const { assert!(N >= 1 && N <= MAX_RANK, "an object's rank is 1 to 6") };
+        Self::from_slice(&values)
+    }
+
+    pub(crate) fn from_slice(values: &[usize]) -> Self {
+        let mut axes = Self::zeros(values.len());
+        axes.copy_from_slice(values);
+        axes
+    }
+
+    pub(crate) fn zeros(rank: usize) -> Self {
+        Self { values: [0; MAX_RANK], rank }
+    }
+
+    pub(crate) fn push(&mut self, value: usize) {
+        self.values[self.rank] = value;
+        self.rank += 1;
+    }
+
+    pub(crate) fn to_array<const N: usize>(self) -> [usize; N] {
+        assert_eq!(self.rank, N, "a handle's type carries its rank");
+        std::array::from_fn(|axis| self.values[axis])
+    }
+}
+
+impl Deref for Axes {
+    type Target = [usize];
+
+    #[inline]
+    fn deref(&self) -> &[usize] {
+        &self.values[..self.rank]
+    }
+}
+
+impl DerefMut for Axes {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [usize] {
+        &mut self.values[..self.rank]
+    }
+}
+
+impl fmt::Debug for Axes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

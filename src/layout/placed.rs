@@ -1,0 +1,189 @@
+//! A shape placed in a buffer.
+
+use super::info::Meaning;
+use super::{Axes, Padding, Region, TensorInfo};
+use crate::element::element_size;
+use crate::{DataLayout, Element, Error, Format, QuantizationInfo, Result};
+
+/// All that a layout knows of its element.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ElementLayout {
+    pub(super) size: usize,
+    pub(super) alignment: usize,
+    pub(super) name: &'static str,
+}
+
+impl ElementLayout {
+    pub(crate) fn of<T: Element>() -> Self {
+        Self {
+            size: element_size::<T>(),
+            alignment: align_of::<T>(),
+            name: std::any::type_name::<T>(),
+        }
+    }
+}
+
+/// Where the elements of one object or view are.
+///
+/// Only this module's constructors make one, and they keep these invariants:
+/// 1. Every element lies within the first `buffer_size` bytes, and no two overlap.
+/// 2. The last stride is the element's size; each other stride is a multiple of those between
+///    it and the last.
+/// 3. The offset and the strides are multiples of the element's alignment.
+/// 4. The product of the non-zero extents and the element's size is at most `isize::MAX`.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub(super) shape: Axes,
+    pub(super) strides: Axes,
+    pub(super) offset: usize,
+    pub(super) alignment: usize,
+    pub(super) buffer_size: usize,
+    /// An owner's padding. A view has none: what surrounds it is not its own.
+    pub(super) padding: Padding,
+    pub(super) meaning: Meaning,
+}
+
+impl Layout {
+    /// The layout of a new owner.
+    pub(crate) fn new<T: Element, const N: usize>(info: TensorInfo<N>) -> Result<Self> {
+        let TensorInfo { shape, padding, meaning } = info;
+        if let Some(format) = meaning.format {
+            let (data_type, channels) = (T::DATA_TYPE, T::NUM_CHANNELS);
+            if (format.data_type(), format.num_channels()) != (data_type, channels) {
+                return Err(Error::FormatMismatch { format, data_type, channels });
+            }
+        }
+        if let Some(quantization) = &meaning.quantization {
+            quantization.check(&shape)?;
+        }
+        Ok(Self {
+            meaning,
+            ..Self::padded(Axes::new(shape), padding, element_size::<T>(), align_of::<T>())?
+        })
+    }
+
+    pub(super) fn padded(
+        shape: Axes,
+        padding: Padding,
+        element_size: usize,
+        alignment: usize,
+    ) -> Result<Self> {
+        let rank = shape.len();
+        if rank == 1 && (padding.top, padding.bottom) != (0, 0) {
+            return Err(Error::Layout {
+                reason: format!(
+                    "{padding:?} has rows, but at rank 1 only left and right may be set"
+                ),
+            });
+        }
+        let mut strides = Axes::zeros(rank);
+        let (mut offset, mut stride) = (0, element_size);
+        // Counts an empty axis as 1, so that a zero cannot hide an overflow in the others.
+        let mut bound = element_size;
+        for axis in (0..rank).rev() {
+            let (before, after) = padding.around(axis, rank);
+            let extent = shape[axis].saturating_add(before).saturating_add(after);
+            bound = bound.saturating_mul(extent.max(1));
+            if isize::try_from(bound).is_err() {
+                return Err(Error::SizeOverflow { shape: shape.to_vec(), element_size });
+            }
+            strides[axis] = stride;
+            offset += before * stride;
+            stride *= extent;
+        }
+        Ok(Self {
+            shape,
+            strides,
+            offset,
+            alignment,
+            buffer_size: stride,
+            padding,
+            meaning: Meaning::default(),
+        })
+    }
+
+    pub(crate) fn shape(&self) -> Axes {
+        self.shape
+    }
+
+    /// In bytes.
+    pub(crate) fn strides(&self) -> Axes {
+        self.strides
+    }
+
+    /// Of the first element, in bytes.
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(crate) fn buffer_size(&self) -> usize {
+        self.buffer_size
+    }
+
+    pub(crate) fn padding(&self) -> Padding {
+        self.padding
+    }
+
+    pub(crate) fn element_size(&self) -> usize {
+        self.strides[self.strides.len() - 1]
+    }
+
+    pub(crate) fn alignment(&self) -> usize {
+        self.alignment
+    }
+
+    /// The whole buffer as one row of bytes.
+    pub(crate) fn all_bytes(&self) -> Self {
+        Self::padded(Axes::new([self.buffer_size]), Padding::NONE, 1, 1)
+            .expect("the buffer's size has been checked")
+    }
+
+    /// Whether every byte of the buffer belongs to an element.
+    pub(crate) fn fills_buffer(&self) -> bool {
+        self.region().len() == self.buffer_size
+    }
+
+    pub(crate) fn expect_elements(&self, found: usize) -> Result<()> {
+        let expected = self.num_elements();
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Error::LengthMismatch { expected, found, unit: "elements" })
+        }
+    }
+
+    pub(crate) fn data_layout(&self) -> DataLayout {
+        self.meaning.data_layout
+    }
+
+    pub(crate) fn format(&self) -> Option<Format> {
+        self.meaning.format
+    }
+
+    pub(crate) fn quantization(&self) -> Option<&QuantizationInfo> {
+        self.meaning.quantization.as_ref()
+    }
+
+    pub(crate) fn num_elements(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub(crate) fn is_contiguous(&self) -> bool {
+        self.region().is_contiguous()
+    }
+
+    pub(crate) fn info<const N: usize>(&self) -> TensorInfo<N> {
+        TensorInfo {
+            shape: self.shape.to_array(),
+            padding: self.padding,
+            meaning: self.meaning.clone(),
+        }
+    }
+
+    /// The bytes of the elements.
+    pub(crate) fn region(&self) -> Region {
+        let outer = self.shape.len() - 1;
+        let row = self.shape[outer] * self.element_size();
+        Region::new(self.offset, &self.shape[..outer], &self.strides[..outer], row)
+    }
+}

@@ -1,0 +1,1 @@
+//! The README and the manual, so that their code is compiled and run as doctests.

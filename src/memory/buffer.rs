@@ -1,0 +1,79 @@
+//! A buffer: its memory, its queue and its record.
+
+use std::ptr;
+
+use opencl3::types::cl_mem;
+use parking_lot::Mutex;
+
+use super::allocation::{Allocation, HostPointer};
+use super::record::{Access, Record};
+use super::submit;
+use crate::scheduler::{Context, MemHandle};
+use crate::{Error, Result, Scheduler};
+
+pub(crate) struct Buffer {
+    pub(super) record: Mutex<Record>,
+    /// `None` for a buffer of no bytes, which OpenCL does not have.
+    allocation: Option<Allocation>,
+    size: usize,
+    /// Declared last: the context outlives what was made in it.
+    scheduler: Scheduler,
+}
+
+impl Buffer {
+    pub(super) fn new(scheduler: &Scheduler, allocation: Option<Allocation>, size: usize) -> Self {
+        Self { record: Mutex::default(), allocation, size, scheduler: scheduler.clone() }
+    }
+
+    pub(crate) fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+
+    pub(super) fn context(&self) -> &Context {
+        self.scheduler.context()
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Only for operations on at least one byte.
+    pub(super) fn mem(&self) -> &MemHandle {
+        self.allocation.as_ref().expect("a buffer with bytes has memory").mem()
+    }
+
+    /// Null for a buffer of no bytes, as a kernel argument may be.
+    pub(crate) fn raw(&self) -> cl_mem {
+        self.allocation.as_ref().map_or(ptr::null_mut(), |allocation| allocation.mem().get())
+    }
+
+    pub(super) fn svm(&self) -> Option<HostPointer> {
+        self.allocation.as_ref()?.svm()
+    }
+
+    /// Whether the first byte's address on the device is a multiple of `alignment`.
+    pub(crate) fn is_aligned_to(&self, alignment: usize) -> bool {
+        self.allocation.as_ref().is_none_or(|allocation| allocation.alignment() >= alignment)
+    }
+
+    pub(super) fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
+        if !scheduler.shares_context_with(&self.scheduler) {
+            return Err(Error::OtherContext { what: "the scheduler" });
+        }
+        if self.record.get_mut().exposed {
+            // Other code will now use the new queue, and expects it to follow the old.
+            submit(scheduler, &mut [Access::whole(self)], |batch| batch.marker())?;
+        }
+        self.scheduler = scheduler.clone();
+        Ok(())
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // A mapping does not keep a buffer alive, and SVM is freed without waiting for commands.
+        if !self.wind_up() {
+            std::mem::forget(self.allocation.take());
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! OpenCL's buffer commands, as methods of a batch. None blocks.
+//!
+//! The driver checks the device side of each against the buffer's size. The callers pass only
+//! buffers that the batch has claimed, or that nothing else can reach.
+
+use std::ptr::{self, null};
+
+use opencl3::command_queue as cl;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
+use opencl3::types::{CL_NON_BLOCKING, cl_command_queue, cl_event};
+
+use super::allocation::HostPointer;
+use super::batch::Batch;
+use super::rectangle::Rectangle;
+use crate::scheduler::{Command, KernelHandle, MemHandle};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    ToHost,
+    ToDevice,
+}
+
+impl Batch<'_> {
+    /// Moves the bytes of `rectangle` to or from packed host memory.
+    ///
+    /// # Safety
+    /// `host` is valid for the rectangle's bytes, and is left to the command until it ends.
+    pub(super) unsafe fn transfer(
+        &mut self,
+        direction: Direction,
+        mem: &MemHandle,
+        rectangle: &Rectangle,
+        host: HostPointer,
+    ) -> Result<Command> {
+        let Rectangle { origin, extent, row_pitch, slice_pitch } = *rectangle;
+        let (mem, host, zero) = (mem.get(), host.get().cast(), [0usize; 3]);
+        let (at, size, start) = (origin.as_ptr(), extent.as_ptr(), zero.as_ptr());
+        // SAFETY: the caller's contract covers the host side, where pitches of 0 mean packed
+        // (Reading, Writing and Copying Buffer Objects). The arrays outlive the call.
+        unsafe {
+            match (direction, rectangle.is_one_row()) {
+                (Direction::ToHost, true) => self.enqueue("clEnqueueReadBuffer", |q| {
+                    cl::enqueue_read_buffer(
+                        q,
+                        mem,
+                        CL_NON_BLOCKING,
+                        origin[0],
+                        extent[0],
+                        host,
+                        0,
+                        null(),
+                    )
+                }),
+                (Direction::ToDevice, true) => self.enqueue("clEnqueueWriteBuffer", |q| {
+                    cl::enqueue_write_buffer(
+                        q,
+                        mem,
+                        CL_NON_BLOCKING,
+                        origin[0],
+                        extent[0],
+                        host,
+                        0,
+                        null(),
+                    )
+                }),
+                (Direction::ToHost, false) => self.enqueue("clEnqueueReadBufferRect", |q| {
+                    cl::enqueue_read_buffer_rect(
+                        q,
+                        mem,
+                        CL_NON_BLOCKING,
+                        at,
+                        start,
+                        size,
+                        row_pitch,
+                        slice_pitch,
+                        0,
+                        0,
+                        host,
+                        0,
+                        null(),
+                    )
+                }),
+                (Direction::ToDevice, false) => self.enqueue("clEnqueueWriteBufferRect", |q| {
+                    cl::enqueue_write_buffer_rect(
+                        q,
+                        mem,
+                        CL_NON_BLOCKING,
+                        at,
+                        start,
+                        size,
+                        row_pitch,
+                        slice_pitch,
+                        0,
+                        0,
+                        host,
+                        0,
+                        null(),
+                    )
+                }),
+            }
+        }
+    }
+
+    /// Copies between two rectangles of one extent.
+    pub(super) fn copy_rectangle(
+        &mut self,
+        (source, from): (&MemHandle, &Rectangle),
+        (target, to): (&MemHandle, &Rectangle),
+    ) -> Result<Command> {
+        let (source, target) = (source.get(), target.get());
+        // SAFETY: no host memory is involved, and the arrays outlive the call.
+        unsafe {
+            if from.is_one_row() {
+                return self.enqueue("clEnqueueCopyBuffer", |q| {
+                    cl::enqueue_copy_buffer(
+                        q,
+                        source,
+                        target,
+                        from.origin[0],
+                        to.origin[0],
+                        from.extent[0],
+                        0,
+                        null(),
+                    )
+                });
+            }
+            self.enqueue("clEnqueueCopyBufferRect", |q| {
+                cl::enqueue_copy_buffer_rect(
+                    q,
+                    source,
+                    target,
+                    from.origin.as_ptr(),
+                    to.origin.as_ptr(),
+                    from.extent.as_ptr(),
+                    from.row_pitch,
+                    from.slice_pitch,
+                    to.row_pitch,
+                    to.slice_pitch,
+                    0,
+                    null(),
+                )
+            })
+        }
+    }
+
+    /// Repeats a pattern, whose length is a power of two that divides `offset` and `len`.
+    pub(super) fn fill_pattern(
+        &mut self,
+        mem: &MemHandle,
+        pattern: &[u8],
+        offset: usize,
+        len: usize,
+    ) -> Result<Command> {
+        let (bytes, width) = (pattern.as_ptr().cast(), pattern.len());
+        // SAFETY: the pattern is copied during the call (Filling Buffer Objects).
+        unsafe {
+            self.enqueue("clEnqueueFillBuffer", |q| {
+                cl::enqueue_fill_buffer(q, mem.get(), bytes, width, offset, len, 0, null())
+            })
+        }
+    }
+
+    /// Maps `len` bytes, keeping their contents. The pointer is usable once the command has ended.
+    pub(super) fn map(
+        &mut self,
+        mem: &MemHandle,
+        writes: bool,
+        offset: usize,
+        len: usize,
+    ) -> Result<(HostPointer, Command)> {
+        let mut raw = ptr::null_mut();
+        // SAFETY: `map_buffer` returns the new event of the map.
+        let command = unsafe {
+            self.enqueue("clEnqueueMapBuffer", |q| {
+                map_buffer(q, mem, writes, offset, len, &mut raw)
+            })
+        }?;
+        let reason = || Error::Unsupported { reason: "clEnqueueMapBuffer returned null".into() };
+        Ok((HostPointer::new(raw).ok_or_else(reason)?, command))
+    }
+
+    /// # Safety
+    /// `pointer` is a mapping of `mem` that has not been unmapped, and is not used again.
+    pub(super) unsafe fn unmap(
+        &mut self,
+        mem: &MemHandle,
+        pointer: HostPointer,
+    ) -> Result<Command> {
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.enqueue("clEnqueueUnmapMemObject", |q| {
+                cl::enqueue_unmap_mem_object(q, mem.get(), pointer.get().cast(), 0, null())
+            })
+        }
+    }
+
+    /// Runs a kernel. Sizes are in OpenCL's order, and `local` is as long as `global`.
+    ///
+    /// # Safety
+    /// Every argument is set and alive, no other thread is using `kernel`, and with these sizes
+    /// it keeps to memory that the batch may use.
+    pub(crate) unsafe fn launch(
+        &mut self,
+        kernel: &KernelHandle,
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Result<Command> {
+        let (rank, local) = (global.len() as u32, local.map_or(null(), <[usize]>::as_ptr));
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.enqueue("clEnqueueNDRangeKernel", |q| {
+                cl::enqueue_nd_range_kernel(
+                    q,
+                    kernel.get(),
+                    rank,
+                    null(),
+                    global.as_ptr(),
+                    local,
+                    0,
+                    null(),
+                )
+            })
+        }
+    }
+}
+
+/// # Safety
+/// `queue` is a live queue of the buffer's context.
+pub(super) unsafe fn map_buffer(
+    queue: cl_command_queue,
+    mem: &MemHandle,
+    writes: bool,
+    offset: usize,
+    len: usize,
+    pointer: &mut *mut std::ffi::c_void,
+) -> Result<cl_event, i32> {
+    // Never `WRITE_INVALIDATE_REGION`: it would leave the bytes uninitialised.
+    let flags = if writes { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
+    // SAFETY: the handles are live, and the driver checks the range.
+    unsafe {
+        cl::enqueue_map_buffer(
+            queue,
+            mem.get(),
+            CL_NON_BLOCKING,
+            flags,
+            offset,
+            len,
+            pointer,
+            0,
+            null(),
+        )
+    }
+}

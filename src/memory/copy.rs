@@ -1,0 +1,58 @@
+//! Copies from one view to another.
+
+use std::ptr;
+
+use super::rectangle::Rectangle;
+use super::{View, ViewMut, host, submit};
+use crate::layout::Region;
+use crate::{Error, Result};
+
+impl ViewMut<'_> {
+    /// Copies a view with elements of the same size.
+    pub(crate) fn copy_from(self, source: &View<'_>) -> Result<()> {
+        let (from, to) = (source.layout(), self.layout());
+        if from.shape() != to.shape() {
+            return Err(Error::ShapeMismatch {
+                from: from.shape().to_vec(),
+                into: to.shape().to_vec(),
+            });
+        }
+        assert_eq!(from.element_size(), to.element_size());
+        let [from, to] = Region::simplify_together([from.region(), to.region()]);
+        let target = self.as_view();
+        if to.is_empty() {
+            return target.buffer().context().check();
+        }
+        let same_context =
+            source.buffer().scheduler().shares_context_with(target.buffer().scheduler());
+        if !same_context || (target.is_quicker_on_host(true) && source.is_quicker_on_host(false)) {
+            return self.copy_through_host(source);
+        }
+
+        let (target, writing) = self.into_access();
+        let (source_buffer, target_buffer) = (source.buffer(), target.buffer());
+        let (source_mem, target_mem) = (source_buffer.mem(), target_buffer.mem());
+        submit(target_buffer.scheduler(), &mut [source.access(), writing], |batch| {
+            let rectangles = Rectangle::of(&from, source_buffer.size())
+                .zip(Rectangle::of(&to, target_buffer.size()));
+            match rectangles {
+                // Within one buffer, rectangles need equal pitches, and drivers misjudge overlap.
+                Some((from, to)) if from.is_one_row() || !ptr::eq(source_buffer, target_buffer) => {
+                    batch.copy_rectangle((source_mem, &from), (target_mem, &to))
+                }
+                // SAFETY: the regions are those of a view and of an exclusive one, so they are in
+                // bounds and disjoint, and both buffers are claimed.
+                _ => unsafe { batch.copy_by_kernel((source_mem, &from), (target_mem, &to)) },
+            }
+        })
+        .map(drop)
+    }
+
+    fn copy_through_host(self, source: &View<'_>) -> Result<()> {
+        let source = source.map()?;
+        let mut target = self.map(false)?;
+        let (to, bytes) = target.region_and_bytes();
+        host::copy((source.bytes(), source.region()), (bytes, to))?;
+        source.unmap().and(target.unmap())
+    }
+}

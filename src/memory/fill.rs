@@ -1,0 +1,118 @@
+//! Filling a view with one element.
+
+use super::batch::Batch;
+use super::{View, ViewMut, host, submit};
+use crate::layout::Region;
+use crate::scheduler::MemHandle;
+use crate::{DeviceKind, Result};
+
+/// OpenCL's widest fill pattern.
+const MAX_PATTERN: usize = 128;
+
+/// NVIDIA's fill has been reported to hang from 2 GiB.
+const MAX_FILL: usize = 1 << 30;
+
+/// Below this, the extra commands that align a fill cost more than they save.
+const WORTH_ALIGNING: usize = 1 << 20;
+
+impl View<'_> {
+    /// Whether the host can reach these bytes now, and be done before a command would be.
+    pub(super) fn is_quicker_on_host(&self, writes: bool) -> bool {
+        let buffer = self.buffer();
+        let on_cpu = buffer.context().device().kind() == DeviceKind::Cpu;
+        let limit = if on_cpu { 4 << 20 } else { 64 << 10 };
+        if buffer.svm().is_none()
+            || self.is_staged()
+            || !(1..=limit).contains(&self.layout().region().len())
+        {
+            return false;
+        }
+        let claim = buffer.lock(writes);
+        !claim.record.exposed
+            && claim.predecessors().all(|command| command.has_ended().unwrap_or(false))
+    }
+}
+
+impl ViewMut<'_> {
+    /// Sets every element to the bytes of `element`.
+    pub(crate) fn fill(self, element: &[u8]) -> Result<()> {
+        let pattern = shortest_period(element);
+        if !self.as_view().is_quicker_on_host(true) {
+            return self.fill_on_device(pattern);
+        }
+        let mut mapping = self.map(false)?;
+        let (region, bytes) = mapping.region_and_bytes();
+        host::fill(bytes, &region.simplified(), pattern);
+        mapping.unmap()
+    }
+
+    /// Zeroes all of a buffer that nothing has used. Unlike `fill`, it makes no slice of the
+    /// bytes, which are uninitialised.
+    pub(super) fn zero_new_buffer(self) -> Result<()> {
+        let view = self.as_view();
+        match view.buffer().svm() {
+            Some(svm) if view.is_quicker_on_host(true) => {
+                // SAFETY: this is the whole allocation, which no command or mapping has had.
+                unsafe { svm.get().write_bytes(0, view.buffer().size()) };
+                Ok(())
+            }
+            _ => self.fill_on_device(&[0]),
+        }
+    }
+
+    fn fill_on_device(self, pattern: &[u8]) -> Result<()> {
+        let region = self.layout().region().simplified();
+        if region.is_empty() {
+            return self.as_view().buffer().context().check();
+        }
+        let (view, access) = self.into_access();
+        let (scheduler, mem) = (view.buffer().scheduler(), view.buffer().mem());
+        submit(scheduler, &mut [access], |batch| {
+            let width = pattern.len();
+            if region.is_contiguous()
+                && MAX_PATTERN.is_multiple_of(width)
+                && region.offset().is_multiple_of(width)
+            {
+                return batch.fill_range(mem, &region, pattern);
+            }
+            // SAFETY: the region is an exclusive view's, and its buffer is claimed.
+            unsafe { batch.fill_by_kernel(mem, &region, pattern) }.map(drop)
+        })
+    }
+}
+
+impl Batch<'_> {
+    /// Fills with the width of pattern that the device is fastest at. That differs by four times
+    /// either way: a CPU driver turns single bytes into `memset` and loops over anything else,
+    /// while a GPU wants whole words.
+    fn fill_range(&mut self, mem: &MemHandle, region: &Region, pattern: &[u8]) -> Result<()> {
+        let best = match (self.context().device().kind(), pattern.len()) {
+            (DeviceKind::Cpu, 1) => 1,
+            (DeviceKind::Cpu, _) => MAX_PATTERN,
+            (_, width) => width.max(4),
+        };
+        let (start, end) = (region.offset(), region.offset() + region.len());
+        let aligned = (start | end).is_multiple_of(best);
+        let width = if aligned || region.len() >= WORTH_ALIGNING { best } else { pattern.len() };
+        let wide: [u8; MAX_PATTERN] = std::array::from_fn(|byte| pattern[byte % pattern.len()]);
+        let (body_start, body_end) = (start.next_multiple_of(width), end - end % width);
+        for (start, end, pattern) in [
+            (start, body_start, pattern),
+            (body_start, body_end, &wide[..width]),
+            (body_end, end, pattern),
+        ] {
+            for offset in (start..end).step_by(MAX_FILL) {
+                self.fill_pattern(mem, pattern, offset, MAX_FILL.min(end - offset))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The shortest start of `element` that makes all of it when repeated.
+fn shortest_period(element: &[u8]) -> &[u8] {
+    let repeats = |&len: &usize| {
+        element.len().is_multiple_of(len) && element[len..] == element[..element.len() - len]
+    };
+    &element[..(1..element.len()).find(repeats).unwrap_or(element.len())]
+}

@@ -1,0 +1,216 @@
+//! A view's bytes in host memory, by either path.
+
+use std::slice;
+
+use super::allocation::HostPointer;
+use super::batch::run;
+use super::record::{Access, Backing, Claim, MappingId};
+use super::{Buffer, View, ViewMut};
+use crate::layout::Region;
+use crate::scheduler::Command;
+use crate::{Error, Result};
+
+/// A mapping for reading, closed on drop.
+///
+/// Invariants:
+/// 1. `pointer` is valid for `span` initialised bytes for as long as this exists, and is
+///    aligned for the view's element.
+/// 2. Nothing else writes those bytes, nor reads them if this is inside a [`MappingMut`]. In a
+///    block they are this mapping's alone. In place, the view is no part of a split, so its borrow
+///    covers the whole buffer, gaps between its rows included.
+pub(crate) struct Mapping<'a> {
+    buffer: &'a Buffer,
+    /// `None` if there is nothing to close: SVM, or no bytes.
+    id: Option<MappingId>,
+    pointer: HostPointer,
+    /// Where the rows are, counted from `pointer`.
+    region: Region,
+    /// The region's span once the mapping has been waited for, and until then 0.
+    span: usize,
+    awaited: Option<Command>,
+    writes: bool,
+}
+
+/// A mapping for reading and writing. On drop it queues what makes the writes reach the buffer.
+pub(crate) struct MappingMut<'a>(Mapping<'a>);
+
+impl<'a> View<'a> {
+    pub(crate) fn map(&self) -> Result<Mapping<'a>> {
+        let mut mapping = self.start_map()?;
+        mapping.wait().map(|()| mapping)
+    }
+
+    /// A mapping that shows no bytes until it has been waited for.
+    pub(crate) fn start_map(&self) -> Result<Mapping<'a>> {
+        Mapping::open(self, self.access(), true)
+    }
+}
+
+impl<'a> ViewMut<'a> {
+    /// Without `download`, the elements are initialised but unspecified.
+    pub(crate) fn map(self, download: bool) -> Result<MappingMut<'a>> {
+        let mut mapping = self.start_map(download)?;
+        mapping.wait().map(|()| mapping)
+    }
+
+    /// A mapping that shows no bytes until it has been waited for.
+    pub(crate) fn start_map(self, download: bool) -> Result<MappingMut<'a>> {
+        let (view, access) = self.into_access();
+        Mapping::open(&view, access, download).map(MappingMut)
+    }
+}
+
+impl Claim<'_> {
+    /// One command after which the host may use SVM, or `None` if it may already.
+    fn host_turn(&mut self) -> Result<Option<Command>> {
+        let mut unsettled = self.predecessors().filter(|command| !command.is_settled());
+        if let (first, None, false) = (unsettled.next(), unsettled.next(), self.record.exposed) {
+            return Ok(first.cloned());
+        }
+        drop(unsettled);
+        run(self.buffer.scheduler(), slice::from_mut(self), |batch| batch.marker()).map(Some)
+    }
+}
+
+impl<'a> Mapping<'a> {
+    fn open(view: &View<'a>, access: Access<'a>, download: bool) -> Result<Self> {
+        let Access { buffer, usage } = access;
+        let region = view.layout().region();
+        let mapping = |id, pointer, region: Region, awaited| Self {
+            buffer,
+            id,
+            pointer,
+            region,
+            span: 0,
+            awaited,
+            writes: usage.writes,
+        };
+        if region.is_empty() {
+            buffer.context().check()?;
+            return Ok(mapping(None, HostPointer::DANGLING, region.packed(), None));
+        }
+
+        if view.is_staged() {
+            let (mut claim, block) = if download {
+                access.fetch(&region).map(|(claim, download)| (claim, download.block))?
+            } else {
+                let context = buffer.context();
+                let block = context.pool().take(context, region.len(), None)?;
+                (access.claim()?, block)
+            };
+            let (pointer, awaited) = (block.pointer(), block.last_use.clone());
+            let id = claim.open(usage, Backing::Staged(block, region));
+            return Ok(mapping(Some(id), pointer, region.packed(), awaited));
+        }
+
+        let mut claim = access.claim()?;
+        if let Some(svm) = buffer.svm() {
+            // The host's writes queue no command that would outdate a part's prefetch.
+            if usage.writes {
+                claim.drop_prefetched();
+            }
+            let first = HostPointer::new(svm.get().wrapping_add(region.offset()).cast());
+            let first = first.expect("an address within an allocation is not null");
+            return Ok(mapping(None, first, region.rebased(), claim.host_turn()?));
+        }
+
+        let mut queued = None;
+        let outcome = run(buffer.scheduler(), slice::from_mut(&mut claim), |batch| {
+            let mapped = batch.map(buffer.mem(), usage.writes, region.offset(), region.span())?;
+            Ok(queued.insert(mapped).clone())
+        });
+        // On record even if the flush failed, so that it is unmapped some day.
+        let id = queued.map(|(pointer, _)| claim.open(usage, Backing::Driver(pointer)));
+        drop(claim);
+        let (pointer, command) = outcome?;
+        let mapping = mapping(id, pointer, region.rebased(), Some(command));
+        // No driver promises an alignment.
+        let alignment = view.layout().alignment();
+        if !pointer.get().addr().is_multiple_of(alignment) {
+            return Err(Error::Unsupported {
+                reason: format!(
+                    "clEnqueueMapBuffer returned {pointer:?}, which is not aligned to {alignment} \
+                     bytes; use the staged path (CLTENSOR_TRANSFER=staged)"
+                ),
+            });
+        }
+        Ok(mapping)
+    }
+
+    /// The command that `wait` would wait for.
+    pub(crate) fn awaited(&self) -> Option<&Command> {
+        self.awaited.as_ref()
+    }
+
+    pub(crate) fn wait(&mut self) -> Result<()> {
+        if let Some(command) = &self.awaited {
+            self.buffer.context().wait(command)?;
+        }
+        (self.awaited, self.span) = (None, self.region.span());
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn region(&self) -> &Region {
+        &self.region
+    }
+
+    /// From the first row's first byte to the last row's last.
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        // SAFETY: invariants 1 and 2.
+        unsafe { slice::from_raw_parts(self.pointer.get(), self.span) }
+    }
+
+    /// Closes the mapping, and waits for that.
+    pub(crate) fn unmap(mut self) -> Result<()> {
+        let context = self.buffer.context();
+        self.close(|_, error| Err(error))?
+            .map_or_else(|| context.check(), |command| context.wait(&command))
+    }
+
+    fn close(
+        &mut self,
+        on_error: impl FnOnce(&mut Claim<'_>, Error) -> Result<Option<Command>>,
+    ) -> Result<Option<Command>> {
+        let Some(id) = self.id.take() else { return Ok(None) };
+        let mut claim = self.buffer.lock(false);
+        // A mapping that never became ready holds nothing of the user's.
+        let upload = self.writes && self.span > 0;
+        claim.close(id, upload).or_else(|error| on_error(&mut claim, error))
+    }
+}
+
+impl Drop for Mapping<'_> {
+    fn drop(&mut self) {
+        let _ = self.close(|claim, error| {
+            claim.record.deferred.get_or_insert(error);
+            Ok(None)
+        });
+    }
+}
+
+impl MappingMut<'_> {
+    pub(crate) fn wait(&mut self) -> Result<()> {
+        self.0.wait()
+    }
+
+    #[inline]
+    pub(crate) fn region_and_bytes(&mut self) -> (&Region, &mut [u8]) {
+        // SAFETY: invariants 1 and 2; this is made only from an exclusive view.
+        (&self.0.region, unsafe { slice::from_raw_parts_mut(self.0.pointer.get(), self.0.span) })
+    }
+
+    pub(crate) fn unmap(self) -> Result<()> {
+        self.0.unmap()
+    }
+}
+
+impl<'a> std::ops::Deref for MappingMut<'a> {
+    type Target = Mapping<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Mapping<'a> {
+        &self.0
+    }
+}

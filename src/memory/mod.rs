@@ -1,0 +1,29 @@
+//! Buffers, and every way that bytes get into and out of them.
+//!
+//! [`View`] and [`ViewMut`] carry the borrows that make the operations here safe. The buffer's
+//! record adds what borrows cannot express: the order of queued commands, and mappings whose
+//! guards were forgotten.
+
+mod allocation;
+mod batch;
+mod block;
+mod buffer;
+mod byte_kernel;
+mod commands;
+mod copy;
+mod fill;
+mod host;
+mod mapping;
+mod pool;
+mod record;
+mod rectangle;
+mod slices;
+mod staged;
+mod view;
+
+pub(crate) use batch::submit;
+pub(crate) use buffer::Buffer;
+pub(crate) use host::zeroed_vec;
+pub(crate) use mapping::{Mapping, MappingMut};
+pub(crate) use record::Access;
+pub(crate) use view::{Narrowing, Storage, View, ViewMut};

@@ -1,0 +1,68 @@
+//! Copies between a view and a dense slice.
+
+use super::host::{self, PIECE};
+use super::{View, ViewMut};
+use crate::Result;
+use crate::layout::Region;
+
+impl View<'_> {
+    /// Copies the elements into `target`, which has exactly their bytes.
+    pub(crate) fn read(&self, mut target: &mut [u8]) -> Result<()> {
+        let (region, access, context) =
+            (self.layout().region(), self.access(), self.buffer().context());
+        assert_eq!(target.len(), region.len());
+        if region.is_empty() {
+            return context.check();
+        }
+        if !self.is_staged() || access.claim()?.has_prefetched(&region) {
+            let mapping = self.map()?;
+            host::copy((mapping.bytes(), mapping.region()), (target, &region.packed()))?;
+            return mapping.unmap();
+        }
+        // While one thread empties its block, the device fills the others'.
+        let jobs = pieces(&region).map(|piece| (piece, target.split_off_mut(..piece.len())));
+        host::share(self.threads(), jobs, |(piece, target)| {
+            let mut block = access.fetch(&piece)?.1.block;
+            target
+                .expect("the pieces add up")
+                .copy_from_slice(&block.bytes(context)?[..piece.len()]);
+            context.pool().give_back(block);
+            Ok(())
+        })
+    }
+
+    fn threads(&self) -> usize {
+        let parallel = self.buffer().context().device().is_thread_safe();
+        if parallel { host::threads_for(self.layout().region().len()) } else { 1 }
+    }
+}
+
+impl ViewMut<'_> {
+    /// Copies `source`, which has exactly the elements' bytes, into them.
+    pub(crate) fn write(self, mut source: &[u8]) -> Result<()> {
+        let region = self.layout().region();
+        assert_eq!(source.len(), region.len());
+        if region.is_empty() {
+            return self.as_view().buffer().context().check();
+        }
+        if !self.as_view().is_staged() {
+            let mut mapping = self.map(false)?;
+            let (to, target) = mapping.region_and_bytes();
+            host::copy((source, &region.packed()), (target, to))?;
+            return mapping.unmap();
+        }
+        let (view, access) = self.into_access();
+        let context = view.buffer().context();
+        let jobs = pieces(&region).map(|piece| (piece, source.split_off(..piece.len())));
+        host::share(view.threads(), jobs, |(piece, source)| {
+            let mut block = context.pool().take(context, piece.len(), None)?;
+            block.bytes(context)?[..piece.len()]
+                .copy_from_slice(source.expect("the pieces add up"));
+            access.claim()?.upload(block, &piece).map(drop)
+        })
+    }
+}
+
+fn pieces(region: &Region) -> impl Iterator<Item = Region> + use<> {
+    region.simplified().pieces(PIECE).into_iter()
+}

@@ -1,0 +1,129 @@
+//! The staged path: packed copies of a region, through blocks.
+
+use super::batch::{Batch, run};
+use super::block::Block;
+use super::commands::Direction;
+use super::record::{Access, Claim};
+use super::rectangle::Rectangle;
+use super::{Buffer, View};
+use crate::layout::Region;
+use crate::scheduler::Command;
+use crate::{Result, TransferPath};
+
+/// A region on its way into a block. The block's last use is the command that brings it.
+pub(super) struct Download {
+    pub(super) block: Block,
+    region: Region,
+}
+
+impl Batch<'_> {
+    /// Moves a region of `buffer`, which the batch has claimed, to or from the start of `block`.
+    fn stage(
+        &mut self,
+        direction: Direction,
+        buffer: &Buffer,
+        region: &Region,
+        block: &mut Block,
+    ) -> Result<Command> {
+        assert!(
+            region.len() <= block.capacity() && region.offset() + region.span() <= buffer.size()
+        );
+        self.scheduler().order_after(&block.last_use)?;
+        let mut transfer = |batch: &mut Self, mem, rectangle| {
+            // SAFETY: the block is large enough, its earlier use has been put before this one, and
+            // `last_use` keeps the host and the allocator away until the command has ended.
+            let command = unsafe { batch.transfer(direction, mem, &rectangle, block.pointer()) }?;
+            Ok(block.last_use.insert(command).clone())
+        };
+        let region = region.simplified();
+        if let Some(rectangle) = Rectangle::of(&region, buffer.size()) {
+            return transfer(self, buffer.mem(), rectangle);
+        }
+
+        // Queued commands keep this buffer alive after its handle is dropped.
+        let scratch = self.context().create_buffer(0, region.len())?;
+        let (strided, packed) = ((buffer.mem(), &region), (&scratch, &region.packed()));
+        let all = Rectangle::row(0, region.len());
+        match direction {
+            Direction::ToHost => {
+                // SAFETY: each region is within its own buffer, and the batch may read `buffer`.
+                unsafe { self.copy_by_kernel(strided, packed) }?;
+                transfer(self, &scratch, all)
+            }
+            Direction::ToDevice => {
+                transfer(self, &scratch, all)?;
+                // SAFETY: each region is within its own buffer, and the batch may write `buffer`.
+                unsafe { self.copy_by_kernel(packed, strided) }
+            }
+        }
+    }
+}
+
+impl Claim<'_> {
+    /// Queues the upload of a packed region, and leaves the block to the pool.
+    pub(super) fn upload(&mut self, mut block: Block, region: &Region) -> Result<Command> {
+        let buffer = self.buffer;
+        let upload = run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
+            batch.stage(Direction::ToDevice, buffer, region, &mut block)
+        });
+        buffer.context().pool().give_back(block);
+        upload
+    }
+
+    /// Queues the download of a region into `block`. That is a read, whatever follows it.
+    fn download(&mut self, mut block: Block, region: &Region) -> Result<Download> {
+        let buffer = self.buffer;
+        self.writes = false;
+        run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
+            batch.stage(Direction::ToHost, buffer, region, &mut block)
+        })?;
+        Ok(Download { block, region: *region })
+    }
+
+    pub(super) fn has_prefetched(&self, region: &Region) -> bool {
+        self.record.prefetched.as_ref().is_some_and(|download| download.region == *region)
+    }
+}
+
+impl<'a> Access<'a> {
+    /// Starts bringing a region that is not empty to the host, unless a prefetch has.
+    pub(super) fn fetch(self, region: &Region) -> Result<(Claim<'a>, Download)> {
+        let mut claim = self.claim()?;
+        if claim.has_prefetched(region) {
+            let download = claim.record.prefetched.take().expect("it was just seen");
+            return Ok((claim, download));
+        }
+        // Taking a block may pin one, which is too slow to do under the buffer's lock.
+        drop(claim);
+        let (context, scheduler) = (self.buffer.context(), self.buffer.scheduler());
+        let block = context.pool().take(context, region.len(), Some(scheduler))?;
+        let mut claim = self.claim()?;
+        let download = claim.download(block, region)?;
+        Ok((claim, download))
+    }
+}
+
+impl View<'_> {
+    /// The halves of a split are always staged: OpenCL forbids commands on a buffer while any part
+    /// of it is mapped for writing (Accessing Mapped Regions).
+    pub(super) fn is_staged(&self) -> bool {
+        self.is_part() || self.buffer().context().path() == TransferPath::Staged
+    }
+
+    /// Starts the download that the next map of this same view would make.
+    pub(crate) fn prefetch(&self) -> Result<()> {
+        let region = self.layout().region();
+        let exposed = self.access().claim()?.record.exposed;
+        if exposed || region.is_empty() || !self.is_staged() {
+            return Ok(());
+        }
+        let (mut claim, download) = self.access().fetch(&region)?;
+        claim.drop_prefetched();
+        claim.record.prefetched = Some(download);
+        // Another thread may have taken the `cl_mem` meanwhile.
+        if claim.record.exposed {
+            claim.drop_prefetched();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! `Debug` for generated types. It touches no device.
+
+use std::fmt::{self, Debug, Formatter};
+
+use super::Handle;
+use crate::{Element, Padding};
+
+/// Prints a kind's name, the given fields, and what its handle knows.
+pub fn describe<T: Element, const N: usize>(
+    f: &mut Formatter<'_>,
+    kind: &str,
+    fields: &[(&str, &dyn Debug)],
+    handle: Handle<'_, T, N>,
+) -> fmt::Result {
+    let layout = handle.view.layout();
+    let mut out = f.debug_struct(kind);
+    for (name, value) in fields {
+        out.field(name, value);
+    }
+    out.field("element", &format_args!("{}", std::any::type_name::<T>()));
+    out.field("shape", &layout.shape());
+    if layout.padding() != Padding::NONE {
+        out.field("padding", &layout.padding());
+    }
+    if let Some(format) = layout.format() {
+        out.field("format", &format);
+    }
+    if let Some(quantization) = layout.quantization() {
+        match quantization.axis() {
+            Some(axis) => out.field("quantized_along", &axis),
+            None => out
+                .field("scale", &quantization.scales()[0])
+                .field("zero_point", &quantization.offsets()[0]),
+        };
+    }
+    out.field("device", &handle.scheduler().device().name()).finish()
+}
+
+/// A kept parameter, which may or may not be `Debug`. Method lookup on `Field(&value).shown()`
+/// finds the inherent method if its bound holds, and otherwise [`OpaqueField`]'s.
+pub struct Field<'a, T>(pub &'a T);
+
+impl<'a, T: Debug> Field<'a, T> {
+    /// The value itself.
+    pub fn shown(self) -> &'a dyn Debug {
+        self.0
+    }
+}
+
+/// The fallback of [`Field::shown`].
+pub trait OpaqueField: Sized {
+    /// Prints as `..`.
+    fn shown(self) -> &'static dyn Debug {
+        &(..)
+    }
+}
+
+impl<T> OpaqueField for Field<'_, T> {}

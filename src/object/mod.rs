@@ -1,0 +1,55 @@
+//! The traits of all objects, and what generated code calls.
+//!
+//! Generated code lives in users' crates, where anyone can change it. So everything here is safe
+//! to call in any order with any values, and checks them.
+
+pub(crate) mod describe;
+pub(crate) mod formula;
+mod handle;
+pub(crate) mod owned;
+pub(crate) mod window;
+
+pub use handle::{Handle, HandleMut};
+
+use crate::Element;
+
+/// An object or view of rank `N`, for code that takes any kind.
+///
+/// [`cl_object!`](crate::cl_object) implements it. A wrapper can too, by returning the handle of
+/// what it wraps. [`SubTensor::from`](crate::SubTensor) gives generic code every method.
+///
+/// ```
+/// use cltensor::{ClObject, Distribution1D, Result, SubTensor};
+///
+/// fn total<const N: usize>(object: &impl ClObject<N, Element = u32>) -> Result<u32> {
+///     Ok(SubTensor::from(object).map_read::<u32>()?.iter().sum())
+/// }
+///
+/// let mut bins = Distribution1D::new(4, 0, 256)?;
+/// bins.fill(2)?;
+/// assert_eq!(total(&bins)?, 8);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an OpenCL object of rank {N}",
+    label = "expected an object or view of rank {N}"
+)]
+pub trait ClObject<const N: usize> {
+    /// What it holds.
+    type Element: Element;
+
+    /// The right to read it.
+    fn handle(&self) -> Handle<'_, Self::Element, N>;
+}
+
+/// An owner or an exclusive view of rank `N`.
+///
+/// [`SubTensorMut::from`](crate::SubTensorMut) gives generic code every method.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a writable OpenCL object of rank {N}",
+    label = "expected an owner or an exclusive view of rank {N}"
+)]
+pub trait ClObjectMut<const N: usize>: ClObject<N> {
+    /// The right to write it.
+    fn handle_mut(&mut self) -> HandleMut<'_, Self::Element, N>;
+}

@@ -1,0 +1,222 @@
+//! What a device is and can do.
+
+use std::fmt;
+use std::sync::Arc;
+
+use opencl3::device::{self as cl, CL_DEVICE_SVM_FINE_GRAIN_BUFFER};
+use opencl3::platform::Platform;
+use opencl3::types::cl_device_id;
+
+use super::{DriverResult, choice};
+use crate::Result;
+
+/// How a map reaches a buffer. Guards show and write the same on both paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TransferPath {
+    /// The host uses the buffer's own memory. Best where host and device share it.
+    InPlace,
+    /// The mapped elements are copied through pinned host memory. Best on a discrete GPU.
+    Staged,
+}
+
+impl fmt::Display for TransferPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::InPlace => "in-place",
+            Self::Staged => "staged",
+        })
+    }
+}
+
+/// The sort of processor that a [`Device`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics processor.
+    Gpu,
+    /// A central processor, or a simulator that runs on one.
+    Cpu,
+    /// Anything else.
+    Other,
+}
+
+/// An OpenCL device, which [`Scheduler::new`](crate::Scheduler::new) opens.
+///
+/// ```
+/// for device in cltensor::Device::all()? {
+///     println!("{device}: {} bytes in a buffer", device.max_buffer_size());
+/// }
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<Facts>);
+
+struct Facts {
+    raw: cl::Device,
+    name: String,
+    platform: String,
+    version: String,
+    kind: DeviceKind,
+    compute_units: u32,
+    memory_size: u64,
+    max_buffer_size: u64,
+    local_memory_size: u64,
+    max_work_group_size: usize,
+    shares_host_memory: bool,
+    fine_grained_svm: bool,
+    little_endian: bool,
+    available: bool,
+}
+
+impl Device {
+    pub(super) fn query(id: cl_device_id) -> Result<Self> {
+        const INFO: &str = "clGetDeviceInfo";
+        let raw = cl::Device::new(id);
+        let version = raw.version().called(INFO)?;
+        let kind = match raw.dev_type().called(INFO)? {
+            // Oclgrind claims every type, and must not be taken for the best GPU.
+            bits if bits & cl::CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+            bits if bits & cl::CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
+            _ => DeviceKind::Other,
+        };
+        // PoCL-Remote reports its server's unified memory, which is not this host's.
+        let shares_host_memory =
+            raw.host_unified_memory().called(INFO)? && !version.contains("pocl-remote");
+        let fine_grained_svm = shares_host_memory
+            && version_number(&version) >= (2, 0)
+            && u64::from(cl::get_device_info(id, cl::CL_DEVICE_SVM_CAPABILITIES).called(INFO)?)
+                & CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+                != 0;
+        let platform = Platform::new(raw.platform().called(INFO)?);
+        Ok(Self(Arc::new(Facts {
+            name: raw.name().called(INFO)?.trim().to_owned(),
+            platform: platform.name().called("clGetPlatformInfo")?,
+            compute_units: raw.max_compute_units().called(INFO)?,
+            memory_size: raw.global_mem_size().called(INFO)?,
+            max_buffer_size: raw.max_mem_alloc_size().called(INFO)?,
+            local_memory_size: raw.local_mem_size().called(INFO)?,
+            max_work_group_size: raw.max_work_group_size().called(INFO)?,
+            little_endian: raw.endian_little().called(INFO)?,
+            available: raw.available().called(INFO)?,
+            raw,
+            version,
+            kind,
+            shares_host_memory,
+            fine_grained_svm,
+        })))
+    }
+
+    /// The device's name, as its driver gives it.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The name of its platform, which is to say its driver.
+    pub fn platform_name(&self) -> &str {
+        &self.0.platform
+    }
+
+    /// Whether it is a GPU or a CPU.
+    pub fn kind(&self) -> DeviceKind {
+        self.0.kind
+    }
+
+    /// How many work-groups it can run side by side.
+    pub fn compute_units(&self) -> usize {
+        self.0.compute_units as usize
+    }
+
+    /// The most bytes that one buffer may hold.
+    pub fn max_buffer_size(&self) -> u64 {
+        self.0.max_buffer_size
+    }
+
+    /// The bytes of `__local` memory that one work-group may use.
+    pub fn local_memory_size(&self) -> u64 {
+        self.0.local_memory_size
+    }
+
+    /// The most work-items in one work-group. A kernel's own limit may be lower.
+    pub fn max_work_group_size(&self) -> usize {
+        self.0.max_work_group_size
+    }
+
+    /// The path that a scheduler on this device takes: the one that `CLTENSOR_TRANSFER` names
+    /// (`staged` or `in-place`), or else in place exactly if the device shares the host's memory.
+    pub fn transfer_path(&self) -> Result<TransferPath> {
+        let meanings = [("staged", TransferPath::Staged), ("in-place", TransferPath::InPlace)];
+        let forced = choice("CLTENSOR_TRANSFER", "`staged` or `in-place`", &meanings)?;
+        let best =
+            if self.shares_host_memory() { TransferPath::InPlace } else { TransferPath::Staged };
+        Ok(forced.unwrap_or(best))
+    }
+
+    pub(crate) fn id(&self) -> cl_device_id {
+        self.0.raw.id()
+    }
+
+    pub(crate) fn shares_host_memory(&self) -> bool {
+        self.0.shares_host_memory
+    }
+
+    pub(crate) fn has_fine_grained_svm(&self) -> bool {
+        self.0.fine_grained_svm
+    }
+
+    /// Oclgrind crashes when two threads call it, so the library starts none of its own there.
+    pub(crate) fn is_thread_safe(&self) -> bool {
+        self.0.platform != "Oclgrind"
+    }
+
+    /// Why the library cannot use this device, if it cannot.
+    pub(super) fn defect(&self) -> Option<&'static str> {
+        if !self.0.available {
+            Some("its driver reports it as unavailable")
+        } else if version_number(&self.0.version) < (1, 2) {
+            Some("it is older than OpenCL 1.2")
+        } else if self.0.little_endian != cfg!(target_endian = "little") {
+            Some("its byte order is not the host's")
+        } else {
+            None
+        }
+    }
+
+    /// Greater is better: a GPU, then one with memory of its own, then the larger.
+    pub(super) fn merit(&self) -> impl Ord + use<> {
+        let Facts { kind, shares_host_memory, compute_units, memory_size, .. } = *self.0;
+        let gpu = kind == DeviceKind::Gpu;
+        (gpu, gpu && !shares_host_memory, compute_units, memory_size)
+    }
+}
+
+/// Reads "OpenCL major.minor anything".
+fn version_number(version: &str) -> (u32, u32) {
+    let number = version.split(' ').nth(1).and_then(|number| number.split_once('.'));
+    number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok())).unwrap_or((0, 0))
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Device {}
+
+/// The name, then the platform in brackets.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name(), self.platform_name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Device")
+            .field("name", &self.name())
+            .field("platform", &self.platform_name())
+            .field("kind", &self.kind())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,102 @@
+//! Finding devices, and choosing the default one.
+
+use opencl3::device::{CL_DEVICE_TYPE_ALL, get_device_ids};
+use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
+use opencl3::platform::platform::get_platform_ids;
+use parking_lot::Mutex;
+
+use super::{Device, DeviceKind, DriverResult, variable};
+use crate::{Error, Result};
+
+/// `CL_PLATFORM_NOT_FOUND_KHR`: the loader found no driver.
+const NO_PLATFORM: i32 = -1001;
+
+const INSTALL_A_DRIVER: &str = "install your GPU's OpenCL driver, or one for the CPU such as PoCL \
+    (Debian and Ubuntu: pocl-opencl-icd)";
+
+fn no_device(reason: String) -> Error {
+    Error::NoDevice { reason }
+}
+
+impl Device {
+    /// Every usable device of every platform, in the drivers' order.
+    ///
+    /// A platform that fails to answer is passed over. If no device is left, the error says why,
+    /// and what to install.
+    pub fn all() -> Result<Vec<Self>> {
+        // PoCL answers "no device" to threads that ask while it is starting up.
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
+
+        let platforms = match get_platform_ids() {
+            Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
+                return Err(no_device(format!(
+                    "no OpenCL loader was found: install one (Debian and Ubuntu: \
+                     ocl-icd-libopencl1), and {INSTALL_A_DRIVER}"
+                )));
+            }
+            Err(NO_PLATFORM) => Vec::new(),
+            other => other.called("clGetPlatformIDs")?,
+        };
+        if platforms.is_empty() {
+            return Err(no_device(format!("no OpenCL platform was found: {INSTALL_A_DRIVER}")));
+        }
+
+        let (mut devices, mut problems) = (Vec::new(), String::new());
+        for platform in platforms {
+            let found = match get_device_ids(platform, CL_DEVICE_TYPE_ALL).called("clGetDeviceIDs")
+            {
+                Ok(ids) => ids.into_iter().map(Self::query).collect(),
+                Err(error) => vec![Err(error)],
+            };
+            for device in found {
+                match device.and_then(Self::usable) {
+                    Ok(device) => devices.push(device),
+                    Err(error) => problems += &format!(" ({error})"),
+                }
+            }
+        }
+        if devices.is_empty() {
+            return Err(no_device(format!(
+                "no OpenCL platform has a usable device{problems}: {INSTALL_A_DRIVER}"
+            )));
+        }
+        Ok(devices)
+    }
+
+    /// The device that [`Scheduler::get`](crate::Scheduler::get) opens: the best GPU on any
+    /// platform, or else any device.
+    ///
+    /// `CLTENSOR_DEVICE` narrows the choice to `gpu`, to `cpu`, or to devices whose name or
+    /// platform contains it, in either case. No match is an error that lists the devices.
+    pub fn preferred() -> Result<Self> {
+        let devices = Self::all()?;
+        let wanted = variable("CLTENSOR_DEVICE").unwrap_or_default();
+        // Reversed, so that the first of equals wins.
+        let matching = devices.iter().rev().filter(|device| device.matches(&wanted));
+        matching.max_by_key(|device| device.merit()).cloned().ok_or_else(|| {
+            let names: Vec<_> = devices.iter().map(Self::to_string).collect();
+            no_device(format!(
+                "CLTENSOR_DEVICE is `{wanted}`, which matches none of these: {}",
+                names.join("; ")
+            ))
+        })
+    }
+
+    fn matches(&self, wanted: &str) -> bool {
+        match wanted.to_lowercase().as_str() {
+            "gpu" => self.kind() == DeviceKind::Gpu,
+            "cpu" => self.kind() == DeviceKind::Cpu,
+            part => self.to_string().to_lowercase().contains(part),
+        }
+    }
+
+    pub(super) fn usable(self) -> Result<Self> {
+        match self.defect() {
+            None => Ok(self),
+            Some(defect) => {
+                Err(Error::Unsupported { reason: format!("cannot use {self}: {defect}") })
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What a launch returns.
+
+use std::time::Duration;
+
+use opencl3::event::{
+    CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START, get_event_profiling_info,
+};
+
+use super::{Command, DriverResult, Scheduler};
+use crate::Result;
+
+/// A launched kernel. It may be dropped: later operations on the kernel's objects wait anyway.
+///
+/// ```
+/// use cltensor::{Program, Tensor};
+///
+/// let program = Program::build("__kernel void one(__global int *x) { x[get_global_id(0)] = 1; }")?;
+/// let mut x = Tensor::<i32, 1>::new([64])?;
+/// // SAFETY: there is one work-item for each element.
+/// let event = unsafe { program.kernel("one")?.launch(x.shape(), (&mut x,)) }?;
+/// println!("it ran for {:?}", event.duration()?);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// `None` for a launch of no work-items, which queues nothing.
+    command: Option<Command>,
+    scheduler: Scheduler,
+}
+
+impl Event {
+    pub(crate) fn new(command: Option<Command>, scheduler: Scheduler) -> Self {
+        Self { command, scheduler }
+    }
+
+    /// Waits for the kernel, and reports its failure or that of anything before it.
+    pub fn wait(&self) -> Result<()> {
+        let context = self.scheduler.context();
+        self.command.as_ref().map_or_else(|| context.check(), |command| context.wait(command))
+    }
+
+    /// Waits for the kernel, and returns how long it ran by the device's clock.
+    ///
+    /// Fails on an [adopted](Scheduler::from_cl_queue) queue that was made without profiling.
+    pub fn duration(&self) -> Result<Duration> {
+        self.wait()?;
+        let Some(command) = &self.command else { return Ok(Duration::ZERO) };
+        let time = |moment| {
+            get_event_profiling_info(command.event(), moment)
+                .called("clGetEventProfilingInfo")
+                .map(u64::from)
+        };
+        let (start, end) = (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
+        Ok(Duration::from_nanos(end.saturating_sub(start)))
+    }
+}
