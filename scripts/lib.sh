@@ -1,0 +1,31 @@
+# Shared by the scripts, which source it.
+
+set -euo pipefail
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s\n' "$*" >&2; }
+
+# Installs those of the given Debian packages that are missing, after saying so.
+install_packages() {
+    local missing=() package as_root=()
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ! command -v apt-get >/dev/null; then
+        say "Install your system's equivalent of these Debian packages, then try again: ${missing[*]}"
+        return 1
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    say "Installing with apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs a CPU driver if the library finds no OpenCL device.
+need_device() {
+    cargo build --quiet --manifest-path "$ROOT/Cargo.toml" --example devices
+    CLTENSOR_DEVICE='' CLTENSOR_TRANSFER='' cargo run --quiet --manifest-path "$ROOT/Cargo.toml" --example devices >/dev/null 2>&1 && return
+    say "This machine has no OpenCL device, so PoCL, a driver for the CPU, is needed."
+    install_packages pocl-opencl-icd
+}
