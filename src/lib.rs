@@ -13,7 +13,11 @@ mod layout;
 mod manual;
 mod memory;
 mod object;
+#[cfg(feature = "vision")]
+mod replace_file;
 mod scheduler;
+#[cfg(feature = "vision")]
+pub mod vision;
 
 pub use half::{bf16, f16};
 pub use opencl3::types::{cl_command_queue, cl_mem};

@@ -8,3 +8,5 @@ mod specs;
 mod support;
 mod tour;
 mod views;
+#[cfg(feature = "vision")]
+mod vision;

@@ -1,0 +1,90 @@
+//! OpenCV's YAML.
+
+use saphyr_parser::{Event, Parser};
+
+use super::fields::{Fields, Value};
+use super::{ModelProblem, TYPE_NAME, VALUES_PER_LINE};
+
+/// An open collection.
+enum Collection {
+    List,
+    /// With the key whose value comes next, once that key has been read.
+    Map(Option<String>),
+}
+
+pub(super) fn read(text: &str) -> Result<Fields, ModelProblem> {
+    let text = standardize(text);
+    let mut fields = Fields::default();
+    let mut open = Vec::new();
+    for event in Parser::new_from_str(&text) {
+        let (event, span) =
+            event.map_err(|error| fields.syntax_error(error.marker().line(), error.info()))?;
+        let name = match (&event, open.last_mut()) {
+            (Event::Scalar(text, ..), Some(Collection::Map(key @ None))) => {
+                *key = Some(text.to_string());
+                continue;
+            }
+            (_, Some(Collection::Map(key))) => key.take().unwrap_or_default(),
+            _ => String::new(),
+        };
+        match event {
+            Event::Scalar(text, ..) => {
+                fields.enter(&name)?;
+                fields.text(&text);
+                fields.leave();
+            }
+            Event::SequenceStart(..) => {
+                fields.enter(&name)?;
+                open.push(Collection::List);
+            }
+            Event::MappingStart(..) => {
+                fields.enter(&name)?;
+                open.push(Collection::Map(None));
+            }
+            Event::SequenceEnd | Event::MappingEnd => {
+                fields.leave();
+                open.pop();
+            }
+            Event::Alias(_) => {
+                return Err(fields.syntax_error(span.start.line(), "OpenCV's YAML has no aliases"));
+            }
+            _ => {}
+        }
+    }
+    Ok(fields)
+}
+
+/// Mends what a YAML parser would refuse, and keeps the line numbers: OpenCV's `%YAML:1.0`, and
+/// lists rewrapped without their indentation, which go back on one line.
+fn standardize(text: &str) -> String {
+    let mut standard = String::with_capacity(text.len());
+    let (mut in_list, mut line_breaks) = (false, 0);
+    for line in text.lines() {
+        let code = line.split_once('#').map_or(line, |(code, _comment)| code);
+        let value = code.split_once(':').map_or(code, |(_key, value)| value);
+        in_list = (in_list || value.trim_start().starts_with('[')) && !code.contains(']');
+        line_breaks += 1;
+        if in_list {
+            standard.extend([code, " "]);
+        } else {
+            standard.push_str(if line.starts_with("%YAML") { "" } else { line });
+            standard.extend(std::iter::repeat_n('\n', std::mem::take(&mut line_breaks)));
+        }
+    }
+    standard
+}
+
+pub(super) fn write(fields: &[(&str, Value)]) -> String {
+    let mut text = format!("%YAML:1.0\n---\nhog: !!{TYPE_NAME}\n");
+    for (name, value) in fields {
+        text += &match value {
+            Value::One(value) => format!("   {name}: {value}\n"),
+            Value::List(values) => {
+                let lines: Vec<_> =
+                    values.chunks(VALUES_PER_LINE).map(|line| line.join(", ")).collect();
+                format!("   {name}: [ {} ]\n", lines.join(",\n       "))
+            }
+        };
+    }
+    text
+}

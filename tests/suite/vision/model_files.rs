@@ -1,0 +1,253 @@
+use std::fs;
+
+use cltensor::vision::{ModelError, ModelProblem};
+use cltensor::{Hog, HogInfo, HogNorm, Phase};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Result, noise, usual_info};
+
+const YAML: &str = "%YAML:1.0
+---
+tiny: !!opencv-object-detector-hog
+   winSize: [ 4, 6 ]
+   blockSize: [ 4, 3 ]
+   blockStride: [ 4, 3 ]
+   cellSize: [ 4, 3 ]
+   nbins: 2
+   derivAperture: 1
+   winSigma: 4.
+   histogramNormType: 0
+   L2HysThreshold: 2.5000000000000000e-01
+   gammaCorrection: 1
+   nlevels: 64
+   signedGradient: 1
+   SVMDetector: [ 0.5, -1.25e-01,
+       3., -4,
+       7.5 ]
+";
+
+const XML: &str = r#"<?xml version="1.0"?>
+<opencv_storage>
+<tiny type_id="opencv-object-detector-hog">
+  <winSize>
+    4 6</winSize>
+  <blockSize>
+    4 3</blockSize>
+  <blockStride>
+    4 3</blockStride>
+  <cellSize>
+    4 3</cellSize>
+  <nbins>2</nbins>
+  <winSigma>4.</winSigma>
+  <L2HysThreshold>0.25</L2HysThreshold>
+  <gammaCorrection>1</gammaCorrection>
+  <signedGradient>1</signedGradient>
+  <SVMDetector>
+    0.5 -1.25e-01 3.
+    -4 7.5</SVMDetector></tiny>
+</opencv_storage>
+"#;
+
+const WEIGHTS: [f32; 5] = [0.5, -0.125, 3.0, -4.0, 7.5];
+
+fn plain_info() -> HogInfo {
+    HogInfo::new([3, 4], [3, 4], [6, 4], [3, 4], 2).unwrap()
+}
+
+fn full_info() -> HogInfo {
+    let info = plain_info().with_phase(Phase::Signed).with_gamma_correction(true);
+    info.with_sigma(4.0).unwrap().with_l2_hys_threshold(0.25).unwrap()
+}
+
+fn load(contents: impl AsRef<[u8]>) -> std::result::Result<Hog, ModelError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, contents).unwrap();
+    Hog::load_opencv(&file)
+}
+
+#[track_caller]
+fn edit(text: &str, from: &str, to: &str) -> String {
+    assert!(text.contains(from), "no {from:?} to edit");
+    text.replace(from, to)
+}
+
+#[test]
+fn files_read_the_same_however_they_were_saved_or_edited() -> Result {
+    let texts = [
+        YAML.to_owned(),
+        edit(YAML, "---\n", ""),
+        edit(YAML, "%YAML:1.0\n---", "# Trained [on Monday\n%YAML 1.2\n---"),
+        edit(YAML, "\n", " # a remark: [1, 2]\n\n"),
+        edit(YAML, "       ", ""),
+        edit(YAML, "       ", "\t"),
+        edit(YAML, ", ", ",\n"),
+        edit(YAML, " ]", ",\n]"),
+        edit(YAML, "[ 4, 6 ]", "\n      - 4\n      - 6"),
+        edit(YAML, "   nbins: 2\n", "")
+            + "   nbins: 2\n   note: { author: \"me [1\", list: [ 1 ] }\n",
+        edit(YAML, "gammaCorrection: 1", "gammaCorrection: true"),
+        edit(YAML, "tiny:", "date: today\ntiny:") + "second:\n   nbins: 9\n",
+        XML.to_owned(),
+        edit(XML, "\n", " <!-- a <remark> -->\n"),
+        edit(XML, "\n", " "),
+        edit(XML, "\n    ", "&#13;\n\t"),
+        edit(XML, "4 6", "<_>4</_><_>6</_>"),
+        edit(&edit(XML, "<nbins>2</nbins>", "<note/>"), "</tiny>", "<nbins> 2 </nbins></tiny>"),
+    ];
+    for text in texts {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let utf_16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.trim_end().into(), windows.into_bytes(), utf_16] {
+            let hog = load(bytes).map_err(|error| format!("{error}\n{text}"))?;
+            assert_eq!((*hog.info(), hog.to_vec()?), (full_info(), WEIGHTS.to_vec()), "{text}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn optional_fields_and_the_bias_have_defaults() -> Result {
+    let optional = ["winSigma", "NormType", "L2Hys", "gamma", "signed", "nlevels", "derivAperture"];
+    let lines = YAML
+        .split_inclusive('\n')
+        .filter(|line| !optional.iter().any(|field| line.contains(field)));
+    let hog = load(edit(&lines.collect::<String>(), "7.5", ""))?;
+    assert_eq!((*hog.info(), hog.to_vec()?), (plain_info(), vec![0.5, -0.125, 3.0, -4.0, 0.0]));
+    assert_eq!(load(edit(YAML, "winSigma: 4.", "winSigma: -1."))?.info().sigma(), 0.875);
+    Ok(())
+}
+
+#[test]
+fn an_error_names_the_field() {
+    for (text, from, to, expected) in [
+        (YAML, "winSize", "size", "`winSize` is missing"),
+        (YAML, "SVMDetector", "weights", "`SVMDetector` is missing"),
+        (YAML, "[ 4, 6 ]", "[ 4, 6, 1 ]", "`winSize` has 3 value(s), but needs 2"),
+        (YAML, "[ 4, 6 ]", "[ 4, 7 ]", "`winSize` does not fit `blockSize` and `blockStride`"),
+        (YAML, "[ 4, 6 ]", "{ height: 6, width: 4 }", "`winSize` must hold only numbers"),
+        (YAML, "[ 4, 6 ]", "[ 4, 6", "`winSize` must hold only numbers"),
+        (YAML, "blockSize: [ 4", "blockSize: [ 5", "`blockSize` does not fit `cellSize`"),
+        (YAML, "blockStride: [ 4", "blockStride: [ 2", "`blockStride` does not fit `cellSize`"),
+        (
+            YAML,
+            "nbins: 2",
+            "nbins: 0",
+            "`nbins` has \"0\" as value 1, which is not a whole number above 0",
+        ),
+        (YAML, "nbins: 2", "nbins: 2\n   nbins: 2", "`nbins` is given twice"),
+        (
+            YAML,
+            "nbins: 2",
+            "nbins: 2000000000",
+            "`SVMDetector` has 5 values, but these sizes need 4000000001",
+        ),
+        (YAML, "NormType: 0", "NormType: 1", "`histogramNormType` has \"1\""),
+        (YAML, "2.5000000000000000e-01", "-1", "`L2HysThreshold` is not allowed"),
+        (YAML, "3.,", ".Nan,", "`SVMDetector` has \".Nan\" as value 3"),
+        (YAML, "3.,", "1e39,", "`SVMDetector` has \"1e39\" as value 3"),
+        (YAML, "7.5 ]", "7.", "in or after `SVMDetector`"),
+        (
+            YAML,
+            "nlevels: 64",
+            "a: &a 1\n   b: *a",
+            "line 15, in or after `gammaCorrection`: OpenCV's YAML has no aliases",
+        ),
+        (XML, ">4.<", ">4,5<", "`winSigma` has \"4,5\""),
+        (XML, ">1</signed", ">&yes;</signed", "`signedGradient` has \"&yes;\""),
+        (XML, "</nbins>", "</bins>", "line 12, in or after `nbins`"),
+        (
+            XML,
+            "5</SVMDetector></tiny>\n</opencv_storage>",
+            "",
+            "`SVMDetector`: the file ends before",
+        ),
+    ] {
+        let message = load(edit(text, from, to)).unwrap_err().to_string();
+        assert!(message.contains(expected), "{to:?} gave: {message}");
+    }
+}
+
+#[test]
+fn deep_and_large_files_are_refused() -> Result {
+    for opening in ["[", "- ", "{a: ", "<a>"] {
+        for depth in [17, 200] {
+            let closing = match opening {
+                "[" => "]",
+                "{a: " => "}",
+                _ => "",
+            };
+            let error = load(opening.repeat(depth) + &closing.repeat(depth)).unwrap_err();
+            assert!(matches!(error.problem(), ModelProblem::TooDeep), "{opening}: {error}");
+        }
+        assert!(load(opening.repeat(100_000)).is_err());
+    }
+    let file = tempfile::NamedTempFile::new()?;
+    file.as_file().set_len((64 << 20) + 1)?;
+    let error = Hog::load_opencv(&file).unwrap_err();
+    assert!(matches!(error.problem(), ModelProblem::TooLarge));
+    assert_eq!(error.path(), file.path());
+    Ok(())
+}
+
+#[test]
+fn a_saved_model_loads_bit_for_bit() -> Result {
+    let folder = tempfile::tempdir()?;
+    for (name, info) in
+        [("a.yml", usual_info([24, 16])), ("b.YAML", full_info()), ("c.xml", full_info())]
+    {
+        let weights: Vec<_> =
+            noise(info.descriptor_size()).map(|bits| f32::from_bits(bits & !(1 << 23))).collect();
+        let mut hog = Hog::new(info)?;
+        hog.copy_from_slice(&weights)?;
+        hog.save_opencv(folder.path().join(name))?;
+        let loaded = Hog::load_opencv(folder.path().join(name))?;
+        assert_eq!((*loaded.info(), loaded.to_vec()?), (info, weights));
+    }
+    assert!(fs::read_to_string(folder.path().join("c.xml"))?.contains("<winSize>4 6</winSize>"));
+    Ok(())
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file() -> Result {
+    let folder = tempfile::tempdir()?;
+    let mut not_finite = Hog::new(plain_info())?;
+    not_finite.fill(f32::NAN)?;
+    for (name, hog, expected) in [
+        ("model.yml", Hog::new(plain_info().with_norm(HogNorm::L1))?, "OpenCV has only L2-Hys"),
+        ("model.xml", not_finite, "`SVMDetector` cannot hold the NaN at index 0"),
+        ("model.txt", Hog::new(plain_info())?, "must end in .yml, .yaml or .xml"),
+    ] {
+        let path = folder.path().join(name);
+        fs::write(&path, "old")?;
+        let message = hog.save_opencv(&path).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+        assert_eq!(fs::read_to_string(&path)?, "old");
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_damaged_file_is_refused_or_is_a_whole_model(
+        text in prop::sample::select(&[YAML, XML][..]),
+        at in any::<prop::sample::Index>(),
+        removed in 0..12usize,
+        added in r#"[-\[\]{}<>/&*!#:,"' \n0-9é]{0,4}"#,
+    ) {
+        let at = at.index(text.len() - removed);
+        match load([&text[..at], &added, &text[at + removed..]].concat()) {
+            Ok(hog) => prop_assert!(hog.to_vec().unwrap().iter().all(|weight| weight.is_finite())),
+            Err(error) => prop_assert!(
+                matches!(error.problem(), ModelProblem::Field { .. } | ModelProblem::Syntax { .. }),
+                "{error}"
+            ),
+        }
+    }
+}
