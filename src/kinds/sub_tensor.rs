@@ -54,12 +54,17 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
         Window::new(self.__object.handle(), place).map(SubTensor::wrap)
     }
 
-    /// The same elements in another shape. The view must be contiguous, and a per-channel
-    /// quantization must keep its axis. The result is its own parent.
+    /// The same elements in another shape. The view must be contiguous, unless the shape only
+    /// gains leading axes of 1, which lets one kernel serve every rank. A per-channel quantization
+    /// must keep its axis. The result is its own parent.
     ///
     /// ```
     /// let flat = cltensor::Tensor::from_slice([6], &[1u8, 2, 3, 4, 5, 6])?;
     /// assert_eq!(flat.view().reshape([2, 3])?.map_read::<u8>()?[[1, 0]], 4);
+    ///
+    /// let window = flat.view().reshape([2, 3])?.sub_tensor([0, 1], [2, 2])?;
+    /// assert_eq!(window.reshape([1, 1, 2, 2])?.to_vec()?, [2, 3, 5, 6]);
+    /// assert!(window.reshape([1, 4]).is_err());
     /// # Ok::<(), cltensor::Error>(())
     /// ```
     pub fn reshape<const M: usize>(&self, shape: [usize; M]) -> Result<SubTensor<'p, T, M>> {

@@ -65,12 +65,20 @@ impl Layout {
         if from != to {
             return refuse(format!("that is {from} elements and {to}"));
         }
+        let mut strides = dense.strides;
         if !self.is_contiguous() {
-            return refuse(format!("it is not contiguous (strides {:?} bytes)", self.strides));
+            if !shape.ends_with(&self.shape) {
+                return refuse(format!("it is not contiguous (strides {:?} bytes)", self.strides));
+            }
+            // The counts are equal, so the new axes have one element and are never stepped along.
+            let (new, own) = strides.split_at_mut(shape.len() - self.shape.len());
+            new.fill(self.shape[0] * self.strides[0]);
+            own.copy_from_slice(&self.strides);
         }
         let quantization = self.meaning.quantization.as_ref();
         let quantization = quantization.map(|q| q.reshaped(&self.shape, &shape)).transpose()?;
         Ok(Self {
+            strides,
             offset: self.offset,
             buffer_size: self.buffer_size,
             meaning: Meaning { quantization, ..self.meaning },
