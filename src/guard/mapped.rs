@@ -81,6 +81,17 @@ impl<const N: usize> Shape<N> {
         }
         Some(start..start + self.extents[N - 1] * size_of::<T>())
     }
+
+    /// The mapping's strides in elements. The buffer's decide whether there are any, so that a
+    /// packed mapping gives the same answer as one in place.
+    fn element_strides<T>(&self) -> Option<[usize; N]> {
+        let is_whole = |(&extent, stride): (&usize, &usize)| {
+            extent <= 1 || stride.is_multiple_of(size_of::<T>())
+        };
+        let mut strides = self.strides.map(|stride| stride / size_of::<T>());
+        strides[N - 1] = 1;
+        self.extents.iter().zip(&*self.layout.strides()).all(is_whole).then_some(strides)
+    }
 }
 
 #[cold]
@@ -138,6 +149,12 @@ impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
     pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
         self.shape.layout.is_contiguous().then(|| cast_slice_mut(self.mapping.region_and_bytes().1))
     }
+
+    /// [`as_strided_ptr`](Self::as_strided_ptr), for writing too.
+    pub fn as_strided_mut_ptr(&mut self) -> Option<(*mut T, [usize; N])> {
+        let strides = self.shape.element_strides::<T>()?;
+        Some((self.mapping.region_and_bytes().1.as_mut_ptr().cast(), strides))
+    }
 }
 
 /// What both guards have. Neither can deref to the other, as at rank 1 both deref to a slice.
@@ -169,6 +186,24 @@ macro_rules! reading {
             #[inline]
             pub fn as_slice(&self) -> Option<&[T]> {
                 self.shape.layout.is_contiguous().then(|| cast_slice(self.mapping.bytes()))
+            }
+
+            /// The first element's address and each axis's step in elements, for array libraries.
+            ///
+            /// Use it as you would a borrow of the guard, and only on the elements: the steps, and
+            /// what lies between rows, differ by device. It is `None`, on every device alike, only
+            /// after a `cast` that leaves rows no whole number of elements apart.
+            ///
+            /// ```
+            /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1u8, 2, 3, 4, 5, 6])?;
+            /// let guard = tensor.sub_tensor([0, 1], [2, 2])?.map_read::<u8>()?;
+            /// let (first, [row, _]) = guard.as_strided_ptr().unwrap();
+            /// // SAFETY: the guard lives, and has an element [1, 0].
+            /// assert_eq!(unsafe { *first.add(row) }, 5);
+            /// # Ok::<(), cltensor::Error>(())
+            /// ```
+            pub fn as_strided_ptr(&self) -> Option<(*const T, [usize; N])> {
+                Some((self.mapping.bytes().as_ptr().cast(), self.shape.element_strides::<T>()?))
             }
 
             /// Unmaps, waits for that, and returns the driver's error if there is one.
