@@ -6,6 +6,7 @@ extern crate self as cltensor;
 mod element;
 mod error;
 mod guard;
+mod interop;
 mod kernel;
 mod kinds;
 mod layout;
@@ -28,6 +29,8 @@ pub use element::{
 };
 pub use error::{Error, Result};
 pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
+#[cfg(feature = "image")]
+pub use interop::image::{ImageElement, ImagePixel};
 pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
     DeviceQuantization, Distribution1D, Hog, HogInfo, HogNorm, Phase, SubTensor, SubTensorMut,

@@ -2,6 +2,7 @@
 
 mod creation;
 mod guards;
+mod interop;
 mod model;
 mod padding;
 mod reference;

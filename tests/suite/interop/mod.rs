@@ -1,0 +1,6 @@
+//! Other crates' types, NumPy's files, and memory from elsewhere.
+
+#[cfg(feature = "image")]
+mod image;
+#[cfg(feature = "ndarray")]
+mod ndarray;
