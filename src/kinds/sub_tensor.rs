@@ -21,6 +21,12 @@ cl_object! {
     /// assert_eq!(row.to_vec()?, [0, 0, 9, 9]);
     /// # Ok::<(), cltensor::Error>(())
     /// ```
+    ///
+    /// A window with more axes than its parent fails to compile:
+    ///
+    /// ```compile_fail,E0080
+    /// cltensor::Tensor::<u8, 1>::new([8]).unwrap().sub_tensor([0], [2, 2]);
+    /// ```
     pub struct SubTensor<T: Element, const N: usize>(origin: [usize; P], shape: [usize; N]) {
         element: T,
         rank: N,

@@ -23,6 +23,16 @@ cl_object! {
     /// assert_eq!(planes.size_in_bytes(), 3 * 226 * 226 * 4);
     /// # Ok::<(), cltensor::Error>(())
     /// ```
+    ///
+    /// Another rank fails to compile, and so does an element of no bytes:
+    ///
+    /// ```compile_fail,E0080
+    /// cltensor::Tensor::<u8, 7>::new([1; 7]);
+    /// ```
+    ///
+    /// ```compile_fail,E0080
+    /// cltensor::Tensor::<[u8; 0], 1>::new([8]);
+    /// ```
     pub struct Tensor<T: Element, const N: usize>(info: impl Into<TensorInfo<N>>) {
         element: T,
         rank: N,

@@ -71,8 +71,12 @@ impl Formula {
         self.note(value.try_into().map_err(|_| if value < 0 { NEGATIVE } else { OVERFLOW }))
     }
 
-    /// An origin that is not written as an array of formulas.
-    pub fn origin<const P: usize>(&self, origin: impl Origin<P>) -> [usize; P] {
+    /// An origin. The parent's shape is only there to settle `P`.
+    pub fn origin<const P: usize>(
+        &self,
+        _parent_shape: [usize; P],
+        origin: impl Origin<P>,
+    ) -> [usize; P] {
         origin.indices().map(|index| self.extent(self.note(index.ok_or(OVERFLOW))))
     }
 

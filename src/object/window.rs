@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{ClObject, ClObjectMut, Handle, HandleMut};
+use super::{ClObjectMut, Handle, HandleMut};
 use crate::layout::Axes;
 use crate::memory::{Narrowing, View, ViewMut};
 use crate::{Element, Error, Padding, Result, TensorInfo};
@@ -151,26 +151,15 @@ impl<'p, T: Element, const N: usize> WindowMut<'p, T, N> {
     label = "write `element: {Self}`",
     note = "`view().cast()` reinterprets a child's bytes"
 )]
-pub trait ParentHolds<T> {
+pub trait ParentHolds<T>: Sized {
     /// Changes nothing, and so proves that the types are one.
-    fn same<const P: usize>(handle: Handle<'_, Self, P>) -> Handle<'_, T, P>
-    where
-        Self: Sized;
-
-    /// The same, for writing.
-    fn same_mut<const P: usize>(handle: HandleMut<'_, Self, P>) -> HandleMut<'_, T, P>
-    where
-        Self: Sized;
+    fn same<O>(lineage: Lineage<O, Self>) -> Lineage<O, T>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T> ParentHolds<T> for T {
-    fn same<const P: usize>(handle: Handle<'_, T, P>) -> Handle<'_, T, P> {
-        handle
-    }
-
-    fn same_mut<const P: usize>(handle: HandleMut<'_, T, P>) -> HandleMut<'_, T, P> {
-        handle
+    fn same<O>(lineage: Lineage<O, T>) -> Lineage<O, T> {
+        lineage
     }
 }
 
@@ -185,14 +174,22 @@ impl<O, T: Element> Lineage<O, T> {
     /// Also returns the parent's shape, which settles `P`.
     pub fn of<const P: usize>(parent: &O) -> (Self, [usize; P])
     where
-        O: ClObjectMut<P, Element: ParentHolds<T>>,
+        O: ClObjectMut<P, Element = T>,
     {
         let lineage = Self {
-            view: |parent| ParentHolds::same(ClObject::handle(parent)).view,
-            view_mut: |parent| ParentHolds::same_mut(parent.handle_mut()).view,
+            view: |parent| parent.handle().view,
+            view_mut: |parent| parent.handle_mut().view,
             element: PhantomData,
         };
         (lineage, parent.handle().shape())
+    }
+
+    /// Compiles only if the child's element `U` is the parent's.
+    pub fn holding<U>(self) -> Lineage<O, U>
+    where
+        T: ParentHolds<U>,
+    {
+        T::same(self)
     }
 
     /// A shared window of `parent`.

@@ -15,6 +15,11 @@ fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
+/// The same variable, reported at another token.
+fn located(variable: &Ident, at: &impl Spanned) -> Ident {
+    Ident::new(&variable.to_string(), variable.span().located_at(at.span()))
+}
+
 struct Arguments<'a> {
     declared: TokenStream,
     all: Vec<&'a Ident>,
@@ -100,8 +105,15 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
         (local("lineage"), local("parent_shape"), local("origin"));
     let (parent_type, lineage_type, survey) = match &view.parent {
         Parent::Named(owner) => {
-            let at_element = library::path_at(element.span());
-            let survey = quote_spanned!(element.span()=> #at_element::__private::Lineage::<#owner, #element>::of(#parent));
+            // Each half is at the token that it can find fault with.
+            let (at_owner, argument) = (library::path_at(owner.span()), located(parent, owner));
+            let of = quote_spanned!(owner.span()=> #at_owner::__private::Lineage::of(#argument));
+            let receiver = located(&lineage, element);
+            let holding = quote_spanned!(element.span()=> #receiver.holding::<#element>());
+            let survey = quote!({
+                let (#lineage, #parent_shape) = #of;
+                (#holding, #parent_shape)
+            });
             (quote!(#owner), quote!(#lib::__private::Lineage<#owner, #element>), survey)
         }
         Parent::Any { rank, .. } => (
@@ -113,7 +125,7 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
     let (generics, kept_types) =
         (undeclared_rank(view), spec.kept().map(|parameter| &parameter.ty));
     let ((require, size), start) =
-        (requirement_and_size(spec), Formulas::new(spec).origin(&view.origin));
+        (requirement_and_size(spec), Formulas::new(spec).origin(&view.origin, &parent_shape));
     quote! {
         #[allow(clippy::type_complexity)]
         fn __place #generics(#parent: &#parent_type, #declared)

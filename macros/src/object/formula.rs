@@ -31,7 +31,7 @@ impl<'a> Formulas<'a> {
     }
 
     /// A `[usize; P]`.
-    pub fn origin(&self, origin: &Expr) -> TokenStream {
+    pub fn origin(&self, origin: &Expr, parent_shape: &Ident) -> TokenStream {
         let value = match bare_expr(origin) {
             Expr::Array(array) => {
                 let indices = array.elems.iter().map(|index| self.extent(index));
@@ -41,7 +41,10 @@ impl<'a> Formulas<'a> {
             other => self.checked(other),
         };
         let checker = self.checker_at(origin.span());
-        self.evaluate(origin, quote_spanned!(origin.span()=> #checker.origin(#value)))
+        self.evaluate(
+            origin,
+            quote_spanned!(origin.span()=> #checker.origin(#parent_shape, #value)),
+        )
     }
 
     /// Any other expression, with the type that it has.

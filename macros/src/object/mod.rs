@@ -9,7 +9,6 @@ mod parse;
 mod spec;
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 
 use parse::Declaration;
@@ -25,7 +24,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
                     .and_then(|contents| check::spec(&declaration, contents))
                 {
                     Ok(spec) => expand::kind(&spec),
-                    Err(error) => stand_in(&declaration, &error),
+                    // The compiler is then silent about names that the kind would have defined.
+                    Err(error) => error.into_compile_error(),
                 },
             );
         }
@@ -37,26 +37,10 @@ pub fn expand(input: TokenStream) -> TokenStream {
     output
 }
 
-/// Reports a mistake as the definition of the kind's name. The compiler is silent about every use
-/// of a type that failed, so one mistake gives one error.
-fn stand_in(declaration: &Declaration, error: &syn::Error) -> TokenStream {
-    let Declaration { visibility, name, generics, .. } = declaration;
-    let error = error.to_compile_error();
-    let own = generics.params.iter();
-    let allow = quote!(#[allow(dead_code, type_alias_bounds)]);
-    if !declaration.looks_like_a_view() {
-        return quote!(#allow #visibility type #name<#(#own),*> = #error;);
-    }
-    let (exclusive, own) = (format_ident!("{name}Mut"), quote!(#(#own),*));
-    quote! {
-        #allow #visibility type #name<'p, #own> = #error;
-        #allow #visibility type #exclusive<'p, #own> = #error;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proc_macro2::TokenTree;
+    use quote::quote;
 
     use super::*;
 

@@ -5,7 +5,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Expr, Generics, Ident, Result, Token, Type, Visibility, token};
 
-use super::spec::{Parameter, find_word};
+use super::spec::Parameter;
 
 const KEYS: [&str; 7] = ["element", "size", "rank", "padding", "parent", "origin", "require"];
 
@@ -81,11 +81,6 @@ impl Declaration {
             parameters: parameters.into_iter().collect(),
             ..entries.parse2(self.body.clone())?
         })
-    }
-
-    /// The best guess for a spec that does not parse.
-    pub fn looks_like_a_view(&self) -> bool {
-        ["parent", "origin"].iter().any(|key| find_word(self.body.clone(), key).is_some())
     }
 }
 

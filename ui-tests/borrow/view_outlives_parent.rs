@@ -1,0 +1,9 @@
+use cltensor::Tensor;
+
+fn main() -> cltensor::Result<()> {
+    let image = Tensor::<u8, 2>::new([480, 640])?;
+    let window = image.sub_tensor([0, 0], [8, 8])?;
+    drop(image);
+    window.to_vec()?;
+    Ok(())
+}

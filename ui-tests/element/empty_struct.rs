@@ -1,0 +1,7 @@
+use cltensor::Element;
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Nothing;
+
+fn main() {}

@@ -1,0 +1,7 @@
+use cltensor::Element;
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Pair<T>(T, T);
+
+fn main() {}

@@ -1,0 +1,10 @@
+use cltensor::Element;
+
+#[derive(Clone, Copy, Element)]
+#[repr(C, packed)]
+struct Keypoint {
+    octave: u8,
+    score: f32,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use cltensor::Tensor;
+
+fn main() -> cltensor::Result<()> {
+    Tensor::<usize, 1>::new([8])?;
+    Ok(())
+}

@@ -1,0 +1,8 @@
+use cltensor::cl_object;
+
+cl_object! {
+    struct Image(height: usize, width: usize) { element: u8, size: [height, width] }
+    struct Tile { element: f32, size: [16, 16], parent: Image, origin: [0, 0] }
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use cltensor::cl_object;
+
+cl_object! {
+    struct Lut(len: usize) { element: u8 size: len }
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use cltensor::cl_object;
+
+cl_object! {
+    struct Names(len: usize) { element: String, size: len }
+}
+
+fn main() {}
