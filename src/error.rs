@@ -224,6 +224,19 @@ pub enum Error {
         log: String,
     },
 
+    /// The driver built a kernel with other parameters than [`cl_program!`](crate::cl_program) read.
+    #[error(
+        "kernel `{kernel}` is not what `cl_program!` read: {reason}; set whatever changes a \
+         signature with the macro's `define:`, not with build options"
+    )]
+    #[non_exhaustive]
+    Signature {
+        /// The kernel.
+        kernel: String,
+        /// What was read and what was built.
+        reason: String,
+    },
+
     /// The program has no kernel of that name.
     #[error("the program has no kernel `{name}`; it has {available:?}")]
     #[non_exhaustive]

@@ -45,6 +45,11 @@ pub use scheduler::{Device, DeviceKind, Event, Scheduler, TransferPath};
 #[doc = include_str!("../docs/kinds.md")]
 pub use cltensor_macros::cl_object;
 
+/// Reads OpenCL C while compiling, and makes each of its kernels a typed method.
+///
+#[doc = include_str!("../docs/kernels.md")]
+pub use cltensor_macros::cl_program;
+
 /// Makes a `#[repr(C)]` struct an [`Element`](trait@Element).
 ///
 /// The struct is `Copy`, is not generic, has no padding, and has only elements for fields; anything
@@ -70,6 +75,9 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::element::CType;
+    pub use crate::kernel::signature::{Declared, Passing, Signature};
+    pub use crate::kernel::typed::{ByValue, Embedded, Reads, TypedProgram, Writes};
+    pub use crate::kernel::types::RustType;
     pub use crate::object::describe::{Field, OpaqueField, describe};
     pub use crate::object::formula::{Formula, require};
     pub use crate::object::owned::Owned;

@@ -3,6 +3,7 @@
 mod element;
 mod library;
 mod object;
+mod program;
 
 use proc_macro::TokenStream;
 
@@ -10,6 +11,12 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn cl_object(input: TokenStream) -> TokenStream {
     object::expand(input.into()).into()
+}
+
+#[expect(missing_docs, reason = "documented where `cltensor` re-exports it")]
+#[proc_macro]
+pub fn cl_program(input: TokenStream) -> TokenStream {
+    program::expand(input.into()).into()
 }
 
 #[expect(missing_docs, reason = "documented where `cltensor` re-exports it")]

@@ -42,15 +42,21 @@ impl<T: Element> Local<T> {
 /// # Ok::<(), cltensor::Error>(())
 /// ```
 pub struct Arg<'a> {
-    pub(super) element: RustType,
+    pub(super) element: &'static RustType,
     pub(super) value: Value<'a>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would cost each launch an allocation")]
 pub(super) enum Value<'a> {
-    Object { view: View<'a>, access: Access<'a>, writable: bool },
-    Scalar(SmallVec<[u8; 16]>),
-    Local { len: usize },
+    Object {
+        view: View<'a>,
+        access: Access<'a>,
+        writable: bool,
+    },
+    /// Every built-in type fits without an allocation.
+    Scalar(SmallVec<[u8; 128]>),
+    Local {
+        len: usize,
+    },
 }
 
 impl<'a> Arg<'a> {
@@ -68,7 +74,7 @@ impl<'a> Arg<'a> {
 /// What it is, as an error would say.
 impl fmt::Debug for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let element = self.element.name;
+        let element = self.element.name();
         match &self.value {
             Value::Object { view, .. } => {
                 write!(f, "an object of `{element}` and shape {:?}", view.layout().shape())
@@ -143,7 +149,7 @@ impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for
 impl<'a, T: Element> Argument<'a, Scalar> for T {
     #[inline]
     fn into_arg(self) -> Arg<'a> {
-        Arg::of::<T>(Value::Scalar(bytemuck::bytes_of(&self).into()))
+        Arg::of::<T>(Value::Scalar(SmallVec::from_slice(bytemuck::bytes_of(&self))))
     }
 }
 

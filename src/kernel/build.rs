@@ -19,8 +19,8 @@ pub(super) struct Built {
     /// With the header, as the driver saw it.
     source: String,
     options: CString,
-    /// What the compiler has said about structs and typedefs, by condition.
-    verdicts: Mutex<HashMap<(String, &'static str), bool>>,
+    /// What the compiler has said of each condition about structs and typedefs.
+    verdicts: Mutex<HashMap<String, bool>>,
 }
 
 impl Built {
@@ -47,6 +47,18 @@ impl Built {
         Ok(Self { entries, source, options, verdicts: Mutex::default() })
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| &*entry.name)
+    }
+
+    pub(super) fn position(&self, kernel: &str) -> Option<usize> {
+        self.names().position(|name| name == kernel)
+    }
+
+    pub(super) fn no_such_kernel(&self, name: &str) -> Error {
+        Error::NoSuchKernel { name: name.into(), available: self.names().map(Into::into).collect() }
+    }
+
     /// Whether `given` may be given for `wanted`. Drivers name a struct or a typedef without
     /// saying what it is, so the first such question costs another build.
     #[inline]
@@ -56,26 +68,28 @@ impl Built {
         wanted: &KernelType,
         given: &RustType,
     ) -> Result<bool> {
-        wanted.takes(given).map_or_else(|| self.ask_compiler(context, wanted, given), Ok)
-    }
-
-    fn ask_compiler(
-        &self,
-        context: &Context,
-        wanted: &KernelType,
-        given: &RustType,
-    ) -> Result<bool> {
-        let question = (wanted.condition(given), given.name);
-        if let Some(&verdict) = self.verdicts.lock().get(&question) {
+        if let Some(verdict) = wanted.takes(given) {
             return Ok(verdict);
         }
-        let probe = format!("{}typedef char cltensor_probe[{} ? 1 : -1];", self.source, question.0);
+        let verdict = self.holds(context, wanted.condition(given))?;
+        if verdict {
+            wanted.remember(given);
+        }
+        Ok(verdict)
+    }
+
+    /// Whether an OpenCL C constant is true at the end of the source.
+    pub(super) fn holds(&self, context: &Context, condition: String) -> Result<bool> {
+        if let Some(&verdict) = self.verdicts.lock().get(&condition) {
+            return Ok(verdict);
+        }
+        let probe = format!("{}typedef char cltensor_probe[({condition}) ? 1 : -1];", self.source);
         let verdict = match context.compile(&probe, &self.options) {
             Ok(_) => true,
             Err(Error::Build { .. }) => false,
             Err(other) => return Err(other),
         };
-        self.verdicts.lock().insert(question, verdict);
+        self.verdicts.lock().insert(condition, verdict);
         Ok(verdict)
     }
 }

@@ -10,8 +10,9 @@ use smallvec::SmallVec;
 
 use super::argument::{Arg, Value};
 use super::grid::{Grid, GroupLimits};
-use super::parameter::{Parameter, Sort};
+use super::parameter::Parameter;
 use super::report::Report;
+use super::signature::Passing;
 use crate::layout::{Layout, MAX_RANK};
 use crate::memory::{Access, submit};
 use crate::scheduler::{Command, Context, DriverResult, KernelHandle, ProgramHandle};
@@ -64,8 +65,8 @@ impl Entry {
         let pairs = || self.parameters.iter().zip(arguments);
         let mut reports = Vec::new();
         for (parameter, argument) in pairs() {
-            if let (Sort::Tensor { checked: true, .. }, Value::Object { view, .. }) =
-                (parameter.sort, &argument.value)
+            if parameter.checked
+                && let Value::Object { view, .. } = &argument.value
             {
                 reports.push((
                     parameter,
@@ -141,9 +142,9 @@ unsafe fn set(
             }
             Value::Object { view, .. } => {
                 kernel.set_arg(index, &view.buffer().raw())?;
-                let Sort::Tensor { checked, .. } = parameter.sort else { return Ok(()) };
-                kernel.set_arg(index + 1, &layout_words(view.layout(), checked)[..])?;
-                if checked {
+                let Passing::Tensor { .. } = parameter.passing else { return Ok(()) };
+                kernel.set_arg(index + 1, &layout_words(view.layout(), parameter.checked)[..])?;
+                if parameter.checked {
                     kernel.set_arg(index + 2, &reports.next().expect("one was made for it"))?;
                 }
                 Ok(())

@@ -4,10 +4,13 @@ mod argument;
 mod build;
 mod entry;
 mod grid;
+mod launch;
 mod parameter;
 mod program;
 mod report;
-mod types;
+pub(crate) mod signature;
+pub(crate) mod typed;
+pub(crate) mod types;
 
 pub use argument::{Arg, Args, IntoArg, Local};
 pub use grid::Launch;

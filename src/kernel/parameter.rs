@@ -5,6 +5,7 @@ use std::fmt;
 use opencl3::kernel as cl;
 
 use super::argument::{Arg, Value};
+use super::signature::Passing;
 use super::types::KernelType;
 use crate::Result;
 use crate::layout::Layout;
@@ -16,24 +17,11 @@ pub(super) struct Parameter {
     pub(super) name: String,
     /// The driver's index of its first part.
     pub(super) index: u32,
-    pub(super) sort: Sort,
+    pub(super) passing: Passing,
     pub(super) element: KernelType,
     pub(super) writes: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sort {
-    /// With `checked`, it was built in checked mode and takes a report too.
-    Tensor {
-        rank: usize,
-        checked: bool,
-    },
-    /// To global or constant memory.
-    Pointer,
-    Local,
-    Scalar,
-    /// An image, a sampler, a pipe or a queue.
-    Unsupported,
+    /// Whether it is a tensor that was built in checked mode, and so takes a report too.
+    pub(super) checked: bool,
 }
 
 impl Parameter {
@@ -48,10 +36,9 @@ impl Parameter {
                 && let Some(rank) = parts.peek().and_then(Self::rank_of_layout)
             {
                 parts.next();
-                let checked =
+                (parameter.name, parameter.passing) = (name.to_owned(), Passing::Tensor { rank });
+                parameter.checked =
                     parts.next_if(|part| part.name.ends_with("_cltensor_report")).is_some();
-                (parameter.name, parameter.sort) =
-                    (name.to_owned(), Sort::Tensor { rank, checked });
             }
             parameters.push(parameter);
         }
@@ -72,41 +59,42 @@ impl Parameter {
                 & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST)
                 != 0;
         let pointee = type_name.trim_end().strip_suffix('*');
-        let sort = match (space, pointee) {
+        let passing = match (space, pointee) {
             (cl::CL_KERNEL_ARG_ADDRESS_PRIVATE, _)
                 if matches!(&*type_name, "sampler_t" | "queue_t") =>
             {
-                Sort::Unsupported
+                Passing::Unsupported
             }
-            (cl::CL_KERNEL_ARG_ADDRESS_PRIVATE, _) => Sort::Scalar,
-            (_, None) => Sort::Unsupported,
-            (cl::CL_KERNEL_ARG_ADDRESS_LOCAL, _) => Sort::Local,
-            _ => Sort::Pointer,
+            (cl::CL_KERNEL_ARG_ADDRESS_PRIVATE, _) => Passing::Scalar,
+            (_, None) => Passing::Unsupported,
+            (cl::CL_KERNEL_ARG_ADDRESS_LOCAL, _) => Passing::Local,
+            _ => Passing::Pointer,
         };
         Ok(Self {
             name: info(cl::CL_KERNEL_ARG_NAME)?.into(),
             element: KernelType::named(pointee.unwrap_or(&type_name)),
-            writes: sort == Sort::Pointer && !is_const,
+            writes: passing == Passing::Pointer && !is_const,
+            checked: false,
             index,
-            sort,
+            passing,
         })
     }
 
     /// Why `argument` does not suit it, the element aside.
     #[inline]
     pub(super) fn objection(&self, argument: &Arg<'_>) -> Option<String> {
-        let (view, writable) = match (self.sort, &argument.value) {
-            (Sort::Unsupported, _) => {
+        let (view, writable) = match (self.passing, &argument.value) {
+            (Passing::Unsupported, _) => {
                 return Some(format!("cltensor has no argument for `{self}`"));
             }
-            (Sort::Scalar, Value::Scalar(_)) | (Sort::Local, Value::Local { len: 1.. }) => {
+            (Passing::Scalar, Value::Scalar(_)) | (Passing::Local, Value::Local { len: 1.. }) => {
                 return None;
             }
-            (Sort::Local, Value::Local { .. }) => {
+            (Passing::Local, Value::Local { .. }) => {
                 return Some("a `Local` needs at least one element".into());
             }
-            (Sort::Pointer, Value::Object { view, writable, .. }) => (view, writable),
-            (Sort::Tensor { rank, .. }, Value::Object { view, writable, .. })
+            (Passing::Pointer, Value::Object { view, writable, .. }) => (view, writable),
+            (Passing::Tensor { rank }, Value::Object { view, writable, .. })
                 if view.layout().shape().len() == rank =>
             {
                 (view, writable)
@@ -122,7 +110,7 @@ impl Parameter {
         if layout.num_elements() == 0 {
             return None;
         }
-        if self.sort == Sort::Pointer && !(layout.offset() == 0 && layout.is_contiguous()) {
+        if self.passing == Passing::Pointer && !(layout.offset() == 0 && layout.is_contiguous()) {
             return Some(format!(
                 "a plain pointer takes only what is contiguous from the buffer's first byte, but this has {}; declare it with `TENSOR{}`",
                 placement(layout),
@@ -156,12 +144,6 @@ fn placement(layout: &Layout) -> String {
 /// Its type, much as the source has it.
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, constant) = (&self.element, if self.writes { "" } else { "const " });
-        match self.sort {
-            Sort::Tensor { rank, .. } => write!(f, "TENSOR{rank}({constant}{element})"),
-            Sort::Pointer => write!(f, "{constant}{element}*"),
-            Sort::Local => write!(f, "__local {element}*"),
-            Sort::Scalar | Sort::Unsupported => element.fmt(f),
-        }
+        f.write_str(&self.passing.spell(self.element.name(), self.writes))
     }
 }

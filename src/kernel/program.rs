@@ -3,11 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::argument::Value;
 use super::build::Built;
 use super::entry::Entry;
-use super::{Arg, Args, Launch};
-use crate::{Error, Event, Result, Scheduler};
+use super::{Args, Launch};
+use crate::{Event, Result, Scheduler};
 
 /// OpenCL C that has been built for one context. Clones share the build, and any thread may use it.
 ///
@@ -48,22 +47,13 @@ impl Program {
 
     /// The kernel of this name.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        match self.names().position(|own| own == name) {
-            Some(position) => Ok(Kernel { program: self.clone(), position }),
-            None => Err(Error::NoSuchKernel {
-                name: name.into(),
-                available: self.names().map(Into::into).collect(),
-            }),
-        }
+        let position = self.built.position(name).ok_or_else(|| self.built.no_such_kernel(name))?;
+        Ok(Kernel { program: self.clone(), position })
     }
 
     /// The queue that its launches go to, unless [`Launch::on`] names another.
     pub fn scheduler(&self) -> &Scheduler {
         &self.scheduler
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.built.entries.iter().map(|entry| &*entry.name)
     }
 }
 
@@ -99,8 +89,9 @@ impl Kernel {
         launch: impl Into<Launch>,
         arguments: impl Args<'a, M>,
     ) -> Result<Event> {
+        let arguments = arguments.into_args();
         // SAFETY: the caller's contract is the same.
-        unsafe { self.launch_erased(launch.into(), arguments.into_args().as_ref()) }
+        unsafe { self.program.launch(self.entry(), launch.into(), arguments.as_ref()) }
     }
 
     /// The kernel's name.
@@ -113,96 +104,14 @@ impl Kernel {
         self.entry().limits.max_size
     }
 
-    pub(super) fn entry(&self) -> &Entry {
+    fn entry(&self) -> &Entry {
         &self.program.built.entries[self.position]
-    }
-
-    /// # Safety
-    /// As for [`launch`](Self::launch).
-    pub(super) unsafe fn launch_erased(
-        &self,
-        launch: Launch,
-        arguments: &[Arg<'_>],
-    ) -> Result<Event> {
-        let grid = launch.grid(&self.entry().limits).map_err(|reason| self.refusal(reason))?;
-        let scheduler = launch.scheduler.unwrap_or_else(|| self.program.scheduler.clone());
-        if !scheduler.shares_context_with(&self.program.scheduler) {
-            return Err(
-                self.refusal("the queue belongs to another OpenCL context than the program".into())
-            );
-        }
-        self.check(arguments)?;
-        if grid.global.contains(&0) {
-            scheduler.context().check()?;
-            return Ok(Event::new(None, scheduler));
-        }
-        // SAFETY: the arguments and the queue have been checked; the rest is the caller's contract.
-        let command = unsafe { self.entry().enqueue(&scheduler, &grid, arguments) }?;
-        Ok(Event::new(Some(command), scheduler))
-    }
-
-    fn check(&self, arguments: &[Arg<'_>]) -> Result<()> {
-        let (Program { built, scheduler }, entry) = (&self.program, self.entry());
-        if arguments.len() != entry.parameters.len() {
-            let names: Vec<_> =
-                entry.parameters.iter().map(|parameter| format!("`{}`", parameter.name)).collect();
-            return Err(self.refusal(format!(
-                "it takes {} argument(s) ({}), but was given {}",
-                names.len(),
-                names.join(", "),
-                arguments.len()
-            )));
-        }
-        let mut local_bytes = entry.local_bytes;
-        for (parameter, argument) in entry.parameters.iter().zip(arguments) {
-            let refuse = |reason| {
-                Err(Error::Argument {
-                    kernel: entry.name.clone(),
-                    parameter: parameter.name.clone(),
-                    reason,
-                })
-            };
-            if let Some(reason) = parameter.objection(argument) {
-                return refuse(reason);
-            }
-            if !built.takes(scheduler.context(), &parameter.element, &argument.element)? {
-                return refuse(
-                    parameter.mismatch(argument) + &parameter.element.hint(&argument.element),
-                );
-            }
-            match &argument.value {
-                Value::Object { view, .. }
-                    if !view.buffer().scheduler().shares_context_with(scheduler) =>
-                {
-                    return refuse(
-                        "the object belongs to another OpenCL context than the program".into(),
-                    );
-                }
-                Value::Local { len } => {
-                    // Past the limit, some drivers abort.
-                    let limit = scheduler.device().local_memory_size();
-                    local_bytes = local_bytes
-                        .saturating_add(len.saturating_mul(argument.element.size) as u64);
-                    if local_bytes > limit {
-                        return refuse(format!(
-                            "with it a work-group needs {local_bytes} bytes of local memory, but the device has {limit}"
-                        ));
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn refusal(&self, reason: String) -> Error {
-        Error::Launch { kernel: self.name().into(), reason }
     }
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kernels: Vec<_> = self.names().collect();
+        let kernels: Vec<_> = self.built.names().collect();
         f.debug_struct("Program")
             .field("kernels", &kernels)
             .field("device", &self.scheduler.device().name())

@@ -1,6 +1,8 @@
 //! Which C types an element may be given for.
 
+use std::any::{TypeId, type_name};
 use std::fmt;
+use std::sync::OnceLock;
 
 use crate::Element;
 use crate::element::{CType, element_size, identifier};
@@ -11,16 +13,41 @@ const SCALARS: [&str; 11] =
 const VECTOR_LENGTHS: [usize; 5] = [2, 3, 4, 8, 16];
 
 /// An element, with its type erased.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct RustType {
+#[derive(Debug)]
+pub struct RustType {
     pub(super) c_type: CType,
-    pub(super) name: &'static str,
+    pub(super) id: TypeId,
     pub(super) size: usize,
+    name: fn() -> &'static str,
 }
 
 impl RustType {
-    pub(super) fn of<T: Element>() -> Self {
-        Self { c_type: T::C_TYPE, name: std::any::type_name::<T>(), size: element_size::<T>() }
+    /// Describes `T`.
+    pub const fn of<T: Element>() -> &'static Self {
+        const {
+            &Self {
+                c_type: T::C_TYPE,
+                id: TypeId::of::<T>(),
+                size: element_size::<T>(),
+                name: type_name::<T>,
+            }
+        }
+    }
+
+    /// Whether it is a struct that OpenCL C knows as `name`.
+    pub const fn is_struct_named(&self, name: &str) -> bool {
+        let CType::Struct(own, _) = self.c_type else { return false };
+        let (mut own, mut name) = (own.as_bytes(), name.as_bytes());
+        while let ([a, own_rest @ ..], [b, name_rest @ ..]) = (own, name)
+            && *a == *b
+        {
+            (own, name) = (own_rest, name_rest);
+        }
+        own.is_empty() && name.is_empty()
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        (self.name)()
     }
 
     /// The number type and how many of it, for a number or an array of numbers.
@@ -58,6 +85,8 @@ pub(super) struct KernelType {
     name: String,
     /// For a built-in type, the Rust array that has its layout. A 3-vector has room for four.
     numbers: Option<(&'static str, usize)>,
+    /// For any other, the first element that the compiler found it to take.
+    known_to_take: OnceLock<TypeId>,
 }
 
 impl KernelType {
@@ -76,35 +105,47 @@ impl KernelType {
                 }
             }
         });
-        Self { name, numbers }
+        Self { name, numbers, known_to_take: OnceLock::new() }
     }
 
     pub(super) fn name(&self) -> &str {
         &self.name
     }
 
-    /// `None` for a struct or a typedef, which only the compiler can see through.
+    /// Whether it is a struct or a typedef, which only the compiler can see through.
+    pub(super) fn is_opaque(&self) -> bool {
+        self.numbers.is_none() && self.name != "void"
+    }
+
+    /// `None` if the compiler must be asked.
     #[inline]
     pub(super) fn takes(&self, given: &RustType) -> Option<bool> {
         match self.numbers {
             Some(numbers) => Some(given.numbers() == Some(numbers)),
-            None => (self.name == "void").then_some(true),
+            None => {
+                (self.known_to_take.get() == Some(&given.id) || !self.is_opaque()).then_some(true)
+            }
         }
+    }
+
+    /// Notes that the compiler found it to take `given`.
+    pub(super) fn remember(&self, given: &RustType) {
+        self.known_to_take.get_or_init(|| given.id);
     }
 
     /// An OpenCL C constant that is true if a struct or a typedef takes `given`.
     pub(super) fn condition(&self, given: &RustType) -> String {
-        let Self { name, .. } = self;
-        let tag = name.strip_prefix("struct ").unwrap_or(name);
-        let same = given.spellings().into_iter().map(|spelling| {
-            if spelling == tag {
-                "1".into()
-            } else {
-                format!("__builtin_types_compatible_p({name}, {spelling})")
-            }
-        });
+        let same = given.spellings().into_iter().map(|spelling| self.is_same_as(&spelling));
         let same: Vec<String> = same.chain(["0".into()]).collect();
-        format!("sizeof({name}) == {} && ({})", given.size, same.join(" || "))
+        format!("sizeof({self}) == {} && ({})", given.size, same.join(" || "))
+    }
+
+    /// An OpenCL C constant that is true if it is the type `other`.
+    pub(super) fn is_same_as(&self, other: &str) -> String {
+        if self.name.strip_prefix("struct ").unwrap_or(&self.name) == other {
+            return "1".into();
+        }
+        format!("__builtin_types_compatible_p({self}, {other})")
     }
 
     /// What to add to an error about `given`, if the mistake is a usual one.

@@ -1,7 +1,7 @@
 //! One program that uses every kind.
 
 use cltensor::{
-    Distribution1D, Hog, HogInfo, Padding, Program, Result, Tensor, TensorInfo, cl_object,
+    Distribution1D, Hog, HogInfo, Padding, Result, Tensor, TensorInfo, cl_object, cl_program,
 };
 
 cl_object! {
@@ -20,11 +20,7 @@ cl_object! {
     }
 }
 
-const GAIN: &str = "
-__kernel void gain(TENSOR2(float, image), float factor) {
-    size_t y = get_global_id(1), x = get_global_id(0);
-    if (y < EXTENT(image, 0) && x < EXTENT(image, 1)) AT2(image, y, x) *= factor;
-}";
+cl_program! { struct Filters = "tests/suite/kernels/filters.cl"; }
 
 #[test]
 fn a_tour_of_the_library() -> Result<()> {
@@ -58,9 +54,9 @@ fn a_tour_of_the_library() -> Result<()> {
     heat.fill(2.0)?;
     let mut tile = TileMut::new(&mut heat, 1, 2)?;
 
-    let gain = Program::build(GAIN)?.kernel("gain")?;
+    let filters = Filters::new()?;
     // SAFETY: the kernel tests its indices.
-    unsafe { gain.launch(tile.shape(), (&mut tile, 1.5f32)) }?;
+    unsafe { filters.gain(tile.shape(), &mut tile, 1.5) }?;
 
     assert_eq!(Tile::new(&heat, 1, 2)?.to_vec()?, [3.0; 256]);
     assert_eq!(heat.map_read::<f32>()?.iter().sum::<f32>(), 2.0 * 4096.0 + 256.0);

@@ -1,0 +1,133 @@
+//! Generates a program's type.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Path};
+
+use super::method::Method;
+use super::names::Names;
+use super::parse::Spec;
+use super::read::{Program, c_name};
+use crate::library;
+
+/// What all the generated items of one program share.
+pub struct Scope<'a> {
+    pub spec: &'a Spec,
+    pub lib: TokenStream,
+    /// At the type's name, so that notes are short, but the macro's, so that lints pass over it.
+    pub span: Span,
+    pub methods: Names,
+    pub types: Names,
+}
+
+pub fn program(spec: &Spec, program: Program) -> TokenStream {
+    let Spec { attributes, visibility, name, keys, .. } = spec;
+    let Program { source, files, kernels, errors } = program;
+    let span = Span::call_site().located_at(name.span());
+    let used_types = keys.structs.iter().map(|path| &path.segments[0].ident).chain([name]);
+    let mut scope = Scope {
+        spec,
+        lib: library::path(),
+        span,
+        methods: Names::new(["new", "new_on", "with_options", "program"]),
+        types: Names::new(used_types.map(ToString::to_string)),
+    };
+    let methods: Vec<_> = (kernels.iter().enumerate())
+        .map(|(index, (kernel, parameters))| Method::new(index, kernel, parameters, &mut scope))
+        .collect();
+    let signatures = methods.iter().map(|method| &method.signature);
+    let definitions = methods.iter().map(|method| &method.definition);
+    let traits = methods.iter().map(|method| &method.traits);
+    // A parameter cannot shadow a constant of the user's, such as `N`, but it can a function.
+    let bindings: BTreeSet<_> = methods.iter().flat_map(|method| &method.bindings).collect();
+    let bindings = bindings.into_iter();
+
+    let lib = &scope.lib;
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let structs = keys.structs.iter().map(rust_struct);
+    let constructors = constructors(&scope);
+    let errors = report(errors, &scope);
+    quote_spanned! {span=>
+        #(#attributes)*
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #visibility struct #name(#lib::__private::TypedProgram<Self>);
+
+        #(#conditions)*
+        const _: () = {
+            #errors
+            // These make a change to any of the files rebuild the crate.
+            #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
+            #(fn #bindings() {})*
+            #(#traits)*
+
+            #[doc(hidden)]
+            impl #lib::__private::Embedded for #name {
+                const SOURCE: &'static ::core::primitive::str = #source;
+                const STRUCTS: &'static [&'static #lib::__private::RustType] = &[#(#structs),*];
+                const KERNELS: &'static [#lib::__private::Signature] = &[#(#signatures),*];
+            }
+
+            impl #name {
+                #constructors
+                #(#definitions)*
+            }
+        };
+    }
+}
+
+fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
+    quote_spanned! {*span=>
+        /// The program on the default scheduler. Only the first call builds it.
+        pub fn new() -> #lib::Result<Self> {
+            Self::new_on(&#lib::Scheduler::get()?)
+        }
+
+        /// The program on a scheduler. Only the first call for a context builds it.
+        pub fn new_on(scheduler: &#lib::Scheduler) -> #lib::Result<Self> {
+            #lib::__private::TypedProgram::new_on(scheduler).map(Self)
+        }
+
+        /// Builds the program with compiler options. It is an error if they change a signature.
+        pub fn with_options(
+            scheduler: &#lib::Scheduler,
+            options: &::core::primitive::str,
+        ) -> #lib::Result<Self> {
+            #lib::__private::TypedProgram::with_options(scheduler, options).map(Self)
+        }
+
+        /// The same build, for its scheduler and for kernels by name.
+        pub fn program(&self) -> &#lib::Program {
+            self.0.program()
+        }
+    }
+}
+
+/// The description of one of `structs:`.
+fn rust_struct(path: &Path) -> TokenStream {
+    let (lib, name) = (library::path_at(path.span()), c_name(path));
+    let message = format!(
+        "`{name}` is not the name of a struct with `#[derive(Element)]`: use the name that it was declared with"
+    );
+    quote_spanned! {path.span()=> {
+        const _: () = ::core::assert!(#lib::__private::RustType::of::<#path>().is_struct_named(#name), #message);
+        #lib::__private::RustType::of::<#path>()
+    }}
+}
+
+/// The errors. The type dereferences to the first, so calls to missing methods add no more.
+fn report(errors: Vec<Error>, Scope { spec, .. }: &Scope<'_>) -> Option<TokenStream> {
+    let mut errors = errors.into_iter().map(Error::into_compile_error);
+    let (name, first) = (&spec.name, errors.next()?);
+    Some(quote! {
+        impl ::core::ops::Deref for #name {
+            type Target = #first;
+            fn deref(&self) -> &Self::Target {
+                ::core::unreachable!()
+            }
+        }
+        #(#errors)*
+    })
+}

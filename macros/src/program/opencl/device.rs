@@ -1,0 +1,80 @@
+//! The macros that exist before a program's first line.
+
+/// What is known about a macro that the program has not defined.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Predefined {
+    Never,
+    /// Every driver, or cltensor's header, defines it. Its value is not known.
+    Always,
+    Sometimes,
+}
+
+/// Definitions that the reader needs, and that mean the same on every device.
+pub const PRELUDE: &str = "\
+#define _Pragma(text)
+#define kernel_exec(size, type) __kernel
+#define __kernel_exec(size, type) __kernel
+";
+
+pub fn predefined(name: &str) -> Predefined {
+    let numbered = |prefix| {
+        let rank = name.strip_prefix(prefix);
+        matches!(rank, Some("1" | "2" | "3" | "4" | "5" | "6"))
+    };
+    if numbered("TENSOR") || numbered("AT") || ALWAYS.contains(&name) {
+        Predefined::Always
+    } else if OTHER_LANGUAGES.contains(&name) {
+        Predefined::Never
+    } else if RESERVED.iter().any(|prefix| name.starts_with(prefix)) || is_constant(name) {
+        Predefined::Sometimes
+    } else {
+        Predefined::Never
+    }
+}
+
+/// Whether `name` is a mathematical constant or a limit of a floating-point type.
+fn is_constant(name: &str) -> bool {
+    match name.split_once('_') {
+        Some(("M", constant)) => {
+            let bare = constant.strip_suffix("_F").or(constant.strip_suffix("_H"));
+            MATHEMATICAL.contains(&bare.unwrap_or(constant))
+        }
+        Some(("FLT" | "DBL" | "HALF", limit)) => FLOAT_LIMITS.contains(&limit),
+        _ => false,
+    }
+}
+
+#[rustfmt::skip]
+const ALWAYS: &[&str] = &[
+    "EXTENT", "STRIDE_IN_BYTES", "TENSOR_ARG",
+    "__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__FILE__", "__LINE__",
+    "CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2",
+    "CHAR_BIT", "CHAR_MAX", "CHAR_MIN", "SCHAR_MAX", "SCHAR_MIN", "UCHAR_MAX",
+    "SHRT_MAX", "SHRT_MIN", "USHRT_MAX", "INT_MAX", "INT_MIN", "UINT_MAX",
+    "LONG_MAX", "LONG_MIN", "ULONG_MAX", "MAXFLOAT", "HUGE_VALF", "INFINITY", "NAN",
+];
+
+/// What files shared with other languages test for.
+#[rustfmt::skip]
+const OTHER_LANGUAGES: &[&str] = &[
+    "__cplusplus", "__CUDACC__", "__CUDACC_RTC__", "__HIPCC__", "__METAL_VERSION__",
+];
+
+/// How the names that drivers and the header define begin.
+#[rustfmt::skip]
+const RESERVED: &[&str] = &[
+    "__", "cl_", "cles_", "CL_VERSION_", "CL_DEVICE_", "CLK_", "CLTENSOR_", "FP_FAST_", "FP_ILOGB",
+    "POCL_", "_WIN", "_MSC_", "_LP64", "_ILP32", "HUGE_VAL", "NULL",
+];
+
+#[rustfmt::skip]
+const MATHEMATICAL: &[&str] = &[
+    "E", "LOG2E", "LOG10E", "LN2", "LN10", "PI", "PI_2", "PI_4", "1_PI", "2_PI", "2_SQRTPI",
+    "SQRT2", "SQRT1_2",
+];
+
+#[rustfmt::skip]
+const FLOAT_LIMITS: &[&str] = &[
+    "DIG", "MANT_DIG", "MAX_10_EXP", "MAX_EXP", "MIN_10_EXP", "MIN_EXP", "RADIX", "MAX", "MIN",
+    "EPSILON",
+];

@@ -1,0 +1,38 @@
+//! The text that the driver gets: the user's lines as written, with included files put in place.
+
+use super::files::too_large;
+use super::limits::SOURCE_BYTES;
+use super::problem::Problem;
+
+#[derive(Default)]
+pub struct Embedded(pub String);
+
+impl Embedded {
+    pub fn push(&mut self, text: &str) {
+        self.0.push_str(text);
+    }
+
+    /// Makes the driver call the next line `line` of `file`.
+    pub fn resume_at(&mut self, file: &str, line: usize) {
+        self.push(&format!("#line {line} {}\n", quoted(file)));
+    }
+
+    /// Fails the build of any driver that gets here.
+    pub fn error(&mut self, problem: &Problem) {
+        self.push(&format!("#error {}\n", quoted(&problem.cause)));
+    }
+
+    pub fn check_size(&self, file: &str) -> Result<(), Problem> {
+        if self.0.len() > SOURCE_BYTES {
+            return Err(too_large(file));
+        }
+        Ok(())
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+    // `??/` is a trigraph for a backslash.
+    format!("\"{}\"", escaped.replace('?', "\\?"))
+}

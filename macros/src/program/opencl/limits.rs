@@ -1,0 +1,40 @@
+//! The limits on what is read. docs/kernels.md states them too.
+
+use super::problem::Problem;
+use super::token::Location;
+
+/// Bytes in a file, and in a program with its includes.
+pub const SOURCE_BYTES: usize = 8 << 20;
+/// Files that are open at once.
+pub const INCLUDE_DEPTH: usize = 64;
+/// `#include` lines followed in one program.
+pub const INCLUDES: usize = 10_000;
+/// Depth of `#if`s, of the expression in one, and of macro calls in each other's arguments.
+pub const NESTING: usize = 128;
+/// Tokens that one program's macros may produce.
+pub const EXPANSION: usize = 2_000_000;
+
+/// How much of [`EXPANSION`] is used.
+#[derive(Default)]
+pub struct Budget(usize);
+
+impl Budget {
+    pub fn spend(&mut self, tokens: usize, at: &Location) -> Result<(), Problem> {
+        self.0 += tokens;
+        if self.0 > EXPANSION {
+            return Err(at.problem(
+                format!("macros expand to more than the limit of {EXPANSION} tokens"),
+                "look for a macro that multiplies itself here, or split the program",
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub fn check_nesting(depth: usize, what: &str, at: &Location) -> Result<(), Problem> {
+    if depth > NESTING {
+        let cause = format!("{what} are nested deeper than the limit of {NESTING}");
+        return Err(at.problem(cause, "flatten them"));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Reads the kernels' signatures from OpenCL C, with no driver. Nothing here knows about Rust
+//! syntax, or refers to anything outside this folder.
+//!
+//! Text goes through [`lexer`], [`preprocessor`] and [`declarations`]. A condition that only the
+//! device can decide is never decided here: all its branches are read, and whatever they disagree
+//! on becomes a [`token::Kind::Doubt`], which is an error only if a signature needs it.
+
+mod branches;
+mod condition;
+mod declarations;
+mod definition;
+mod device;
+mod embedded;
+mod expander;
+mod files;
+mod lexer;
+mod limits;
+mod macros;
+mod preprocessor;
+mod problem;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod token;
+mod types;
+
+use std::path::PathBuf;
+
+pub use problem::Problem;
+pub use signature::{Kernel, Parameter, Passing};
+pub use types::{Space, Type};
+
+/// Where a program's text is.
+pub enum Origin {
+    /// A file, relative to [`Request::root`].
+    File(PathBuf),
+    /// Text that starts on line `line` of the file called `file`.
+    Inline { text: String, file: String, line: usize },
+}
+
+/// A program and its surroundings.
+pub struct Request {
+    /// The folder that relative paths start from.
+    pub root: PathBuf,
+    pub origin: Origin,
+    /// Names and values, as for `-D`.
+    pub definitions: Vec<(String, String)>,
+    pub include_folders: Vec<PathBuf>,
+    /// The structs whose declarations the library will supply.
+    pub structs: Vec<String>,
+}
+
+/// What a program turned out to hold.
+pub struct Reading {
+    /// The text for the driver, with definitions and included files in it.
+    pub source: String,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+    pub kernels: Vec<Kernel>,
+}
+
+/// Reads a program. A problem that concerns one kernel alone is in that [`Kernel`].
+pub fn read(request: &Request) -> Result<Reading, Problem> {
+    let output = preprocessor::run(request)?;
+    Ok(Reading {
+        kernels: declarations::kernels(output.tokens, &request.structs)?,
+        source: output.source,
+        files: output.files,
+    })
+}

@@ -1,0 +1,45 @@
+//! Why a source cannot be read.
+
+use std::fmt;
+
+use super::token::Location;
+
+/// A cause, its place, and the way out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    /// `None` if the fault is not in any line, as with a missing file.
+    pub at: Option<Location>,
+    pub cause: String,
+    pub help: String,
+}
+
+impl Problem {
+    pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { at: None, cause: cause.into(), help: help.into() }
+    }
+
+    /// Something that differs between the branches of the directive at `directive`.
+    pub fn undecided(what: &str, directive: &Location) -> Self {
+        Self::new(
+            format!(
+                "{what} depends on the directive at {directive}, which only the device can decide"
+            ),
+            "make it depend on a macro of your own, and set that with `define: [NAME = value]`",
+        )
+    }
+
+    /// Places the problem, unless it has a place already.
+    pub fn or_at(mut self, at: &Location) -> Self {
+        self.at.get_or_insert_with(|| at.clone());
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(at) = &self.at {
+            write!(f, "{at}: ")?;
+        }
+        write!(f, "{}\nhelp: {}", self.cause, self.help)
+    }
+}

@@ -1,0 +1,130 @@
+//! Tokens, and where they came from.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::problem::Problem;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub file: Rc<str>,
+    pub line: usize,
+}
+
+impl Location {
+    pub fn problem(&self, cause: impl Into<String>, help: impl Into<String>) -> Problem {
+        Problem::new(cause, help).or_at(self)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Word,
+    /// A macro's name met inside its own expansion, which C never expands again.
+    SpentWord,
+    Number,
+    /// A string or a character.
+    Quoted,
+    Symbol,
+    /// Text that differs between devices. Its location is that of the directive to blame.
+    Doubt,
+    /// The same, where every device has only qualifiers that do not matter to the host.
+    HarmlessDoubt,
+    /// Starts the branches of a condition that only the device can decide.
+    Fork,
+    /// Ends one such branch.
+    EndOfArm,
+    /// Follows the last of them.
+    Join,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub text: Rc<str>,
+    pub at: Location,
+    pub after_space: bool,
+    /// The comment directly above or before the token, with its delimiters.
+    pub comment: Option<Rc<str>>,
+}
+
+impl Token {
+    pub fn new(kind: Kind, text: &str, at: &Location) -> Self {
+        Self { kind, text: text.into(), at: at.clone(), after_space: false, comment: None }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        *self.text == *text
+    }
+
+    pub fn is_word(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::SpentWord)
+    }
+
+    pub fn is_doubt(&self) -> bool {
+        matches!(self.kind, Kind::Doubt | Kind::HarmlessDoubt)
+    }
+
+    pub fn is_kernel_keyword(&self) -> bool {
+        matches!(&*self.text, "kernel" | "__kernel")
+    }
+
+    /// Whether this is a qualifier that changes nothing for the host.
+    pub fn is_harmless(&self) -> bool {
+        self.kind == Kind::HarmlessDoubt
+            || matches!(
+                &*self.text,
+                "restrict" | "__restrict" | "__restrict__" | "volatile" | "register"
+            )
+    }
+}
+
+/// The tokens as text, spaced as they were written.
+pub fn spell(tokens: &[Token]) -> String {
+    let mut text = String::new();
+    for token in tokens {
+        if token.after_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(&token.text);
+    }
+    text
+}
+
+pub fn same_text(a: &[Token], b: &[Token]) -> bool {
+    a.iter().map(|a| &a.text).eq(b.iter().map(|b| &b.text))
+}
+
+/// If `tokens` starts with `(`, how many of them reach to its `)`.
+pub fn group_length(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0_usize;
+    for (index, token) in tokens.iter().enumerate() {
+        match &*token.text {
+            "(" => depth += 1,
+            _ if depth == 0 => break,
+            ")" if depth == 1 => return Some(index + 1),
+            ")" => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Splits at the commas that are outside parentheses.
+pub fn split_at_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    let mut depth = 0_usize;
+    tokens.split(move |token| {
+        match &*token.text {
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && token.is(",")
+    })
+}

@@ -1,0 +1,91 @@
+//! What every launch goes through: its sizes, queue and arguments are checked before it is queued.
+
+use super::argument::Value;
+use super::entry::Entry;
+use super::parameter::Parameter;
+use super::{Arg, Launch, Program};
+use crate::{Error, Event, Result};
+
+const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
+
+impl Program {
+    /// # Safety
+    /// `entry` is one of this program's. The rest is as for [`Kernel::launch`](super::Kernel::launch).
+    pub(super) unsafe fn launch(
+        &self,
+        entry: &Entry,
+        launch: Launch,
+        arguments: &[Arg<'_>],
+    ) -> Result<Event> {
+        let refusal = |reason| Error::Launch { kernel: entry.name.clone(), reason };
+        let grid = launch.grid(&entry.limits).map_err(refusal)?;
+        let scheduler = launch.scheduler.unwrap_or_else(|| self.scheduler.clone());
+        if !scheduler.shares_context_with(&self.scheduler) {
+            return Err(refusal(format!("the queue {OTHER_CONTEXT}")));
+        }
+        if arguments.len() != entry.parameters.len() {
+            return Err(refusal(wrong_count(&entry.parameters, arguments.len())));
+        }
+        let mut local_bytes = entry.local_bytes;
+        for (parameter, argument) in entry.parameters.iter().zip(arguments) {
+            if let Some(reason) = self.objection(parameter, argument, &mut local_bytes)? {
+                let (kernel, parameter) = (entry.name.clone(), parameter.name.clone());
+                return Err(Error::Argument { kernel, parameter, reason });
+            }
+        }
+        if grid.global.contains(&0) {
+            scheduler.context().check()?;
+            return Ok(Event::new(None, scheduler));
+        }
+        // SAFETY: the arguments and the queue have been checked; the rest is the caller's contract.
+        let command = unsafe { entry.enqueue(&scheduler, &grid, arguments) }?;
+        Ok(Event::new(Some(command), scheduler))
+    }
+
+    /// Why `argument` does not suit `parameter`. Adds the local memory that it needs to `local_bytes`.
+    #[inline]
+    fn objection(
+        &self,
+        parameter: &Parameter,
+        argument: &Arg<'_>,
+        local_bytes: &mut u64,
+    ) -> Result<Option<String>> {
+        let Self { built, scheduler } = self;
+        if let Some(reason) = parameter.objection(argument) {
+            return Ok(Some(reason));
+        }
+        if !built.takes(scheduler.context(), &parameter.element, argument.element)? {
+            let hint = parameter.element.hint(argument.element);
+            return Ok(Some(parameter.mismatch(argument) + &hint));
+        }
+        Ok(match &argument.value {
+            Value::Object { view, .. } => {
+                let is_foreign = !view.buffer().scheduler().shares_context_with(scheduler);
+                is_foreign.then(|| format!("the object {OTHER_CONTEXT}"))
+            }
+            Value::Local { len } => {
+                let bytes = len.saturating_mul(argument.element.size);
+                *local_bytes = local_bytes.saturating_add(bytes as u64);
+                // Past the limit, some drivers abort.
+                let limit = scheduler.device().local_memory_size();
+                (*local_bytes > limit).then(|| {
+                    format!(
+                        "with it a work-group needs {local_bytes} bytes of local memory, but the \
+                         device has {limit}"
+                    )
+                })
+            }
+            Value::Scalar(_) => None,
+        })
+    }
+}
+
+fn wrong_count(parameters: &[Parameter], given: usize) -> String {
+    let names: Vec<_> = parameters.iter().map(|each| format!("`{}`", each.name)).collect();
+    let takes = match &names[..] {
+        [] => "no arguments".into(),
+        [only] => format!("1 argument ({only})"),
+        _ => format!("{} arguments ({})", names.len(), names.join(", ")),
+    };
+    format!("it takes {takes}, but was given {given}")
+}
