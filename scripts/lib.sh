@@ -29,3 +29,14 @@ need_device() {
     say "This machine has no OpenCL device, so PoCL, a driver for the CPU, is needed."
     install_packages pocl-opencl-icd
 }
+
+# Prints the path of a Python that has the given PyPI packages, in an environment under target/.
+python_with() {
+    local environment=$ROOT/target/python
+    if [[ ! -x $environment/bin/pip ]]; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv || return
+        python3 -m venv --clear "$environment" || return
+    fi
+    "$environment/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || return
+    echo "$environment/bin/python"
+}

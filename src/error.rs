@@ -1,5 +1,9 @@
 //! The library's error type.
 
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use crate::{DataType, Format};
 
 /// `Result` with this library's [`Error`] as the default error.
@@ -213,6 +217,26 @@ pub enum Error {
     #[non_exhaustive]
     Hog {
         /// The rule that they break.
+        reason: String,
+    },
+
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the operating system said.
+        cause: Arc<io::Error>,
+    },
+
+    /// A `.npy` file is invalid, or is not of the tensor's element and rank.
+    #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
+    Npy {
+        /// The file.
+        path: PathBuf,
+        /// What it holds and what is needed.
         reason: String,
     },
 

@@ -14,7 +14,7 @@ mod layout;
 mod manual;
 mod memory;
 mod object;
-#[cfg(feature = "vision")]
+#[cfg(any(feature = "npy", feature = "vision"))]
 mod replace_file;
 mod scheduler;
 #[cfg(feature = "vision")]
