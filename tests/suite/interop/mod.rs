@@ -2,6 +2,7 @@
 
 #[cfg(feature = "image")]
 mod image;
+mod import;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 #[cfg(feature = "npy")]
