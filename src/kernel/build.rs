@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::ffi::CString;
 
-use opencl3::program::{CL_PROGRAM_KERNEL_NAMES, get_program_info};
 use parking_lot::Mutex;
 
 use super::entry::Entry;
 use super::types::{KernelType, RustType};
-use crate::scheduler::{Context, DriverResult, choice};
+use crate::scheduler::{Context, choice};
 use crate::{Error, Result};
 
 const HEADER: &str = include_str!("header.cl");
@@ -38,12 +37,7 @@ impl Built {
             Error::Build { log } => Error::Build { log: renumbered(&log, &source) },
             other => other,
         })?;
-        let names =
-            get_program_info(program.get(), CL_PROGRAM_KERNEL_NAMES).called("clGetProgramInfo")?;
-        let names = String::from(names);
-        let entries = names.split([';', '\0']).filter(|name| !name.is_empty());
-        let entries =
-            entries.map(|name| Entry::new(context, &program, name)).collect::<Result<_>>()?;
+        let entries = Entry::all_of(context, &program)?;
         Ok(Self { entries, source, options, verdicts: Mutex::default() })
     }
 

@@ -4,13 +4,14 @@ use std::ffi::CString;
 use std::ptr;
 
 use opencl3::kernel as cl;
+use opencl3::program::{CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS, get_program_info};
 use opencl3::types::cl_mem;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::argument::{Arg, Value};
 use super::grid::{Grid, GroupLimits};
-use super::parameter::Parameter;
+use super::parameter::{Parameter, as_written};
 use super::report::Report;
 use super::signature::Passing;
 use crate::layout::{Layout, MAX_RANK};
@@ -29,8 +30,19 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    pub(super) fn all_of(context: &Context, program: &ProgramHandle) -> Result<Vec<Self>> {
+        let info = |name| get_program_info(program.get(), name).called("clGetProgramInfo");
+        // For a program with no kernels, PoCL's list of names is garbage.
+        if usize::from(info(CL_PROGRAM_NUM_KERNELS)?) == 0 {
+            return Ok(Vec::new());
+        }
+        let names = String::from(info(CL_PROGRAM_KERNEL_NAMES)?);
+        let names = names.split([';', '\0']).filter(|name| !name.is_empty());
+        names.map(|name| Self::new(context, program, name)).collect()
+    }
+
     /// `name` has no NUL.
-    pub(super) fn new(context: &Context, program: &ProgramHandle, name: &str) -> Result<Self> {
+    fn new(context: &Context, program: &ProgramHandle, name: &str) -> Result<Self> {
         let handle =
             program.create_kernel(&CString::new(name).expect("the names were split at NULs"))?;
         let info = |name| {
@@ -43,8 +55,8 @@ impl Entry {
             required: required.try_into().ok().filter(|size| *size != [0; 3]),
         };
         Ok(Self {
-            name: name.into(),
-            parameters: Parameter::all_of(&handle)?,
+            name: as_written(name),
+            parameters: Parameter::all_of(&handle, context.device())?,
             local_bytes: info(cl::CL_KERNEL_LOCAL_MEM_SIZE)?.into(),
             limits,
             handle: Mutex::new(handle),

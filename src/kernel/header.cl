@@ -36,9 +36,9 @@ typedef struct { double x, y, z; } packed_double3;
 // The first stray index is recorded at the start of `report`. Every stray access goes to the
 // spare element at byte 128 of it.
 __global char *cltensor_locate(__global const void *data, __global long *report, int rank,
-                               const long *layout, long8 indices) {
+                               const long *layout, long a, long b, long c, long d, long e, long f) {
     const long *stride = layout + 1 + rank, *lower = stride + rank, *upper = lower + rank;
-    const long index[6] = {indices.s0, indices.s1, indices.s2, indices.s3, indices.s4, indices.s5};
+    const long index[6] = {a, b, c, d, e, f};
     long offset = layout[0];
     for (int axis = 0; axis < rank; axis++) {
         if (index[axis] < lower[axis] || index[axis] >= upper[axis]) {
@@ -54,18 +54,18 @@ __global char *cltensor_locate(__global const void *data, __global long *report,
 #define CLTENSOR_TENSOR(n, type, name)                                            \
     __global type *name##_cltensor_data, cltensor_layout##n name##_cltensor_layout, \
         __global long *name##_cltensor_report
-#define TENSOR_ARG(name) name##_cltensor_data, name##_cltensor_layout, name##_cltensor_report
+#define CLTENSOR_ARG(name) name##_cltensor_data, name##_cltensor_layout, name##_cltensor_report
 #define CLTENSOR_AT(n, name, row, x, a, b, c, d, e, f)                                    \
     (*(CLTENSOR_POINTER(name))cltensor_locate(                                            \
         name##_cltensor_data, name##_cltensor_report, n, CLTENSOR_OF_RANK(n, name),       \
-        (long8)((long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), 0L, 0L)))
+        (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)))
 #define CLTENSOR_OF_RANK(n, name) (CLTENSOR_EXPECT_RANK(n, name), &name##_cltensor_layout.offset)
 
 #else
 
 #define CLTENSOR_TENSOR(n, type, name) \
     __global type *name##_cltensor_data, cltensor_layout##n name##_cltensor_layout
-#define TENSOR_ARG(name) name##_cltensor_data, name##_cltensor_layout
+#define CLTENSOR_ARG(name) name##_cltensor_data, name##_cltensor_layout
 #define CLTENSOR_AT(n, name, row, x, a, b, c, d, e, f)                                     \
     ((CLTENSOR_POINTER(name))(CLTENSOR_EXPECT_RANK(n, name),                               \
                               (__global char *)name##_cltensor_data +                      \
@@ -88,6 +88,8 @@ __global char *cltensor_locate(__global const void *data, __global long *report,
 
 #define CLTENSOR_EXTENT(name, axis) ((long)name##_cltensor_layout.extent[axis])
 #define CLTENSOR_STRIDE(name, axis) ((long)name##_cltensor_layout.stride[axis])
+// The second level expands a name that is a macro, as `TENSORn` and `ATn` do.
+#define TENSOR_ARG(name) CLTENSOR_ARG(name)
 #define EXTENT(name, axis) CLTENSOR_EXTENT(name, axis)
 #define STRIDE_IN_BYTES(name, axis) CLTENSOR_STRIDE(name, axis)
 

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
+use opencl3::device::{CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, get_device_info};
 use opencl3::kernel as cl;
 
 use super::argument::{Arg, Value};
 use super::signature::Passing;
 use super::types::KernelType;
-use crate::Result;
 use crate::layout::Layout;
 use crate::scheduler::{DriverResult, KernelHandle};
+use crate::{Device, Result};
 
 /// One parameter as the user wrote it. A `TENSORn` is two or three to the driver.
 #[derive(Debug)]
@@ -22,13 +23,15 @@ pub(super) struct Parameter {
     pub(super) writes: bool,
     /// Whether it is a tensor that was built in checked mode, and so takes a report too.
     pub(super) checked: bool,
+    /// For a pointer to constant memory, the most bytes that its buffer may have.
+    constant_limit: Option<u64>,
 }
 
 impl Parameter {
-    pub(super) fn all_of(kernel: &KernelHandle) -> Result<Vec<Self>> {
+    pub(super) fn all_of(kernel: &KernelHandle, device: &Device) -> Result<Vec<Self>> {
         let count =
             cl::get_kernel_info(kernel.get(), cl::CL_KERNEL_NUM_ARGS).called("clGetKernelInfo")?;
-        let parts = (0..u32::from(count)).map(|index| Self::query(kernel, index));
+        let parts = (0..u32::from(count)).map(|index| Self::query(kernel, index, device));
         let mut parts = parts.collect::<Result<Vec<_>>>()?.into_iter().peekable();
         let mut parameters = Vec::new();
         while let Some(mut parameter) = parts.next() {
@@ -49,12 +52,18 @@ impl Parameter {
         self.element.name().strip_prefix("cltensor_layout")?.parse().ok()
     }
 
-    fn query(kernel: &KernelHandle, index: u32) -> Result<Self> {
+    fn query(kernel: &KernelHandle, index: u32, device: &Device) -> Result<Self> {
         let info =
             |name| cl::get_kernel_arg_info(kernel.get(), index, name).called("clGetKernelArgInfo");
         let type_name = String::from(info(cl::CL_KERNEL_ARG_TYPE_NAME)?);
         let space = u32::from(info(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?);
-        let is_const = space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT
+        let constant_limit = (space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT)
+            .then(|| {
+                get_device_info(device.id(), CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE).map(u64::from)
+            })
+            .transpose()
+            .called("clGetDeviceInfo")?;
+        let is_const = constant_limit.is_some()
             || u64::from(info(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?)
                 & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST)
                 != 0;
@@ -71,10 +80,11 @@ impl Parameter {
             _ => Passing::Pointer,
         };
         Ok(Self {
-            name: info(cl::CL_KERNEL_ARG_NAME)?.into(),
+            name: as_written(&String::from(info(cl::CL_KERNEL_ARG_NAME)?)),
             element: KernelType::named(pointee.unwrap_or(&type_name)),
             writes: passing == Passing::Pointer && !is_const,
             checked: false,
+            constant_limit,
             index,
             passing,
         })
@@ -107,6 +117,13 @@ impl Parameter {
                 "`{self}` is not `const`, so it takes `&mut object`, but was given `&object`"
             ));
         }
+        let bytes = layout.buffer_size() as u64;
+        if let Some(limit) = self.constant_limit.filter(|limit| bytes > *limit) {
+            return Some(format!(
+                "a `__constant` buffer of {bytes} bytes is past the device's limit of {limit} \
+                 bytes; declare it `__global const`"
+            ));
+        }
         if layout.num_elements() == 0 {
             return None;
         }
@@ -135,6 +152,11 @@ impl Parameter {
     pub(super) fn mismatch(&self, argument: &Arg<'_>) -> String {
         format!("it is `{self}`, but was given {argument:?}")
     }
+}
+
+/// A name as the source has it. PoCL renames whatever is named like a built-in function, as `step` is.
+pub(super) fn as_written(reported: &str) -> String {
+    reported.strip_prefix("_cl_").unwrap_or(reported).into()
 }
 
 fn placement(layout: &Layout) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Path};
@@ -42,8 +42,9 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
     let definitions = methods.iter().map(|method| &method.definition);
     let traits = methods.iter().map(|method| &method.traits);
     // A parameter cannot shadow a constant of the user's, such as `N`, but it can a function.
-    let bindings: BTreeSet<_> = methods.iter().flat_map(|method| &method.bindings).collect();
-    let bindings = bindings.into_iter();
+    let own = ["scheduler", "options"].map(|name| Ident::new_raw(name, span));
+    let bindings = methods.iter().flat_map(|method| &method.bindings).chain(&own);
+    let bindings = BTreeSet::from_iter(bindings).into_iter();
 
     let lib = &scope.lib;
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
