@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Path};
+use syn::{Attribute, Error, Path};
 
 use super::method::Method;
 use super::names::Names;
@@ -25,7 +25,7 @@ pub struct Scope<'a> {
 
 pub fn program(spec: &Spec, program: Program) -> TokenStream {
     let Spec { attributes, visibility, name, keys, .. } = spec;
-    let Program { source, files, kernels, errors } = program;
+    let Program { source, files, kernels } = program;
     let span = Span::call_site().located_at(name.span());
     let used_types = keys.structs.iter().map(|path| &path.segments[0].ident).chain([name]);
     let mut scope = Scope {
@@ -47,10 +47,9 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
     let bindings = BTreeSet::from_iter(bindings).into_iter();
 
     let lib = &scope.lib;
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions = conditions(attributes);
     let structs = keys.structs.iter().map(rust_struct);
     let constructors = constructors(&scope);
-    let errors = report(errors, &scope);
     quote_spanned! {span=>
         #(#attributes)*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
@@ -58,7 +57,6 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
 
         #(#conditions)*
         const _: () = {
-            #errors
             // These make a change to any of the files rebuild the crate.
             #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
             #(fn #bindings() {})*
@@ -118,17 +116,14 @@ fn rust_struct(path: &Path) -> TokenStream {
     }}
 }
 
-/// The errors. The type dereferences to the first, so calls to missing methods add no more.
-fn report(errors: Vec<Error>, Scope { spec, .. }: &Scope<'_>) -> Option<TokenStream> {
-    let mut errors = errors.into_iter().map(Error::into_compile_error);
-    let (name, first) = (&spec.name, errors.next()?);
-    Some(quote! {
-        impl ::core::ops::Deref for #name {
-            type Target = #first;
-            fn deref(&self) -> &Self::Target {
-                ::core::unreachable!()
-            }
-        }
-        #(#errors)*
-    })
+/// The errors alone: beside them the compiler does not report the missing type, where a stub's
+/// missing methods would each add an error.
+pub fn failure(spec: &Spec, errors: Error) -> TokenStream {
+    let conditions: Vec<_> = conditions(&spec.attributes).collect();
+    let errors = errors.into_iter().map(Error::into_compile_error);
+    errors.map(|error| quote!(#(#conditions)* #error)).collect()
+}
+
+fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
+    attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"))
 }

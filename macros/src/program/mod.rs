@@ -12,10 +12,12 @@ mod read;
 use proc_macro2::TokenStream;
 
 pub fn expand(input: TokenStream) -> TokenStream {
-    match syn::parse2::<parse::Specs>(input) {
-        Ok(specs) => {
-            specs.0.iter().map(|spec| expand::program(spec, read::program(spec))).collect()
-        }
-        Err(error) => error.into_compile_error(),
+    let expand_one = |spec: &parse::Spec| match read::program(spec) {
+        Ok(program) => expand::program(spec, program),
+        Err(errors) => expand::failure(spec, errors),
+    };
+    match &syn::parse2::<parse::Specs>(input) {
+        Ok(specs) => specs.0.iter().map(expand_one).collect(),
+        Err(error) => error.to_compile_error(),
     }
 }

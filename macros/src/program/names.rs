@@ -35,17 +35,6 @@ impl Names {
     }
 }
 
-/// `box_blur` as `BoxBlur`.
-pub fn camel_case(name: &str) -> String {
-    let mut camel = String::new();
-    for word in name.split('_') {
-        let mut characters = word.chars();
-        camel.extend(characters.next().map(|first| first.to_ascii_uppercase()));
-        camel.extend(characters);
-    }
-    if camel.starts_with(char::is_numeric) { format!("_{camel}") } else { camel }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

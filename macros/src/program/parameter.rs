@@ -6,9 +6,10 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
+use syn::ext::IdentExt;
 
 use super::expand::Scope;
-use super::names::{Names, camel_case};
+use super::names::Names;
 use super::opencl::{Kernel, Parameter, Passing, Space, Type};
 use super::read::c_name;
 
@@ -36,21 +37,20 @@ impl Argument {
         scope: &mut Scope<'_>,
     ) -> Self {
         let span = scope.span;
-        let (name, word) = match parameter.name.as_str() {
-            "" => (names.fresh(&format!("unnamed_{position}"), span), position.to_string()),
-            written => (names.reserved(written, span), camel_case(written)),
+        let name = match parameter.name.as_str() {
+            "" => names.fresh(&format!("unnamed_{position}"), span),
+            written => names.reserved(written, span),
         };
         let (verb, support, reference) = match parameter.passing {
-            Passing::Value | Passing::Pointer(Space::Local) => ("Takes", "ByValue", None),
-            _ if parameter.writes => ("Writes", "Writes", Some(quote_spanned!(span=> &mut))),
-            _ => ("Reads", "Reads", Some(quote_spanned!(span=> &))),
+            Passing::Value | Passing::Pointer(Space::Local) => ("takes", "ByValue", None),
+            _ if parameter.writes => ("writes", "Writes", Some(quote_spanned!(span=> &mut))),
+            _ => ("reads", "Reads", Some(quote_spanned!(span=> &))),
         };
-        let own = scope.types.fresh(&format!("{}{verb}{word}", camel_case(&kernel.name)), span);
+        let own = scope.types.fresh(&format!("{}_{verb}_{}", kernel.name, name.unraw()), span);
 
         let mut generics = Vec::new();
-        let known_element = rust_type(&parameter.element, scope);
-        let element = known_element.clone().unwrap_or_else(|| {
-            let any = scope.types.fresh(&format!("ElementOf{word}"), span);
+        let element = rust_type(&parameter.element, scope).unwrap_or_else(|| {
+            let any = names.fresh(&format!("AnyElement{position}"), span);
             let lib = &scope.lib;
             generics.push(quote_spanned!(span=> #any: #lib::Element));
             any.into_token_stream()
@@ -169,8 +169,7 @@ fn takes(parameter: &Parameter) -> String {
         (None, Type::Void) => "_".into(),
         (None, name) => name.to_string(),
     };
-    let object =
-        if parameter.writes { "`&mut` an owner or exclusive view" } else { "`&` an object" };
+    let object = if parameter.writes { "a writable object" } else { "an object" };
     match parameter.passing {
         Passing::Value => format!("`{element}`"),
         Passing::Pointer(Space::Local) => format!("`Local<{element}>`"),

@@ -4,29 +4,21 @@ use std::env;
 use std::path::PathBuf;
 
 use syn::ext::IdentExt;
-use syn::{Error, Path};
+use syn::{Error, Path, Result};
 
 use super::opencl::{self, Kernel, Origin, Parameter, Request};
 use super::parse::Spec;
 
-/// What could be read. Whatever could not has an error.
-#[derive(Default)]
 pub struct Program {
     pub source: String,
     pub files: Vec<String>,
     pub kernels: Vec<(Kernel, Vec<Parameter>)>,
-    pub errors: Vec<Error>,
 }
 
-pub fn program(spec: &Spec) -> Program {
+pub fn program(spec: &Spec) -> Result<Program> {
     let mut errors = Vec::new();
     let at_source = |message: String| Error::new(spec.source.span(), message);
-    let reading = match opencl::read(&request(spec)) {
-        Ok(reading) => reading,
-        Err(problem) => {
-            return Program { errors: vec![at_source(problem.to_string())], ..Program::default() };
-        }
-    };
+    let reading = opencl::read(&request(spec)).map_err(|problem| at_source(problem.to_string()))?;
     for name in &spec.keys.skip {
         if !reading.kernels.iter().any(|kernel| name.unraw() == kernel.name) {
             let message = format!("the source has no kernel `{name}`: remove it from `skip`");
@@ -58,7 +50,11 @@ pub fn program(spec: &Spec) -> Program {
             }
         }
     }
-    Program { source: reading.source, files, kernels, errors }
+    let all = errors.into_iter().reduce(|mut all, error| {
+        all.combine(error);
+        all
+    });
+    all.map_or(Ok(Program { source: reading.source, files, kernels }), Err)
 }
 
 /// The name that the source has for a Rust struct.

@@ -1,0 +1,5 @@
+cltensor::cl_program! {
+    struct Kernels = source "kernels/filters.cl";
+}
+
+fn main() {}
