@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::entry::Entry;
 use super::types::{KernelType, RustType};
-use crate::scheduler::{Context, choice};
+use crate::scheduler::{Context, ProgramHandle, choice};
 use crate::{Error, Result};
 
 const HEADER: &str = include_str!("header.cl");
@@ -17,7 +17,7 @@ pub(super) struct Built {
     pub(super) entries: Vec<Entry>,
     /// With the header, as the driver saw it.
     source: String,
-    options: CString,
+    options: String,
     /// What the compiler has said of each condition about structs and typedefs.
     verdicts: Mutex<HashMap<String, bool>>,
 }
@@ -27,13 +27,12 @@ impl Built {
         context.check()?;
         let checked = choice("CLTENSOR_CHECK", "`1` or `0`", &[("1", true), ("0", false)])?;
         let check = if checked == Some(true) { " -DCLTENSOR_CHECK" } else { "" };
-        let options = CString::new(format!("-cl-kernel-arg-info{check} {options}").trim_end())
-            .map_err(|_| Error::Build { log: "the options hold a NUL character".into() })?;
+        let options = format!("-cl-kernel-arg-info{check} {options}");
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // The blank line ends a last line that has a backslash.
         let source = format!("{HEADER}#line 1 \"source\"\n{source}\n\n");
 
-        let program = context.compile(&source, &options).map_err(|error| match error {
+        let program = compile(context, &source, &options).map_err(|error| match error {
             Error::Build { log } => Error::Build { log: renumbered(&log, &source) },
             other => other,
         })?;
@@ -78,7 +77,8 @@ impl Built {
             return Ok(verdict);
         }
         let probe = format!("{}typedef char cltensor_probe[({condition}) ? 1 : -1];", self.source);
-        let verdict = match context.compile(&probe, &self.options) {
+        // Some drivers print a count of warnings, and the user's options may make them errors.
+        let verdict = match compile(context, &probe, &format!("-w {}", self.options)) {
             Ok(_) => true,
             Err(Error::Build { .. }) => false,
             Err(other) => return Err(other),
@@ -86,6 +86,12 @@ impl Built {
         self.verdicts.lock().insert(condition, verdict);
         Ok(verdict)
     }
+}
+
+fn compile(context: &Context, source: &str, options: &str) -> Result<ProgramHandle> {
+    let options = CString::new(options.trim_end())
+        .map_err(|_| Error::Build { log: "the options hold a NUL character".into() })?;
+    context.compile(source, &options)
 }
 
 /// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's does.

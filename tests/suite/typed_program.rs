@@ -223,7 +223,7 @@ fn step_once(steps: &Steps, offset: &impl ClObject<1, Element = i16>) -> Result<
 fn options_may_change_what_is_no_signature() -> Result<()> {
     let offset = Tensor::from_slice([1], &[100])?;
     assert_eq!(step_once(&Steps::new()?, &offset)?, [102]);
-    assert_eq!(step_once(&steps_with("-DSTEP=5 -cl-mad-enable")?, &offset)?, [105]);
+    assert_eq!(step_once(&steps_with("-DSTEP=5 -Werror")?, &offset)?, [105]);
     assert_eq!(step_once(&Steps::new()?, &offset)?, [102]);
     Ok(())
 }

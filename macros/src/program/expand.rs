@@ -69,6 +69,7 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
                 const KERNELS: &'static [#lib::__private::Signature] = &[#(#signatures),*];
             }
 
+            #[allow(clippy::too_many_arguments)]
             impl #name {
                 #constructors
                 #(#definitions)*
