@@ -14,6 +14,7 @@ mod layout;
 mod manual;
 mod memory;
 mod object;
+mod quantize;
 #[cfg(any(feature = "npy", feature = "vision"))]
 mod replace_file;
 mod scheduler;

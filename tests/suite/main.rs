@@ -7,6 +7,7 @@ mod interop;
 mod launch;
 mod model;
 mod padding;
+mod quantize;
 mod reference;
 mod specs;
 mod support;

@@ -1,0 +1,182 @@
+//! The host side of `quantize.cl`.
+
+use crate::{
+    Arg, DataType, DeviceKind, Element, Error, Launch, QuantizationInfo, Quantized, Result,
+    SubTensor, SubTensorMut, Tensor, cl_program,
+};
+
+cl_program! { struct Kernels = "src/quantize/quantize.cl"; }
+
+/// The kernels' rank.
+const RANK: usize = 6;
+
+const WORK_GROUP: usize = 64;
+
+pub(super) fn quantize<Q: Quantized, const N: usize>(
+    target: SubTensorMut<'_, Q, N>,
+    source: SubTensor<'_, f32, N>,
+) -> Result<()> {
+    let (info, device) = (target.info(), target.scheduler().device().kind());
+    convert(
+        &format!("quantize_{}", c_name::<Q>()),
+        device,
+        target,
+        source,
+        info.quantization_info(),
+    )
+}
+
+pub(super) fn dequantize<Q: Quantized, const N: usize>(
+    target: SubTensorMut<'_, f32, N>,
+    source: SubTensor<'_, Q, N>,
+) -> Result<()> {
+    let (info, device) = (source.info(), target.scheduler().device().kind());
+    convert(
+        &format!("dequantize_{}", c_name::<Q>()),
+        device,
+        target,
+        source,
+        info.quantization_info(),
+    )
+}
+
+fn c_name<Q: Quantized>() -> &'static str {
+    match Q::DATA_TYPE {
+        DataType::QAsymm8 => "uchar",
+        DataType::QAsymm8Signed | DataType::QSymm8 => "char",
+        DataType::QAsymm16 => "ushort",
+        DataType::QSymm16 => "short",
+        other => unreachable!("{other:?} is not quantized"),
+    }
+}
+
+/// `quantization` is that of whichever side is quantized.
+fn convert<T: Element, S: Element, const N: usize>(
+    kernel: &str,
+    device: DeviceKind,
+    target: SubTensorMut<'_, T, N>,
+    source: SubTensor<'_, S, N>,
+    quantization: Option<&QuantizationInfo>,
+) -> Result<()> {
+    let (shape, scheduler) = (target.shape(), target.scheduler().clone());
+    if source.shape() != shape {
+        return Err(Error::ShapeMismatch { from: source.shape().into(), into: shape.into() });
+    }
+    if !source.scheduler().shares_context_with(&scheduler) {
+        return Err(Error::OtherContext { what: "the source" });
+    }
+    let quantization = quantization.ok_or_else(|| Error::Quantization {
+        reason: "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`"
+            .into(),
+    })?;
+    if target.num_elements() == 0 {
+        return Ok(());
+    }
+
+    // A cast drops the quantization, which would hinder the reshape.
+    let (target, source) = (target.cast::<T>()?, source.cast::<S>()?);
+    let flat = [source.num_elements()];
+    let is_contiguous = source.reshape(flat).is_ok() && target.view().reshape(flat).is_ok();
+    let (shape, axis) = kernel_shape(&shape, quantization.axis(), is_contiguous);
+    let (mut target, source) = (target.reshape(shape)?, source.reshape(shape)?);
+
+    // A single channel goes by value, which spares a buffer.
+    let channels: Vec<_> = channels(quantization).collect();
+    let table = if axis.is_some() { &channels[..] } else { &[] };
+    let table = Tensor::from_slice_on(&scheduler, [table.len()], table)?;
+
+    let kernel = Kernels::new_on(&scheduler)?.program().kernel(kernel)?;
+    let row = shape[RANK - 1];
+    let (lanes, span) = segment(device, row);
+    let (segments_per_row, group) =
+        (row.div_ceil(span), WORK_GROUP.min(kernel.max_work_group_size()));
+    let work_items = source.num_elements() / row * segments_per_row * lanes;
+    let launch = Launch::new([work_items.next_multiple_of(group)]).work_group([group]);
+    let arguments = vec![
+        Arg::new(&mut target),
+        Arg::new(&source),
+        Arg::new(&table),
+        Arg::new(channels[0]),
+        Arg::new(axis.map_or(-1, |axis| axis as i32)),
+        Arg::new(lanes as i32),
+        Arg::new(span as i32),
+        Arg::new(segments_per_row as i64),
+    ];
+    // SAFETY: both sides have one shape, each element is in the run of exactly one work-item, and
+    // the table has an entry for each index along `axis`.
+    unsafe { kernel.launch(launch, arguments) }.map(drop)
+}
+
+/// The shape and the channel axis that the kernel sees: with rows as long as they can be.
+fn kernel_shape(
+    shape: &[usize],
+    axis: Option<usize>,
+    is_contiguous: bool,
+) -> ([usize; RANK], Option<usize>) {
+    let count = |axes: &[usize]| axes.iter().product();
+    match axis {
+        _ if !is_contiguous => {
+            let (mut full, added) = ([1; RANK], RANK - shape.len());
+            full[added..].copy_from_slice(shape);
+            (full, axis.map(|axis| axis + added))
+        }
+        None => ([1, 1, 1, 1, 1, count(shape)], None),
+        Some(axis) => match (count(&shape[..axis]), shape[axis], count(&shape[axis + 1..])) {
+            (outer, channels, 1) => ([1, 1, 1, 1, outer, channels], Some(5)),
+            (outer, channels, inner) => ([1, 1, 1, outer, channels, inner], Some(4)),
+        },
+    }
+}
+
+/// How many work-items share a segment of a row, and its length.
+fn segment(device: DeviceKind, row: usize) -> (usize, usize) {
+    // A CPU does best with one plain loop; a GPU needs neighbours to touch neighbouring elements.
+    if device == DeviceKind::Cpu {
+        return (1, 1024);
+    }
+    const PER_WORK_ITEM: usize = 8;
+    let lanes = row.div_ceil(PER_WORK_ITEM).next_power_of_two().min(WORK_GROUP);
+    (lanes, lanes * PER_WORK_ITEM)
+}
+
+/// Each scale and offset as the kernels take them.
+fn channels(quantization: &QuantizationInfo) -> impl Iterator<Item = [i32; 4]> {
+    quantization.scales().iter().zip(quantization.offsets()).map(|(scale, &offset)| {
+        let bits = scale.to_bits();
+        let significand = bits - (((bits >> 23).max(1) - 1) << 23);
+        [bits as i32, (1.0 / significand as f32).to_bits() as i32, offset, 0]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Padding, QSymm16, TensorInfo};
+
+    /// Any device can run it, so this tests it where there is no GPU.
+    #[test]
+    fn a_gpus_share_of_the_work_covers_each_element() -> Result<()> {
+        for (width, axis) in [(3, 1), (9, 0), (100, 1), (513, 0), (1100, 1)] {
+            let shape = [5, width];
+            let offsets: Vec<_> = (1..=shape[axis] as i32).collect();
+            let by_index = QuantizationInfo::per_channel(axis, vec![1.0; shape[axis]], offsets);
+            let values: Vec<_> = (0..5 * width).map(|index| index as f32).collect();
+            let source = Tensor::from_slice(shape, &values)?;
+            let info = TensorInfo::new(shape).with_padding(Padding::uniform(1));
+            let mut target = Tensor::<QSymm16, 2>::new(info.clone())?;
+            convert(
+                "quantize_short",
+                DeviceKind::Gpu,
+                target.view_mut(),
+                source.view(),
+                Some(&by_index),
+            )?;
+
+            let expected =
+                |index| QSymm16((index + [index / width, index % width][axis] + 1) as i16);
+            let expected = Tensor::from_vec(info, (0..5 * width).map(expected).collect())?;
+            assert_eq!(target.to_bytes()?, expected.to_bytes()?);
+        }
+        Ok(())
+    }
+}
