@@ -15,11 +15,6 @@ fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// The same variable, reported at another token.
-fn located(variable: &Ident, at: &impl Spanned) -> Ident {
-    Ident::new(&variable.to_string(), variable.span().located_at(at.span()))
-}
-
 struct Arguments<'a> {
     declared: TokenStream,
     all: Vec<&'a Ident>,
@@ -106,13 +101,12 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
     let (parent_type, lineage_type, survey) = match &view.parent {
         Parent::Named(owner) => {
             // Each half is at the token that it can find fault with.
-            let (at_owner, argument) = (library::path_at(owner.span()), located(parent, owner));
-            let of = quote_spanned!(owner.span()=> #at_owner::__private::Lineage::of(#argument));
-            let receiver = located(&lineage, element);
-            let holding = quote_spanned!(element.span()=> #receiver.holding::<#element>());
-            let survey = quote!({
-                let (#lineage, #parent_shape) = #of;
-                (#holding, #parent_shape)
+            let at_owner = library::path_at(owner.span());
+            let parent = Ident::new("parent", parent.span().located_at(owner.span()));
+            let of = quote_spanned!(owner.span()=> #at_owner::__private::Lineage::of(#parent));
+            let survey = quote_spanned!(element.span()=> {
+                let (lineage, shape) = #of;
+                (lineage.holding::<#element>(), shape)
             });
             (quote!(#owner), quote!(#lib::__private::Lineage<#owner, #element>), survey)
         }
