@@ -28,7 +28,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     );
     let no_padding = quote_spanned! {name.span()=>
         const _: () = ::core::assert!(
-            ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#types>())*,
+            ::core::mem::size_of::<#name>() == #(::core::mem::size_of::<#types>())+*,
             #padded
         );
     };

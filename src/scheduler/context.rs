@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ptr;
 use std::sync::{Arc, OnceLock, Weak};
 
-use opencl3::context::context::{create_context, retain_context};
+use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context, retain_context};
 use opencl3::types::cl_context;
 use parking_lot::{Mutex, RwLock};
 
@@ -37,7 +37,9 @@ pub(crate) struct Context {
 
 impl Context {
     pub(super) fn open(device: &Device, path: TransferPath) -> Result<Arc<Self>> {
-        let raw = create_context(&[device.id()], ptr::null(), None, ptr::null_mut());
+        // Without it the choice of platform is the loader's, and the `ocl` crate cannot share ours.
+        let properties = [CL_CONTEXT_PLATFORM, device.platform_id() as isize, 0];
+        let raw = create_context(&[device.id()], properties.as_ptr(), None, ptr::null_mut());
         // SAFETY: a new context comes with one reference.
         let handle = unsafe { ContextHandle::new(raw.called("clCreateContext")?) };
         Ok(Self::register(&mut CONTEXTS.lock(), handle, device.clone(), path))

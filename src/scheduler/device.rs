@@ -55,7 +55,8 @@ pub struct Device(Arc<Facts>);
 struct Facts {
     raw: cl::Device,
     name: String,
-    platform: String,
+    platform: Platform,
+    platform_name: String,
     version: String,
     kind: DeviceKind,
     compute_units: u32,
@@ -91,7 +92,7 @@ impl Device {
         let platform = Platform::new(raw.platform().called(INFO)?);
         Ok(Self(Arc::new(Facts {
             name: raw.name().called(INFO)?.trim().to_owned(),
-            platform: platform.name().called("clGetPlatformInfo")?,
+            platform_name: platform.name().called("clGetPlatformInfo")?,
             compute_units: raw.max_compute_units().called(INFO)?,
             memory_size: raw.global_mem_size().called(INFO)?,
             max_buffer_size: raw.max_mem_alloc_size().called(INFO)?,
@@ -100,11 +101,16 @@ impl Device {
             little_endian: raw.endian_little().called(INFO)?,
             available: raw.available().called(INFO)?,
             raw,
+            platform,
             version,
             kind,
             shares_host_memory,
             fine_grained_svm,
         })))
+    }
+
+    pub(super) fn platform_id(&self) -> opencl3::types::cl_platform_id {
+        self.0.platform.id()
     }
 
     /// The device's name, as its driver gives it.
@@ -114,7 +120,7 @@ impl Device {
 
     /// The name of its platform, which is to say its driver.
     pub fn platform_name(&self) -> &str {
-        &self.0.platform
+        &self.0.platform_name
     }
 
     /// Whether it is a GPU or a CPU.
@@ -166,7 +172,7 @@ impl Device {
 
     /// Oclgrind crashes when two threads call it, so the library starts none of its own there.
     pub(crate) fn is_thread_safe(&self) -> bool {
-        self.0.platform != "Oclgrind"
+        self.0.platform_name != "Oclgrind"
     }
 
     /// Why the library cannot use this device, if it cannot.
