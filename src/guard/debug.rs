@@ -16,7 +16,9 @@ struct Nested<'a, T, const N: usize> {
 
 impl<T: Debug, const N: usize> Nested<'_, T, N> {
     fn write(&self, f: &mut Formatter<'_>, mut index: [usize; N], axis: usize) -> fmt::Result {
-        let Some(&extent) = self.shape.get(axis) else { return (self.element)(index).fmt(f) };
+        let Some(&extent) = self.shape.get(axis) else {
+            return on_one_line((self.element)(index), f);
+        };
         f.write_str("[")?;
         while index[axis] < extent {
             if index[axis] > 0 && f.alternate() && axis + 1 < N {
@@ -33,6 +35,16 @@ impl<T: Debug, const N: usize> Nested<'_, T, N> {
             }
         }
         f.write_str("]")
+    }
+}
+
+/// Keeps the width and the precision but not the `#`, which would give each channel a line.
+fn on_one_line(element: impl Debug, f: &mut Formatter<'_>) -> fmt::Result {
+    let width = f.width().unwrap_or(0);
+    match f.precision() {
+        _ if !f.alternate() => element.fmt(f),
+        Some(precision) => write!(f, "{element:width$.precision$?}"),
+        None => write!(f, "{element:width$?}"),
     }
 }
 

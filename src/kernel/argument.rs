@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use disqualified::ShortName;
 use smallvec::SmallVec;
 
 use super::types::RustType;
@@ -74,7 +75,7 @@ impl<'a> Arg<'a> {
 /// What it is, as an error would say.
 impl fmt::Debug for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let element = self.element.name();
+        let element = ShortName(self.element.name());
         match &self.value {
             Value::Object { view, .. } => {
                 write!(f, "an object of `{element}` and shape {:?}", view.layout().shape())

@@ -1,5 +1,7 @@
 //! The layouts that can be derived from another. Each covers no byte that its source does not.
 
+use disqualified::ShortName;
+
 use super::info::Meaning;
 use super::{Axes, ElementLayout, Layout, Padding};
 use crate::{Error, Result};
@@ -89,6 +91,7 @@ impl Layout {
     /// The same bytes as other elements.
     pub(crate) fn cast(&self, element: ElementLayout) -> Result<Self> {
         let ElementLayout { size, alignment, name } = element;
+        let name = ShortName(name);
         let refuse =
             |why: String| Err(Error::Layout { reason: format!("cannot cast to `{name}`: {why}") });
         let last = self.shape.len() - 1;

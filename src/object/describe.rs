@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Debug, Formatter};
 
+use disqualified::ShortName;
+
 use super::Handle;
 use crate::{Element, Padding};
 
@@ -17,7 +19,7 @@ pub fn describe<T: Element, const N: usize>(
     for (name, value) in fields {
         out.field(name, value);
     }
-    out.field("element", &format_args!("{}", std::any::type_name::<T>()));
+    out.field("element", &ShortName::of::<T>());
     out.field("shape", &layout.shape());
     if layout.padding() != Padding::NONE {
         out.field("padding", &layout.padding());

@@ -2,6 +2,7 @@
 
 mod checked;
 mod creation;
+mod debug;
 mod guards;
 mod interop;
 mod launch;

@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Ident, Lit, UnOp};
 
+use super::source_text::as_written;
 use super::spec::{Spec, bare_expr, is_numeric};
 use crate::library;
 
@@ -84,7 +85,8 @@ impl<'a> Formulas<'a> {
         let kind = self.spec.name.to_string();
         let numeric = self.spec.parameters.iter().filter(|parameter| is_numeric(&parameter.ty));
         let names: Vec<_> = numeric.map(|parameter| &parameter.name).collect();
-        quote!(#kind, ::core::stringify!(#source), &[#((::core::stringify!(#names), &#names)),*])
+        let source = as_written(quote!(#source));
+        quote!(#kind, #source, &[#((::core::stringify!(#names), &#names)),*])
     }
 
     fn checker_at(&self, span: Span) -> Ident {

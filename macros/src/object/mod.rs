@@ -6,6 +6,7 @@ mod expand;
 mod formula;
 mod methods;
 mod parse;
+mod source_text;
 mod spec;
 
 use proc_macro2::TokenStream;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use disqualified::ShortName;
 use npyz::{DType, Endianness, TypeChar};
 
 use super::Problem;
@@ -27,7 +28,7 @@ impl Number {
             Struct => {
                 return Err(Problem::Contents(format!(
                     "the struct `{}` has no dtype; `view().cast()` turns it into numbers",
-                    std::any::type_name::<T>()
+                    ShortName::of::<T>()
                 )));
             }
         };

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use disqualified::ShortName;
 use npyz::{NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use crate::replace_file::replace_file;
@@ -156,7 +157,7 @@ fn tensor_shape<T: Element, const N: usize>(
         "it holds {} of rank {} and shape {found:?}, but a `Tensor<{}, {N}>` needs {number} of {needed}",
         dtype::describe(&dtype),
         found.len(),
-        std::any::type_name::<T>(),
+        ShortName::of::<T>(),
     )))
 }
 
