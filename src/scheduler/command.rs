@@ -17,8 +17,11 @@ use crate::{Error, Result};
 #[derive(Clone, Copy)]
 enum Seen {
     Nothing,
-    /// It succeeded. Later commands see its effects, but the host may not yet (Event Objects).
+    /// It succeeded. Neither the host nor another queue need see its effects yet: asking for a
+    /// status is no synchronisation point (Event Objects).
     Complete,
+    /// It succeeded and was waited for, so other queues see its effects.
+    Awaited,
     /// It was waited for, and nothing before it failed.
     Settled,
 }
@@ -66,9 +69,13 @@ impl Command {
         self.0.seen.fetch_max(seen as u8, Ordering::AcqRel);
     }
 
-    /// Whether it is already known to have succeeded. Asks the driver nothing.
-    pub(super) fn is_known_complete(&self) -> bool {
-        self.has_seen(Seen::Complete)
+    /// Whether other queues see its effects without waiting for it. One that is known to be
+    /// complete is waited for here, which takes no time and saves each of them a barrier.
+    pub(super) fn is_visible(&self) -> Result<bool> {
+        if self.has_seen(Seen::Complete) && !self.has_seen(Seen::Awaited) {
+            self.wait()?;
+        }
+        Ok(self.has_seen(Seen::Awaited))
     }
 
     /// Whether the host may use the memory that it touched. Asks the driver nothing.
@@ -81,7 +88,7 @@ impl Command {
     }
 
     pub(super) fn status(&self) -> Result<Status> {
-        if self.is_known_complete() {
+        if self.has_seen(Seen::Complete) {
             return Ok(Status::Complete);
         }
         let info = cl::get_event_info(self.event(), cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -107,7 +114,7 @@ impl Command {
     /// Waits for this command alone. `Context::wait` also answers for those before it.
     pub(super) fn wait(&self) -> Result<()> {
         cl::wait_for_events(&[self.event()]).called("clWaitForEvents")?;
-        self.see(Seen::Complete);
+        self.see(Seen::Awaited);
         Ok(())
     }
 

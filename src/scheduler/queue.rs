@@ -197,11 +197,12 @@ impl Scheduler {
         &self,
         commands: impl IntoIterator<Item = &'c Command>,
     ) -> Result<()> {
-        let events: SmallVec<[cl_event; 4]> = commands
-            .into_iter()
-            .filter(|command| !self.queued(command) && !command.is_known_complete())
-            .map(Command::event)
-            .collect();
+        let mut events = SmallVec::<[cl_event; 4]>::new();
+        for command in commands {
+            if !self.queued(command) && !command.is_visible()? {
+                events.push(command.event());
+            }
+        }
         if events.is_empty() {
             return Ok(());
         }
