@@ -67,6 +67,8 @@ impl<G> Pending<G> {
         self.waker = Some(shared.clone());
         let waiter = thread::Builder::new().name("cltensor-pending".into()).spawn(move || {
             let _ = command.outlast();
+            // Before the wake, after which the process may be exiting and unloading the driver.
+            drop(command);
             let waker = shared.lock().take();
             waker.into_iter().for_each(Waker::wake);
         });
