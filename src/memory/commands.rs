@@ -208,7 +208,7 @@ impl Batch<'_> {
     ) -> Result<Command> {
         let (rank, local) = (global.len() as u32, local.map_or(null(), <[usize]>::as_ptr));
         // SAFETY: the caller's contract.
-        unsafe {
+        let launch = unsafe {
             self.enqueue("clEnqueueNDRangeKernel", |q| {
                 cl::enqueue_nd_range_kernel(
                     q,
@@ -221,7 +221,9 @@ impl Batch<'_> {
                     null(),
                 )
             })
-        }
+        }?;
+        self.context().see_out(&launch);
+        Ok(launch)
     }
 }
 

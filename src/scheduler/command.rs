@@ -1,7 +1,7 @@
 //! One queued command, and what is known of its progress.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use opencl3::error_codes::error_text;
@@ -36,6 +36,14 @@ pub(super) enum Status {
 #[derive(Clone, Debug)]
 pub(crate) struct Command(Arc<Record>);
 
+pub(super) struct WeakCommand(Weak<Record>);
+
+impl WeakCommand {
+    pub(super) fn upgrade(&self) -> Option<Command> {
+        self.0.upgrade().map(Command)
+    }
+}
+
 #[derive(Debug)]
 struct Record {
     event: EventHandle,
@@ -47,6 +55,10 @@ struct Record {
 impl Command {
     pub(super) fn new(event: EventHandle, call: &'static str, queue: QueueId) -> Self {
         Self(Arc::new(Record { event, call, queue, seen: AtomicU8::new(Seen::Nothing as u8) }))
+    }
+
+    pub(super) fn downgrade(&self) -> WeakCommand {
+        WeakCommand(Arc::downgrade(&self.0))
     }
 
     pub(super) fn event(&self) -> cl_event {

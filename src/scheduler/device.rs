@@ -175,6 +175,14 @@ impl Device {
         self.0.platform_name != "Oclgrind"
     }
 
+    /// Whether threads of this process may be compiling a kernel after its launch has returned.
+    /// Windows stops them before it destroys anything.
+    pub(super) fn compiles_behind_launches(&self) -> bool {
+        cfg!(unix)
+            && self.shares_host_memory()
+            && self.platform_name() == "Portable Computing Language"
+    }
+
     /// Why the library cannot use this device, if it cannot.
     pub(super) fn defect(&self) -> Option<&'static str> {
         if !self.0.available {

@@ -6,6 +6,7 @@ mod context;
 mod device;
 mod discovery;
 mod event;
+mod exit;
 mod queue;
 mod raw;
 
