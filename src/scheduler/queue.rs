@@ -198,8 +198,13 @@ impl Scheduler {
         commands: impl IntoIterator<Item = &'c Command>,
     ) -> Result<()> {
         let mut events = SmallVec::<[cl_event; 4]>::new();
-        for command in commands {
-            if !self.queued(command) && !command.is_visible()? {
+        for command in commands.into_iter().filter(|command| !self.queued(command)) {
+            if let Err(failure) = self.context().check() {
+                // It may never have been flushed, so a barrier could hang where a wait cannot.
+                if !command.outlast() {
+                    return Err(failure);
+                }
+            } else if !command.is_visible()? {
                 events.push(command.event());
             }
         }
