@@ -1,0 +1,123 @@
+//! Queries, and the switches that change their answers.
+
+use opencl_sys::{
+    CL_DEVICE_NOT_FOUND, CL_DEVICE_SVM_CAPABILITIES, CL_OUT_OF_HOST_MEMORY,
+    cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
+};
+
+use super::{Raw, Status, code, counted, counted_on, status, store};
+use crate::ledger::Kind;
+use crate::switches::SWITCHES;
+
+install!(
+    clGetPlatformIDs,
+    clGetPlatformInfo,
+    clGetDeviceIDs,
+    clGetDeviceInfo,
+    clGetContextInfo,
+    clGetCommandQueueInfo,
+    clGetMemObjectInfo,
+    clGetProgramInfo,
+    clGetProgramBuildInfo,
+    clGetKernelInfo,
+    clGetKernelArgInfo,
+    clGetKernelWorkGroupInfo,
+    clGetEventProfilingInfo,
+);
+
+macro_rules! queries {
+    ($($call:ident($kind:ident $(, $detail:ident: $type:ty)?)),*) => {$(
+        unsafe extern "C" fn $call(
+            object: Raw, $($detail: $type,)? name: cl_uint, size: usize, value: Raw, size_out: *mut usize,
+        ) -> cl_int {
+            code(counted_on(stringify!($call), Kind::$kind, object, || {
+                driver!($call(object, $($detail,)? name, size, value, size_out))
+            }))
+        }
+    )*};
+}
+
+queries!(
+    clGetContextInfo(Context),
+    clGetCommandQueueInfo(Queue),
+    clGetMemObjectInfo(Buffer),
+    clGetProgramInfo(Program),
+    clGetProgramBuildInfo(Program, device: Raw),
+    clGetKernelInfo(Kernel),
+    clGetKernelArgInfo(Kernel, index: cl_uint),
+    clGetKernelWorkGroupInfo(Kernel, device: Raw),
+    clGetEventProfilingInfo(Event)
+);
+
+/// No driver has this handle, and none is ever given it.
+const BROKEN_PLATFORM: Raw = std::ptr::dangling_mut();
+
+fn working(platform: Raw) -> Status {
+    if platform == BROKEN_PLATFORM { Err(CL_OUT_OF_HOST_MEMORY) } else { Ok(()) }
+}
+
+unsafe extern "C" fn clGetPlatformIDs(
+    room: cl_uint,
+    list: *mut Raw,
+    count_out: *mut cl_uint,
+) -> cl_int {
+    code(counted("clGetPlatformIDs", || {
+        if !SWITCHES.broken_platform {
+            return status(driver!(clGetPlatformIDs(room, list, count_out)));
+        }
+        let mut count = 0;
+        status(driver!(clGetPlatformIDs(0, std::ptr::null_mut(), &raw mut count)))?;
+        store(count_out, count + 1);
+        store(list, BROKEN_PLATFORM);
+        if room > 1 {
+            status(driver!(clGetPlatformIDs(room - 1, list.add(1), &raw mut count)))?;
+        }
+        Ok(())
+    }))
+}
+
+unsafe extern "C" fn clGetPlatformInfo(
+    platform: Raw,
+    name: cl_uint,
+    size: usize,
+    value: Raw,
+    size_out: *mut usize,
+) -> cl_int {
+    code(counted("clGetPlatformInfo", || {
+        working(platform)?;
+        status(driver!(clGetPlatformInfo(platform, name, size, value, size_out)))
+    }))
+}
+
+unsafe extern "C" fn clGetDeviceIDs(
+    platform: Raw,
+    kind: cl_device_type,
+    room: cl_uint,
+    list: *mut Raw,
+    count_out: *mut cl_uint,
+) -> cl_int {
+    code(counted("clGetDeviceIDs", || {
+        working(platform)?;
+        if SWITCHES.no_devices {
+            store(count_out, 0);
+            return Err(CL_DEVICE_NOT_FOUND);
+        }
+        status(driver!(clGetDeviceIDs(platform, kind, room, list, count_out)))
+    }))
+}
+
+unsafe extern "C" fn clGetDeviceInfo(
+    device: Raw,
+    name: cl_uint,
+    size: usize,
+    value: Raw,
+    size_out: *mut usize,
+) -> cl_int {
+    code(counted("clGetDeviceInfo", || {
+        status(driver!(clGetDeviceInfo(device, name, size, value, size_out)))?;
+        if name == CL_DEVICE_SVM_CAPABILITIES && SWITCHES.no_svm {
+            store::<cl_device_svm_capabilities>(value.cast(), 0);
+        }
+        Ok(())
+    }))
+}

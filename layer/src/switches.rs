@@ -1,0 +1,29 @@
+//! The switches of `CLTENSOR_LAYER`.
+
+use std::sync::LazyLock;
+
+use crate::state::violation;
+
+#[derive(Default)]
+pub struct Switches {
+    pub no_svm: bool,
+    pub eager: bool,
+    pub broken_platform: bool,
+    pub no_devices: bool,
+}
+
+pub static SWITCHES: LazyLock<Switches> = LazyLock::new(|| {
+    let mut switches = Switches::default();
+    let list = std::env::var("CLTENSOR_LAYER").unwrap_or_default();
+    for name in list.split(',') {
+        match name {
+            "" => {}
+            "no-svm" => switches.no_svm = true,
+            "eager" => switches.eager = true,
+            "broken-platform" => switches.broken_platform = true,
+            "no-devices" => switches.no_devices = true,
+            _ => violation!("CLTENSOR_LAYER has the unknown switch `{name}`"),
+        }
+    }
+    switches
+});
