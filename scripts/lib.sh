@@ -40,3 +40,10 @@ python_with() {
     "$environment/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || return
     echo "$environment/bin/python"
 }
+
+# Builds the integration tests with every feature, and prints the path of their executable.
+build_suite() {
+    cargo test --manifest-path "$ROOT/Cargo.toml" --workspace --exclude cltensor-layer --all-features --test suite --no-run \
+        --quiet --message-format json-render-diagnostics |
+        sed -n 's/.*"executable":"\([^"]*\/suite-[^"]*\)".*/\1/p'
+}

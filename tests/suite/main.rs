@@ -1,8 +1,10 @@
 //! The integration tests. They are one binary, which links once and is easy to carry to a device.
 
+mod absence;
 mod checked;
 mod creation;
 mod debug;
+mod endings;
 mod guards;
 mod interop;
 mod launch;
@@ -10,8 +12,11 @@ mod model;
 mod padding;
 mod quantize;
 mod reference;
+mod size;
 mod specs;
+mod strict;
 mod support;
+mod threads;
 mod tour;
 mod typed_program;
 mod views;

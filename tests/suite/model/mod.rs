@@ -7,7 +7,9 @@ mod plan;
 mod run;
 mod subject;
 
-use cltensor::TransferPath;
+use std::{iter, thread};
+
+use cltensor::{Device, TransferPath};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner, contextualize_config};
 
@@ -16,12 +18,11 @@ use run::Rig;
 
 /// Runs `cases` plans for each rank and element size in `forms`.
 fn check<S: Strategy<Value = Vec<usize>>>(
-    path: TransferPath,
+    rig: &Rig,
     cases: u32,
     forms: impl Iterator<Item = (usize, usize)>,
     shapes: impl Fn(usize, usize) -> S,
 ) {
-    let rig = Rig::new(path).unwrap();
     let config = contextualize_config(ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -40,11 +41,11 @@ fn check<S: Strategy<Value = Vec<usize>>>(
 
 fn check_small(path: TransferPath) {
     let forms = (1..=6).flat_map(|rank| ELEMENT_SIZES.map(|size| (rank, size)));
-    check(path, 12, forms, |rank, _| small_shapes(rank));
+    check(&Rig::new(path).unwrap(), 12, forms, |rank, _| small_shapes(rank));
 }
 
 fn check_large(path: TransferPath) {
-    check(path, 1, (1..=6).zip(ELEMENT_SIZES), large_shapes);
+    check(&Rig::new(path).unwrap(), 1, (1..=6).zip(ELEMENT_SIZES), large_shapes);
 }
 
 #[test]
@@ -65,4 +66,15 @@ fn large_in_place() {
 #[test]
 fn large_staged() {
     check_large(TransferPath::Staged);
+}
+
+/// The threads share queues, kernels and the pool of blocks.
+#[test]
+fn from_six_threads_at_once() {
+    let rig = &Rig::new(Device::preferred().and_then(|d| d.transfer_path()).unwrap()).unwrap();
+    thread::scope(|scope| {
+        for form in (1..=6).zip(ELEMENT_SIZES.into_iter().rev()) {
+            scope.spawn(move || check(rig, 24, iter::once(form), |rank, _| small_shapes(rank)));
+        }
+    });
 }

@@ -29,6 +29,9 @@ impl Rig {
         let mut queues =
             (0..FOREIGN_QUEUE).map(|_| first.new_queue()).collect::<Result<Vec<_>>>()?;
         queues.push(Scheduler::with_transfer_path(&device, other_path)?);
+        // A forgotten `Pending` keeps its event. The strict layer takes that for the library's leak
+        // unless the event's context is kept too.
+        mem::forget(first);
         Ok(Self { queues, program })
     }
 
