@@ -2,9 +2,12 @@
 //!
 //! That code is not trusted: its launches go through the same checks as any other.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::build::Built;
 use super::signature::{Signature, verify};
@@ -12,7 +15,7 @@ use super::types::RustType;
 use super::{Arg, Launch, Local, Program};
 use crate::element::CType;
 use crate::scheduler::Context;
-use crate::{ClObject, ClObjectMut, Element, Event, Result, Scheduler};
+use crate::{ClObject, ClObjectMut, Element, Error, Event, Result, Scheduler};
 
 /// A source, and what the macro read in it.
 pub trait Embedded: 'static {
@@ -39,6 +42,12 @@ struct Verified<E> {
     source: PhantomData<fn() -> E>,
 }
 
+/// A context's latest builds of `E` with options, the newest first.
+type Recent<E> = Mutex<VecDeque<(String, Verified<E>)>>;
+
+/// Options may be made at run time, so not every build can be kept.
+const MAX_RECENT: usize = 8;
+
 impl<E: Embedded> Verified<E> {
     fn build(context: &Context, options: &str) -> Result<Self> {
         let structs: Vec<_> = E::STRUCTS.iter().map(|each| each.c_type).collect();
@@ -62,9 +71,19 @@ impl<E: Embedded> TypedProgram<E> {
         Ok(context.attachment(|| Verified::<E>::build(context, ""))?.on(scheduler))
     }
 
-    /// Builds it anew.
+    /// Builds it, unless the scheduler's context has lately with the same options.
     pub fn with_options(scheduler: &Scheduler, options: &str) -> Result<Self> {
-        Ok(Verified::build(scheduler.context(), options)?.on(scheduler))
+        let context = scheduler.context();
+        context.check()?;
+        let recent = context.attachment(|| Ok::<_, Error>(Recent::<E>::default()))?;
+        if let Some((_, kept)) = recent.lock().iter().find(|(its, _)| its == options) {
+            return Ok(kept.on(scheduler));
+        }
+        let built = Verified::build(context, options)?;
+        let (program, mut recent) = (built.on(scheduler), recent.lock());
+        recent.truncate(MAX_RECENT - 1);
+        recent.push_front((options.into(), built));
+        Ok(program)
     }
 
     /// The same build, untyped.
@@ -151,5 +170,24 @@ impl<T: Element> ByValue for Local<T> {
     #[inline]
     fn erase<'a>(self) -> Arg<'a> {
         Arg::new(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    crate::cl_program! { struct Idle = source "__kernel void idle() {}"; }
+
+    #[test]
+    fn the_latest_builds_with_options_are_kept() -> Result<()> {
+        let scheduler = Scheduler::get()?;
+        let build = |n: usize| {
+            Idle::with_options(&scheduler, &format!("-DN={n}")).map(|idle| idle.program().clone())
+        };
+        let built: Vec<_> = (0..=MAX_RECENT).map(build).collect::<Result<_>>()?;
+        assert!(Arc::ptr_eq(&built[1].built, &build(1)?.built));
+        assert!(!Arc::ptr_eq(&built[0].built, &build(0)?.built));
+        Ok(())
     }
 }

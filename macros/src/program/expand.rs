@@ -90,7 +90,8 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
             #lib::__private::TypedProgram::new_on(scheduler).map(Self)
         }
 
-        /// Builds the program with compiler options. It is an error if they change a signature.
+        /// The program with compiler options. It is an error if they change a signature. A context
+        /// keeps its last 8 such builds, and reuses one for the same options.
         pub fn with_options(
             scheduler: &#lib::Scheduler,
             options: &::core::primitive::str,
