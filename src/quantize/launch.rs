@@ -12,6 +12,9 @@ const RANK: usize = 6;
 
 const WORK_GROUP: usize = 64;
 
+/// A row this long repays the work of finding it.
+const LONG_ROW: usize = 512;
+
 pub(super) fn quantize<Q: Quantized, const N: usize>(
     target: SubTensorMut<'_, Q, N>,
     source: SubTensor<'_, f32, N>,
@@ -80,10 +83,10 @@ fn convert<T: Element, S: Element, const N: usize>(
     let (shape, axis) = kernel_shape(&shape, quantization.axis(), is_contiguous);
     let (mut target, source) = (target.reshape(shape)?, source.reshape(shape)?);
 
-    // A single channel goes by value, which spares a buffer.
-    let channels: Vec<_> = channels(quantization).collect();
-    let table = if axis.is_some() { &channels[..] } else { &[] };
-    let table = Tensor::from_slice_on(&scheduler, [table.len()], table)?;
+    // Without an axis the table is empty, and so needs no buffer.
+    let entries = axis.map_or(0, |axis| shape[axis]);
+    let field = |field| channels(quantization).cycle().take(entries).map(move |each| each[field]);
+    let table = Tensor::from_vec_on(&scheduler, [3, entries], (0..3).flat_map(field).collect())?;
 
     let kernel = Kernels::new_on(&scheduler)?.program().kernel(kernel)?;
     let row = shape[RANK - 1];
@@ -96,7 +99,7 @@ fn convert<T: Element, S: Element, const N: usize>(
         Arg::new(&mut target),
         Arg::new(&source),
         Arg::new(&table),
-        Arg::new(channels[0]),
+        Arg::new(channels(quantization).next().unwrap_or_default()),
         Arg::new(axis.map_or(-1, |axis| axis as i32)),
         Arg::new(lanes as i32),
         Arg::new(span as i32),
@@ -113,7 +116,7 @@ fn kernel_shape(
     axis: Option<usize>,
     is_contiguous: bool,
 ) -> ([usize; RANK], Option<usize>) {
-    let count = |axes: &[usize]| axes.iter().product();
+    let count = |axes: &[usize]| axes.iter().product::<usize>();
     match axis {
         _ if !is_contiguous => {
             let (mut full, added) = ([1; RANK], RANK - shape.len());
@@ -122,7 +125,11 @@ fn kernel_shape(
         }
         None => ([1, 1, 1, 1, 1, count(shape)], None),
         Some(axis) => match (count(&shape[..axis]), shape[axis], count(&shape[axis + 1..])) {
-            (outer, channels, 1) => ([1, 1, 1, 1, outer, channels], Some(5)),
+            (pixels, channels, 1) => {
+                // A few channels would be a short row, so a row has several pixels' worth.
+                let joined = (2..=LONG_ROW / channels).rfind(|n| pixels % n == 0).unwrap_or(1);
+                ([1, 1, 1, 1, pixels / joined, joined * channels], Some(5))
+            }
             (outer, channels, inner) => ([1, 1, 1, outer, channels, inner], Some(4)),
         },
     }
@@ -139,8 +146,8 @@ fn segment(device: DeviceKind, row: usize) -> (usize, usize) {
     (lanes, lanes * PER_WORK_ITEM)
 }
 
-/// Each scale and offset as the kernels take them.
-fn channels(quantization: &QuantizationInfo) -> impl Iterator<Item = [i32; 4]> {
+/// The fields of each `Channel`, and a spare.
+fn channels(quantization: &QuantizationInfo) -> impl Iterator<Item = [i32; 4]> + Clone {
     quantization.scales().iter().zip(quantization.offsets()).map(|(scale, &offset)| {
         let bits = scale.to_bits();
         let significand = bits - (((bits >> 23).max(1) - 1) << 23);

@@ -5,39 +5,50 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
-// A channel is an int4: the bits of its scale, the bits of 1 / significand(scale), and its offset.
+// A loop that calls a function is not vectorised.
+#define INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    int scale; // As bits, which no device flushes to zero.
+    float reciprocal; // One over the scale's significand, correctly rounded.
+    int offset;
+} Channel;
+
+// The table has a row for each field, so that neighbouring channels load as vectors.
+#define CHANNEL(index) {AT2(table, 0, index), as_float(AT2(table, 1, index)), AT2(table, 2, index)}
 
 // |x| = significand(x) * 2^(exponent(x) - 150), for the bits of any finite x.
-int exponent(int bits) { return max(bits >> 23 & 0xff, 1); }
-float significand(int bits) { return (bits & 0x7fffffff) - ((exponent(bits) - 1) << 23); }
+INLINE int exponent(int bits) { return max(bits >> 23 & 0xff, 1); }
+INLINE float significand(int bits) { return (bits & 0x7fffffff) - ((exponent(bits) - 1) << 23); }
 
 // An offset may be too long for a float, but each of these parts fits.
-float high_part(int offset) { return offset & ~0xff; }
-float low_part(int offset) { return offset & 0xff; }
+INLINE float high_part(int offset) { return offset & ~0xff; }
+INLINE float low_part(int offset) { return offset & 0xff; }
 
 // The result is exact wherever it is within 16 bits.
-float quantized(float value, int4 channel) {
+INLINE float quantized(float value, Channel channel) {
     int bits = as_int(value), magnitude = bits & 0x7fffffff;
-    float a = significand(bits), b = significand(channel.x), reciprocal = as_float(channel.y);
+    float a = significand(bits), b = significand(channel.scale);
 
     // One step brings a / b within an ulp, and a second rounds it correctly (Markstein's theorem).
-    float quotient = a * reciprocal;
-    quotient = fma(fma(-quotient, b, a), reciprocal, quotient);
-    quotient = fma(fma(-quotient, b, a), reciprocal, quotient);
+    float quotient = a * channel.reciprocal;
+    quotient = fma(fma(-quotient, b, a), channel.reciprocal, quotient);
+    quotient = fma(fma(-quotient, b, a), channel.reciprocal, quotient);
 
     // Past 2^60 either way, every quotient rounds to zero or is clamped, as infinity must be.
-    int shift = magnitude == 0x7f800000 ? 60 : clamp(exponent(bits) - exponent(channel.x), -60, 60);
+    int shift = clamp(exponent(bits) - exponent(channel.scale), -60, 60);
+    if (magnitude == 0x7f800000) shift = 60;
     float steps = round(quotient * as_float((shift + 127) << 23));
     steps = magnitude > 0x7f800000 ? 0.0f : bits < 0 ? -steps : steps;
-    return steps + high_part(channel.z) + low_part(channel.z);
+    return steps + high_part(channel.offset) + low_part(channel.offset);
 }
 
-float dequantized(float integer, int4 channel) {
-    float steps = integer - low_part(channel.z) - high_part(channel.z);
-    if (channel.x >= 1 << 23) return steps * as_float(channel.x);
+INLINE float dequantized(float integer, Channel channel) {
+    float steps = integer - low_part(channel.offset) - high_part(channel.offset);
+    if (channel.scale >= 1 << 23) return steps * as_float(channel.scale);
 
     // A subnormal scale's bits count units of 2^-149, and so do those of a subnormal result.
-    float units = fabs(steps) * channel.x;
+    float units = fabs(steps) * channel.scale;
     int magnitude = units < 0x1p23f ? (int)units : as_int(units) - (149 << 23);
     return as_float(magnitude | (as_int(steps) & INT_MIN));
 }
@@ -48,7 +59,8 @@ typedef struct {
 } Run;
 
 // Rows are cut into segments of `span` elements, and `lanes`, a power of two, share a segment.
-Run run_of(TENSOR6(const float, reals), int axis, int lanes, int span, long segments_per_row) {
+INLINE Run run_of(TENSOR6(const float, reals), int axis, int lanes, int span,
+                  long segments_per_row) {
     Run run = {{0}, 0, 0, 0};
     long segment = get_global_id(0) >> (31 - clz(lanes)), rest = segment / segments_per_row;
     long start = (segment - rest * segments_per_row) * span;
@@ -67,24 +79,26 @@ Run run_of(TENSOR6(const float, reals), int axis, int lanes, int span, long segm
 
 #define IN_ROW(tensor) AT6(tensor, run.row[0], run.row[1], run.row[2], run.row[3], run.row[4], x)
 
-// Runs `statement` with each `x` and its `channel`. A step of 1 has a loop of its own, which a CPU's
-// compiler can vectorise. With no `axis`, which is -1, the only channel is `whole`.
-#define FOR_EACH_ELEMENT(statement)                                                     \
-    Run run = run_of(TENSOR_ARG(reals), axis, lanes, span, segments_per_row);         \
-    if (axis == 5) {                                                                    \
-        for (long x = run.first; x < run.end; x += lanes) {                             \
-            int4 channel = AT1(channels, x);                                            \
-            statement;                                                                  \
-        }                                                                               \
-        return;                                                                         \
-    }                                                                                   \
-    int4 channel = axis < 0 ? whole : AT1(channels, run.channel);                       \
-    if (lanes == 1)                                                                     \
-        for (long x = run.first; x < run.end; x++) statement;                           \
-    else                                                                                \
-        for (long x = run.first; x < run.end; x += lanes) statement;
+// A step of 1 has a loop of its own, which a CPU's compiler can vectorise.
+#define FOR_EACH_X(statement)                                   \
+    if (lanes == 1)                                             \
+        for (long x = run.first; x < run.end; x++) statement    \
+    else                                                        \
+        for (long x = run.first; x < run.end; x += lanes) statement
 
-#define PLAN TENSOR1(const int4, channels), int4 whole, int axis, int lanes, int span, long segments_per_row
+// Runs `statement` with each `x` and its `channel`. If `axis` is -1, the only channel is `whole`.
+#define FOR_EACH_ELEMENT(statement)                                           \
+    Run run = run_of(TENSOR_ARG(reals), axis, lanes, span, segments_per_row); \
+    if (axis == 5) {                                                          \
+        FOR_EACH_X({ Channel channel = CHANNEL(x); statement; })              \
+    } else {                                                                  \
+        Channel channel = {whole.x, as_float(whole.y), whole.z};              \
+        if (axis >= 0) channel = (Channel)CHANNEL(run.channel);               \
+        FOR_EACH_X({ statement; })                                            \
+    }
+
+#define PLAN \
+    TENSOR2(const int, table), int4 whole, int axis, int lanes, int span, long segments_per_row
 
 #define KERNELS(type, lowest, highest)                                                              \
     __kernel void quantize_##type(TENSOR6(type, integers), TENSOR6(const float, reals), PLAN) {     \
