@@ -70,7 +70,7 @@ class AgainstNumPy(unittest.TestCase):
             self.assert_saved(path.name, array)
 
     def test_a_large_array_keeps_every_bit(self):
-        bits = random_array("u4", (3, 1080, 1920)).astype(">u4", order="F")
+        bits = random_array("u4", (3, 1080, 1921)).astype(">u4", order="F")
         result = self.copy(self.write("large", bits.view(">f4")))
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertTrue(np.array_equal(np.load(self.saved / "large.npy").view("u4"), bits))

@@ -8,6 +8,10 @@ use bytemuck::{Pod, cast_slice_mut};
 use super::Problem;
 use crate::Error;
 
+/// The numbers in a band, unless that leaves it fewer than `MIN_COLUMNS`.
+const BAND_SIZE: usize = 1 << 16;
+const MIN_COLUMNS: usize = 32;
+
 /// Reverses the bytes of each number.
 pub(super) fn swap_bytes(size: usize, bytes: &mut [u8]) {
     fn swap<W: Pod>(bytes: &mut [u8], swapped: impl Fn(W) -> W) {
@@ -36,29 +40,36 @@ pub(super) fn read_fortran(
     }
 }
 
+/// Reads a band of columns at a time, which stays in the cache while it is turned into rows.
 fn read_transposed<W: Pod>(
     file: &mut dyn Read,
     shape: &[u64],
     target: &mut [W],
 ) -> Result<(), Problem> {
-    if target.is_empty() {
+    let Some((&width, outer)) = shape.split_last().filter(|_| !target.is_empty()) else {
         return Ok(());
+    };
+    let (width, rows) = (width as usize, target.len() / width as usize);
+    let columns = (BAND_SIZE / rows).max(MIN_COLUMNS).min(width);
+    let mut band = try_zeroed_vec(rows * columns)
+        .map_err(|()| Error::OutOfHostMemory { requested: rows * columns * size_of::<W>() })?;
+    for first in (0..width).step_by(columns) {
+        let band = &mut band[..rows * columns.min(width - first)];
+        file.read_exact(cast_slice_mut(band))?;
+        gather(band, 1, outer, target, first);
     }
-    let mut source = try_zeroed_vec(target.len())
-        .map_err(|()| Error::OutOfHostMemory { requested: size_of_val(target) })?;
-    file.read_exact(cast_slice_mut(&mut source))?;
-    gather(&source, 1, shape, target);
     Ok(())
 }
 
-/// In `source`, the first axis of `shape` has a step of `stride`.
-fn gather<W: Copy>(source: &[W], stride: usize, shape: &[u64], target: &mut [W]) {
-    let (extent, inner) = (shape[0] as usize, &shape[1..]);
-    if inner.is_empty() {
-        target.iter_mut().zip(source.iter().step_by(stride)).for_each(|(to, from)| *to = *from);
-        return;
-    }
+/// Copies a band into each row of `target`, from column `first` on. `outer` is the shape less its
+/// last axis, and in the band its first axis has a step of `stride`.
+fn gather<W: Copy>(band: &[W], stride: usize, outer: &[u64], target: &mut [W], first: usize) {
+    let Some((&extent, inner)) = outer.split_first() else {
+        let pairs = target[first..].iter_mut().zip(band.iter().step_by(stride));
+        return pairs.for_each(|(to, from)| *to = *from);
+    };
+    let extent = extent as usize;
     for (index, part) in target.chunks_exact_mut(target.len() / extent).enumerate() {
-        gather(&source[index * stride..], stride * extent, inner, part);
+        gather(&band[index * stride..], stride * extent, inner, part, first);
     }
 }
