@@ -1,1 +1,8 @@
 //! The README and the manual, so that their code is compiled and run as doctests.
+
+#[cfg(all(feature = "image", feature = "ndarray", feature = "npy"))]
+#[doc = include_str!("../docs/interop.md")]
+mod interop {}
+
+#[doc = include_str!("../docs/from-acl.md")]
+mod from_acl {}
