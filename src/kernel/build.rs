@@ -94,10 +94,12 @@ fn compile(context: &Context, source: &str, options: &str) -> Result<ProgramHand
     context.compile(source, &options)
 }
 
-/// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's does.
+/// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's and
+/// Oclgrind do.
 fn renumbered(log: &str, source: &str) -> String {
     let renumber = |line: &str| {
-        let (number, rest) = line.strip_prefix("<kernel>:")?.split_once(':')?;
+        let place = line.strip_prefix("<kernel>:").or_else(|| line.strip_prefix("input.cl:"))?;
+        let (number, rest) = place.split_once(':')?;
         let earlier: Vec<_> =
             source.lines().take(number.parse::<usize>().ok()?.checked_sub(1)?).collect();
         earlier.iter().rev().enumerate().find_map(|(distance, text)| {
@@ -119,7 +121,7 @@ mod tests {
     #[test]
     fn physical_lines_become_the_users() {
         let source = "header\n#line 1 \"source\"\none\ntwo\n#line 7 \"b.cl\"\nseven\n";
-        let log = "<kernel>:1:1: a\n<kernel>:4:2: b\n<kernel>:6:3: c\nsource:9:9: d";
+        let log = "<kernel>:1:1: a\n<kernel>:4:2: b\ninput.cl:6:3: c\nsource:9:9: d";
         assert_eq!(
             super::renumbered(log, source),
             "<kernel>:1:1: a\nsource:2:2: b\nb.cl:7:3: c\nsource:9:9: d"
