@@ -4,6 +4,7 @@ mod absence;
 mod checked;
 mod creation;
 mod debug;
+mod drivers;
 mod endings;
 mod guards;
 mod interop;

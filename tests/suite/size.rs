@@ -19,6 +19,9 @@ fn a_request_past_the_devices_limit_is_refused_with_both_numbers() -> Result<()>
 /// Rows of 3-byte pixels. The tensor holds 4.5 GiB and a little.
 const SHAPE: [usize; 2] = [24_577, 65_537];
 
+/// Rows that are compared at a time, which are few enough to be pinned.
+const STRIP: usize = 512;
+
 #[test]
 #[ignore = "needs a device that allows a buffer of 4.6 GiB"]
 fn a_tensor_of_over_4_gib_works_to_its_far_end() -> Result<()> {
@@ -27,7 +30,10 @@ fn a_tensor_of_over_4_gib_works_to_its_far_end() -> Result<()> {
     assert!(tensor.size_in_bytes() as u64 > 1 << 32);
     let all_are = |tensor: &Tensor<[u8; 3], 2>, pixel| -> Result<bool> {
         let row = vec![pixel; width];
-        Ok(tensor.map_read::<[u8; 3]>()?.rows().all(|each| each == row))
+        (0..height).step_by(STRIP).try_fold(true, |so_far, top| {
+            let strip = tensor.sub_tensor([top, 0], [STRIP.min(height - top), width])?;
+            Ok(so_far && strip.map_read::<[u8; 3]>()?.rows().all(|each| each == row))
+        })
     };
     assert!(all_are(&tensor, [0; 3])?);
     // The driver can fill with the first, and only the library's kernel with the second.
@@ -53,6 +59,7 @@ fn a_tensor_of_over_4_gib_works_to_its_far_end() -> Result<()> {
     copy.copy_from(&surroundings)?;
     assert_eq!(copy.to_vec()?, expected);
 
+    assert_eq!(tensor.map_read::<[u8; 3]>()?[[height - 1, width - 1]], [4, 5, 8]);
     // A column spans the whole buffer.
     let column = tensor.sub_tensor([0, width - 1], [height, 1])?.to_vec()?;
     assert_eq!(column[height - 3..], [[1, 2, 3], [7; 3], [4, 5, 8]]);
