@@ -77,7 +77,7 @@ pub mod __private {
 
     pub use crate::element::CType;
     pub use crate::kernel::signature::{Declared, Passing, Signature};
-    pub use crate::kernel::typed::{ByValue, Embedded, Reads, TypedProgram, Writes};
+    pub use crate::kernel::typed::{Embedded, Reads, Takes, TypedProgram, Writes, shadowable};
     pub use crate::kernel::types::RustType;
     pub use crate::object::describe::{Field, OpaqueField, describe};
     pub use crate::object::formula::{Formula, require};

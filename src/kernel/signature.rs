@@ -15,8 +15,8 @@ pub struct Signature {
     pub name: &'static str,
     /// Whether it is under a condition that only the device can decide.
     pub optional: bool,
-    /// In order.
-    pub parameters: &'static [Declared],
+    /// Their places in the program's list of distinct parameters.
+    pub parameters: &'static [usize],
 }
 
 /// One parameter as the macro read it.
@@ -64,6 +64,10 @@ impl Passing {
 }
 
 impl Signature {
+    fn declared<'a>(&self, distinct: &'a [Declared]) -> impl Iterator<Item = &'a Declared> {
+        self.parameters.iter().map(|&index| &distinct[index])
+    }
+
     fn mismatch(&self, reason: String) -> Error {
         Error::Signature { kernel: self.name.into(), reason }
     }
@@ -98,6 +102,7 @@ pub(super) fn verify(
     built: &mut Built,
     context: &Context,
     signatures: &[Signature],
+    distinct: &[Declared],
     structs: &[&'static RustType],
 ) -> Result<Vec<Option<usize>>> {
     let positions: Vec<_> = signatures.iter().map(|each| built.position(each.name)).collect();
@@ -113,7 +118,7 @@ pub(super) fn verify(
             let reason = format!("it had {read} parameter(s), but was built with {found}");
             return Err(signature.mismatch(reason));
         }
-        for (declared, parameter) in signature.parameters.iter().zip(parameters) {
+        for (declared, parameter) in signature.declared(distinct).zip(parameters) {
             if !declared.resembles(parameter) {
                 return Err(signature.mismatch(declared.difference(parameter)));
             }
@@ -140,7 +145,7 @@ pub(super) fn verify(
     for (signature, position) in signatures.iter().zip(&positions) {
         let Some(position) = *position else { continue };
         let parameters = &mut built.entries[position].parameters;
-        for (declared, parameter) in signature.parameters.iter().zip(parameters) {
+        for (declared, parameter) in signature.declared(distinct).zip(parameters) {
             match declared.as_struct(structs) {
                 Some(rust_type) => parameter.element.remember(rust_type),
                 None => parameter.element = KernelType::named(declared.element),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::build::Built;
-use super::signature::{Signature, verify};
+use super::signature::{Declared, Signature, verify};
 use super::types::RustType;
 use super::{Arg, Launch, Local, Program};
 use crate::element::CType;
@@ -23,6 +23,8 @@ pub trait Embedded: 'static {
     const SOURCE: &'static str;
     /// The structs to declare before it.
     const STRUCTS: &'static [&'static RustType];
+    /// The distinct parameters of its kernels.
+    const PARAMETERS: &'static [Declared];
     /// The kernels that have methods.
     const KERNELS: &'static [Signature];
 }
@@ -53,7 +55,7 @@ impl<E: Embedded> Verified<E> {
         let structs: Vec<_> = E::STRUCTS.iter().map(|each| each.c_type).collect();
         let source = format!("{}\n{}", CType::declare_all(&structs), E::SOURCE);
         let mut built = Built::new(context, &source, options)?;
-        let positions = verify(&mut built, context, E::KERNELS, E::STRUCTS)?.into();
+        let positions = verify(&mut built, context, E::KERNELS, E::PARAMETERS, E::STRUCTS)?.into();
         Ok(Self { built: Arc::new(built), positions, source: PhantomData })
     }
 
@@ -95,17 +97,17 @@ impl<E: Embedded> TypedProgram<E> {
     ///
     /// # Safety
     /// As for [`Kernel::launch`](super::Kernel::launch).
-    pub unsafe fn launch(
+    pub unsafe fn launch<const COUNT: usize>(
         &self,
         kernel: usize,
-        launch: Launch,
-        arguments: &[Arg<'_>],
+        launch: impl Into<Launch>,
+        arguments: [Arg<'_>; COUNT],
     ) -> Result<Event> {
         let built = &self.program.built;
         let position =
             self.positions[kernel].ok_or_else(|| built.no_such_kernel(E::KERNELS[kernel].name))?;
         // SAFETY: the entry is the program's, and the rest is the caller's contract.
-        unsafe { self.program.launch(&built.entries[position], launch, arguments) }
+        unsafe { self.program.launch(&built.entries[position], launch.into(), &arguments) }
     }
 }
 
@@ -120,6 +122,9 @@ impl<E> fmt::Debug for TypedProgram<E> {
         self.program.fmt(f)
     }
 }
+
+/// Imported under the name of each parameter, where it hides any constant of that name.
+pub fn shadowable() {}
 
 /// An element that a kernel sees as `T`. As a trait, and not an equality, a mismatch is reported
 /// with the parameter's own message.
@@ -154,19 +159,19 @@ impl<O: ClObjectMut<N, Element: SeenAs<T>>, T, const N: usize> Writes<T, N> for 
 }
 
 /// An argument that borrows nothing.
-pub trait ByValue {
+pub trait Takes {
     /// The argument.
     fn erase<'a>(self) -> Arg<'a>;
 }
 
-impl<T: Element> ByValue for T {
+impl<T: Element> Takes for T {
     #[inline]
     fn erase<'a>(self) -> Arg<'a> {
         Arg::new(self)
     }
 }
 
-impl<T: Element> ByValue for Local<T> {
+impl<T: Element> Takes for Local<T> {
     #[inline]
     fn erase<'a>(self) -> Arg<'a> {
         Arg::new(self)

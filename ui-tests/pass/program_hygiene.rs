@@ -13,16 +13,16 @@ mod hostile {
 
     #[derive(::core::clone::Clone, ::core::marker::Copy, ::cltensor::Element)]
     #[repr(C)]
-    pub struct new_takes_N(u32);
+    pub struct kernel_takes_N(u32);
 
     ::cltensor::cl_program! {
         /// Names that Rust reserves, or that are taken.
         pub struct Kernels = source r#"
             /* <b>[Not a link]</b> {braces} */
-            __kernel void new(new_takes_N self, int self_, int N, float launch, int) {}
+            __kernel void new(kernel_takes_N self, int self_, int N, float launch, int) {}
             __kernel void match(__global void *image, __local void *type, __constant int *None) {}
             __kernel void Mixed_Case(TENSOR1(int, a_b), TENSOR1(int, aB), int _, int _1) {}
-        "# { structs: [new_takes_N] }
+        "# { structs: [kernel_takes_N] }
 
         #[cfg(any())]
         struct Absent = "absent.cl";
@@ -34,10 +34,10 @@ mod hostile {
 fn main() {
     ::cltensor::cl_program! { struct Inner = source "__kernel void f(void) {}"; }
 
-    let _ = |kernels: hostile::Kernels, inner: Inner, value: hostile::new_takes_N, mut any: ::cltensor::Tensor<u8, 3>| {
+    let _ = |kernels: hostile::Kernels, inner: Inner, value: hostile::kernel_takes_N, mut any: ::cltensor::Tensor<u8, 3>| {
         let table = ::cltensor::Tensor::<i32, 1>::new([1]).unwrap();
         unsafe {
-            let _ = kernels.new_([1], value, 1, 2, 3.0, 4);
+            let _ = kernels.new_2([1], value, 1, 2, 3.0, 4);
             let _ = kernels.r#match([1], &mut any, ::cltensor::Local::<i8>::new(1), &table);
             let _ = inner.f([1]);
         }

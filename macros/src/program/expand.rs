@@ -9,6 +9,7 @@ use syn::{Attribute, Error, Path};
 
 use super::method::Method;
 use super::names::Names;
+use super::parameter::Parameters;
 use super::parse::Spec;
 use super::read::{Program, c_name};
 use crate::library;
@@ -19,8 +20,6 @@ pub struct Scope<'a> {
     pub lib: TokenStream,
     /// At the type's name, so that notes are short, but the macro's, so that lints pass over it.
     pub span: Span,
-    pub methods: Names,
-    pub types: Names,
 }
 
 pub fn program(spec: &Spec, program: Program) -> TokenStream {
@@ -28,19 +27,17 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
     let Program { source, files, kernels } = program;
     let span = Span::call_site().located_at(name.span());
     let used_types = keys.structs.iter().map(|path| &path.segments[0].ident).chain([name]);
-    let mut scope = Scope {
-        spec,
-        lib: library::path(),
-        span,
-        methods: Names::new(["new", "new_on", "with_options", "program"]),
-        types: Names::new(used_types.map(ToString::to_string)),
-    };
-    let methods: Vec<_> = (kernels.iter().enumerate())
-        .map(|(index, (kernel, parameters))| Method::new(index, kernel, parameters, &mut scope))
-        .collect();
+    let scope = Scope { spec, lib: library::path(), span };
+    let mut parameters = Parameters::new(Names::new(used_types.map(ToString::to_string)));
+    let mut method_names = Names::new(["new", "new_on", "with_options", "program"]);
+    let mut methods = Vec::new();
+    for (index, kernel) in kernels.iter().enumerate() {
+        let name = method_names.fresh(&kernel.0.name, span);
+        methods.push(Method::new(&name, index, kernel, &mut parameters, &scope));
+    }
+    let Parameters { traits, declared, .. } = parameters;
     let signatures = methods.iter().map(|method| &method.signature);
     let definitions = methods.iter().map(|method| &method.definition);
-    let traits = methods.iter().map(|method| &method.traits);
     // A parameter cannot shadow a constant of the user's, such as `N`, but it can a function.
     let own = ["scheduler", "options"].map(|name| Ident::new_raw(name, span));
     let bindings = methods.iter().flat_map(|method| &method.bindings).chain(&own);
@@ -59,13 +56,15 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
         const _: () = {
             // These make a change to any of the files rebuild the crate.
             #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
-            #(fn #bindings() {})*
+            #[allow(unused_imports)]
+            use #lib::__private::{#(shadowable as #bindings),*};
             #(#traits)*
 
             #[doc(hidden)]
             impl #lib::__private::Embedded for #name {
                 const SOURCE: &'static ::core::primitive::str = #source;
                 const STRUCTS: &'static [&'static #lib::__private::RustType] = &[#(#structs),*];
+                const PARAMETERS: &'static [#lib::__private::Declared] = &[#(#declared),*];
                 const KERNELS: &'static [#lib::__private::Signature] = &[#(#signatures),*];
             }
 

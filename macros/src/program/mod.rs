@@ -8,6 +8,7 @@ mod opencl;
 mod parameter;
 mod parse;
 mod read;
+mod rust_type;
 
 use proc_macro2::TokenStream;
 

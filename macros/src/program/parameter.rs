@@ -1,105 +1,152 @@
-//! Generates one parameter of a kernel's method.
+//! Generates what a method needs for a parameter.
 //!
-//! Each has a trait of its own, whose only job is to carry the message for a wrong argument. An
-//! object is taken as `&mut dyn Trait`: unlike `impl Trait` that reborrows, and unlike
-//! `&mut impl Trait` it names the parameter when `&` is given.
+//! Each has a trait, whose only job is to carry the message for a wrong argument. An object is
+//! taken as `&mut dyn Trait`: unlike `impl Trait` that reborrows, and unlike `&mut impl Trait` it
+//! names the parameter when `&` is given. Traits are most of what a program costs to compile, so
+//! parameters that are declared alike share one.
+
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::ext::IdentExt;
 
 use super::expand::Scope;
 use super::names::Names;
-use super::opencl::{Kernel, Parameter, Passing, Space, Type};
-use super::read::c_name;
+use super::opencl::{Parameter, Passing, Space};
+use super::rust_type::{hint, rust_type, takes};
 
-pub struct Argument {
-    pub name: Ident,
-    /// What it adds to the method's generics.
-    pub generics: Vec<TokenStream>,
-    /// `name: Type`
-    pub input: TokenStream,
-    /// The expression that makes it an `Arg`.
-    pub erased: TokenStream,
-    /// The `Declared` that the built parameter is checked against.
-    pub declared: TokenStream,
-    pub own_trait: TokenStream,
-    /// What to give for it, in words.
-    pub takes: String,
+/// The distinct parameters of a program.
+pub struct Parameters {
+    /// Each one's position and trait, by its declaration.
+    known: HashMap<String, (usize, Ident)>,
+    trait_names: Names,
+    pub traits: Vec<TokenStream>,
+    /// The `Declared`s that the built kernels are checked against.
+    pub declared: Vec<TokenStream>,
 }
 
-impl Argument {
-    pub fn new(
-        kernel: &Kernel,
-        position: usize,
+/// One parameter of one method.
+pub struct Argument {
+    pub name: Ident,
+    /// Its place in [`Parameters::declared`].
+    pub index: usize,
+    /// What it adds to the method's generics.
+    pub generics: Vec<TokenStream>,
+    pub ty: TokenStream,
+    /// The expression that makes it an `Arg`.
+    pub erased: TokenStream,
+}
+
+/// What a kernel does with an argument. Each has a trait of its name in the library.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Reads,
+    Writes,
+    Takes,
+}
+
+impl Use {
+    fn of(parameter: &Parameter) -> Self {
+        match parameter.passing {
+            Passing::Value | Passing::Pointer(Space::Local) => Self::Takes,
+            _ if parameter.writes => Self::Writes,
+            _ => Self::Reads,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Reads => "Reads",
+            Self::Writes => "Writes",
+            Self::Takes => "Takes",
+        }
+    }
+
+    fn library_trait(self, Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
+        let name = Ident::new(self.name(), *span);
+        quote_spanned!(*span=> #lib::__private::#name)
+    }
+}
+
+impl Parameters {
+    pub fn new(trait_names: Names) -> Self {
+        Self { known: HashMap::new(), trait_names, traits: Vec::new(), declared: Vec::new() }
+    }
+
+    /// `names` are those of the method, with its parameters' own reserved.
+    pub fn argument(
+        &mut self,
         parameter: &Parameter,
         names: &mut Names,
-        scope: &mut Scope<'_>,
-    ) -> Self {
-        let span = scope.span;
-        let name = match parameter.name.as_str() {
-            "" => names.fresh(&format!("unnamed_{position}"), span),
-            written => names.reserved(written, span),
-        };
-        let (verb, support, reference) = match parameter.passing {
-            Passing::Value | Passing::Pointer(Space::Local) => ("takes", "ByValue", None),
-            _ if parameter.writes => ("writes", "Writes", Some(quote_spanned!(span=> &mut))),
-            _ => ("reads", "Reads", Some(quote_spanned!(span=> &))),
-        };
-        let own = scope.types.fresh(&format!("{}_{verb}_{}", kernel.name, name.unraw()), span);
-
+        scope: &Scope<'_>,
+    ) -> Argument {
+        let Scope { lib, span, .. } = scope;
+        let (index, own_trait) = self.find_or_add(parameter, scope);
         let mut generics = Vec::new();
         let element = rust_type(&parameter.element, scope).unwrap_or_else(|| {
-            let any = names.fresh(&format!("AnyElement{position}"), span);
-            let lib = &scope.lib;
-            generics.push(quote_spanned!(span=> #any: #lib::Element));
+            let any = names.fresh("AnyElement", *span);
+            generics.push(quote_spanned!(*span=> #any: #lib::Element));
             any.into_token_stream()
         });
-        let (lib, support) = (&scope.lib, Ident::new(support, span));
-        let support = quote_spanned!(span=> #lib::__private::#support);
-        let (ty, definition, implementation);
-        if let Some(reference) = reference {
-            let rank = if let Passing::Tensor { rank } = parameter.passing {
-                Literal::usize_unsuffixed(rank).into_token_stream()
-            } else {
-                let any = names.fresh(&format!("RANK_{position}"), span);
-                generics.push(quote_spanned!(span=> const #any: usize));
-                any.into_token_stream()
-            };
-            ty = quote_spanned!(span=> #reference dyn #own<#element, #rank>);
-            definition = quote_spanned!(span=> #own<T, const N: usize>: #support<T, N>);
-            implementation =
-                quote_spanned!(span=> <O: #support<T, N>, T, const N: usize> #own<T, N> for O);
-        } else {
-            let value = match parameter.passing {
-                Passing::Value => element.clone(),
-                _ => quote_spanned!(span=> #lib::Local<#element>),
-            };
-            ty = quote_spanned!(span=> impl #own<#value>);
-            definition = quote_spanned!(span=> #own<T>: #support);
-            // An impl for one type alone lets a literal take that type.
-            implementation = quote_spanned!(span=> <#(#generics),*> #own<#value> for #value);
-        }
+        let usage = Use::of(parameter);
+        let mutability = (usage == Use::Writes).then(|| quote_spanned!(*span=> mut));
+        let ty = match parameter.passing {
+            Passing::Value => quote_spanned!(*span=> impl #own_trait<#element>),
+            Passing::Pointer(Space::Local) => {
+                quote_spanned!(*span=> impl #own_trait<#lib::Local<#element>>)
+            }
+            Passing::Pointer(_) => {
+                let rank = names.fresh("ANY_RANK", *span);
+                generics.push(quote_spanned!(*span=> const #rank: usize));
+                quote_spanned!(*span=> &#mutability dyn #own_trait<#element, #rank>)
+            }
+            Passing::Tensor { rank } => {
+                let rank = Literal::usize_unsuffixed(rank);
+                quote_spanned!(*span=> &#mutability dyn #own_trait<#element, #rank>)
+            }
+        };
+        let name = match parameter.name.as_str() {
+            "" => names.fresh("unnamed", *span),
+            written => names.reserved(written, *span),
+        };
+        let library_trait = usage.library_trait(scope);
+        let erased = quote_spanned!(*span=> #library_trait::erase(#name));
+        Argument { name, index, generics, ty, erased }
+    }
 
-        let takes = takes(parameter);
-        let message = format!("kernel `{}` cannot take `{{Self}}` for `{parameter}`", kernel.name);
-        let label = format!("expected {takes}");
-        let notes = [Some(format!("the kernel is at {}", kernel.at)), hint(parameter)];
-        let notes = notes.into_iter().flatten().map(|it| it.replace('{', "{{").replace('}', "}}"));
-        Self {
-            input: quote_spanned!(span=> #name: #ty),
-            erased: quote_spanned!(span=> #support::erase(#name)),
-            declared: declared(parameter, scope),
-            own_trait: quote_spanned! {span=>
-                #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #notes)*)]
-                pub trait #definition {}
-                #[diagnostic::do_not_recommend]
-                impl #implementation {}
-            },
-            name,
-            generics,
-            takes,
-        }
+    fn find_or_add(&mut self, parameter: &Parameter, scope: &Scope<'_>) -> (usize, Ident) {
+        let add = || {
+            let verb = Use::of(parameter).name().to_lowercase();
+            let name = format!("kernel_{verb}_{}", parameter.name);
+            let name = self.trait_names.fresh(&name, scope.span);
+            self.traits.push(own_trait(&name, parameter, scope));
+            self.declared.push(declared(parameter, scope));
+            (self.declared.len() - 1, name)
+        };
+        self.known.entry(parameter.to_string()).or_insert_with(add).clone()
+    }
+}
+
+fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStream {
+    let (usage, span) = (Use::of(parameter), scope.span);
+    let library_trait = usage.library_trait(scope);
+    let (definition, implementation) = match usage {
+        Use::Takes => (
+            quote_spanned!(span=> #name<T>: #library_trait),
+            quote_spanned!(span=> <T: #library_trait> #name<T> for T),
+        ),
+        Use::Reads | Use::Writes => (
+            quote_spanned!(span=> #name<T, const N: usize>: #library_trait<T, N>),
+            quote_spanned!(span=> <O: #library_trait<T, N>, T, const N: usize> #name<T, N> for O),
+        ),
+    };
+    let message = format!("the kernel's parameter `{parameter}` cannot take `{{Self}}`");
+    let (label, note) = (format!("expected {}", takes(parameter)), hint(parameter).into_iter());
+    quote_spanned! {span=>
+        #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #note)*)]
+        pub trait #definition {}
+        #[diagnostic::do_not_recommend]
+        impl #implementation {}
     }
 }
 
@@ -121,68 +168,4 @@ fn declared(parameter: &Parameter, Scope { lib, span, .. }: &Scope<'_>) -> Token
             writes: #writes,
         }
     }
-}
-
-/// A built-in type's Rust number, and how many of it. A 3-vector has room for four.
-fn numbers(c_type: &Type) -> Option<(&'static str, usize)> {
-    let (scalar, count) = match *c_type {
-        Type::Scalar(scalar) => (scalar, 1),
-        Type::Vector(scalar, lanes) => (scalar, lanes.next_power_of_two()),
-        Type::Packed(scalar) => (scalar, 3),
-        Type::Struct(_) | Type::Void => return None,
-    };
-    let number = match scalar {
-        "char" => "i8",
-        "uchar" => "u8",
-        "short" => "i16",
-        "ushort" => "u16",
-        "int" => "i32",
-        "uint" => "u32",
-        "long" => "i64",
-        "ulong" => "u64",
-        "half" => "f16",
-        "float" => "f32",
-        "double" => "f64",
-        other => unreachable!("`{other}` is not a scalar"),
-    };
-    Some((number, count))
-}
-
-/// `None` for `void`, which stands for any element.
-fn rust_type(c_type: &Type, Scope { spec, lib, span, .. }: &Scope<'_>) -> Option<TokenStream> {
-    if let Type::Struct(name) = c_type {
-        let path = spec.keys.structs.iter().find(|path| c_name(path) == *name);
-        return Some(path.expect("only listed structs are read").to_token_stream());
-    }
-    let (number, count) = numbers(c_type)?;
-    let number = match Ident::new(number, *span) {
-        half if half == "f16" => quote_spanned!(*span=> #lib::#half),
-        number => quote_spanned!(*span=> ::core::primitive::#number),
-    };
-    Some(if count == 1 { number } else { quote_spanned!(*span=> [#number; #count]) })
-}
-
-fn takes(parameter: &Parameter) -> String {
-    let element = match (numbers(&parameter.element), &parameter.element) {
-        (Some((number, 1)), _) => number.into(),
-        (Some((number, count)), _) => format!("[{number}; {count}]"),
-        (None, Type::Void) => "_".into(),
-        (None, name) => name.to_string(),
-    };
-    let object = if parameter.writes { "a writable object" } else { "an object" };
-    match parameter.passing {
-        Passing::Value => format!("`{element}`"),
-        Passing::Pointer(Space::Local) => format!("`Local<{element}>`"),
-        Passing::Pointer(_) if parameter.element == Type::Void => object.into(),
-        Passing::Pointer(_) => format!("{object} of `{element}`"),
-        Passing::Tensor { rank } => format!("{object} of `{element}` and rank {rank}"),
-    }
-}
-
-/// A note on a usual mistake.
-fn hint(parameter: &Parameter) -> Option<String> {
-    let Type::Vector(scalar, 3) = parameter.element else { return None };
-    Some(format!(
-        "`{scalar}3` is as large as `{scalar}4`; three packed channels are `packed_{scalar}3`"
-    ))
 }
