@@ -76,8 +76,8 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::element::CType;
-    pub use crate::kernel::signature::{Declared, Passing, Signature};
-    pub use crate::kernel::typed::{Embedded, Reads, Takes, TypedProgram, Writes, shadowable};
+    pub use crate::kernel::signature::{Declared, Passing, Signature, Source};
+    pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, shadowable};
     pub use crate::kernel::types::RustType;
     pub use crate::object::describe::{Field, OpaqueField, describe};
     pub use crate::object::formula::{Formula, require};

@@ -11,6 +11,7 @@ mod report;
 pub(crate) mod signature;
 pub(crate) mod typed;
 pub(crate) mod types;
+mod verified;
 
 pub use argument::{Arg, Args, IntoArg, Local};
 pub use grid::Launch;

@@ -8,6 +8,19 @@ use super::types::{KernelType, RustType};
 use crate::scheduler::Context;
 use crate::{Error, Result};
 
+/// A source, and what the macro read in it.
+#[derive(Debug)]
+pub struct Source {
+    /// The text, with its definitions and included files.
+    pub text: &'static str,
+    /// The structs to declare before it.
+    pub structs: &'static [&'static RustType],
+    /// The distinct parameters of its kernels.
+    pub parameters: &'static [Declared],
+    /// The kernels that have methods.
+    pub kernels: &'static [Signature],
+}
+
 /// One kernel as the macro read it.
 #[derive(Debug)]
 pub struct Signature {
@@ -15,7 +28,7 @@ pub struct Signature {
     pub name: &'static str,
     /// Whether it is under a condition that only the device can decide.
     pub optional: bool,
-    /// Their places in the program's list of distinct parameters.
+    /// Their places in [`Source::parameters`].
     pub parameters: &'static [usize],
 }
 
@@ -64,10 +77,6 @@ impl Passing {
 }
 
 impl Signature {
-    fn declared<'a>(&self, distinct: &'a [Declared]) -> impl Iterator<Item = &'a Declared> {
-        self.parameters.iter().map(|&index| &distinct[index])
-    }
-
     fn mismatch(&self, reason: String) -> Error {
         Error::Signature { kernel: self.name.into(), reason }
     }
@@ -90,67 +99,78 @@ impl Declared {
         }
         difference
     }
-
-    fn as_struct(&self, structs: &[&'static RustType]) -> Option<&'static RustType> {
-        structs.iter().copied().find(|each| each.is_struct_named(self.element))
-    }
 }
 
-/// Checks each signature, and returns its kernel's position if the device has that kernel.
-/// Afterwards no launch with the declared types has to ask the compiler about them.
-pub(super) fn verify(
-    built: &mut Built,
-    context: &Context,
-    signatures: &[Signature],
-    distinct: &[Declared],
-    structs: &[&'static RustType],
-) -> Result<Vec<Option<usize>>> {
-    let positions: Vec<_> = signatures.iter().map(|each| built.position(each.name)).collect();
-    let mut questions = Vec::new();
-    for (signature, position) in signatures.iter().zip(&positions) {
-        let parameters = match *position {
-            Some(position) => &built.entries[position].parameters,
-            None if signature.optional => continue,
-            None => return Err(signature.mismatch("the built program lacks it".into())),
-        };
-        let (read, found) = (signature.parameters.len(), parameters.len());
-        if read != found {
-            let reason = format!("it had {read} parameter(s), but was built with {found}");
-            return Err(signature.mismatch(reason));
-        }
-        for (declared, parameter) in signature.declared(distinct).zip(parameters) {
-            if !declared.resembles(parameter) {
-                return Err(signature.mismatch(declared.difference(parameter)));
+impl Source {
+    /// Checks each signature, and returns its kernel's position if the device has that kernel.
+    pub(super) fn verify(
+        &self,
+        built: &mut Built,
+        context: &Context,
+    ) -> Result<Vec<Option<usize>>> {
+        let positions: Vec<_> = self.kernels.iter().map(|each| built.position(each.name)).collect();
+        let mut opaque = Vec::new();
+        for (kernel, position) in self.kernels.iter().zip(&positions) {
+            let parameters = match *position {
+                Some(position) => &built.entries[position].parameters,
+                None if kernel.optional => continue,
+                None => return Err(kernel.mismatch("the built program lacks it".into())),
+            };
+            let (read, found) = (kernel.parameters.len(), parameters.len());
+            if read != found {
+                let reason = format!("it had {read} parameter(s), but was built with {found}");
+                return Err(kernel.mismatch(reason));
             }
-            if parameter.element.is_opaque() {
-                let condition = match declared.as_struct(structs) {
-                    Some(rust_type) => parameter.element.condition(rust_type),
-                    None => parameter.element.is_same_as(declared.element),
-                };
-                questions.push((condition, signature, declared, parameter));
+            for (declared, parameter) in self.declared(kernel).zip(parameters) {
+                if !declared.resembles(parameter) {
+                    return Err(kernel.mismatch(declared.difference(parameter)));
+                }
+                if parameter.element.is_opaque() {
+                    opaque.push((self.agreement(declared, parameter), kernel, declared, parameter));
+                }
+            }
+        }
+
+        // Each question costs a build, so they are asked one by one only to find the false one.
+        let all: BTreeSet<_> = opaque.iter().map(|(condition, ..)| condition.as_str()).collect();
+        if !all.is_empty() && !built.holds(context, Vec::from_iter(all).join(" && "))? {
+            for (condition, kernel, declared, parameter) in opaque {
+                if !built.holds(context, condition)? {
+                    return Err(kernel.mismatch(declared.difference(parameter)));
+                }
+            }
+        }
+        self.resolve_types(built, &positions);
+        Ok(positions)
+    }
+
+    /// An OpenCL C constant that is true if a struct or a typedef is the type that was read.
+    fn agreement(&self, declared: &Declared, built: &Parameter) -> String {
+        match self.struct_of(declared) {
+            Some(rust_type) => built.element.condition(rust_type),
+            None => built.element.is_same_as(declared.element),
+        }
+    }
+
+    /// Notes the verified types, so that no launch has to ask the compiler about them.
+    fn resolve_types(&self, built: &mut Built, positions: &[Option<usize>]) {
+        for (kernel, position) in self.kernels.iter().zip(positions) {
+            let Some(position) = *position else { continue };
+            let parameters = &mut built.entries[position].parameters;
+            for (declared, parameter) in self.declared(kernel).zip(parameters) {
+                match self.struct_of(declared) {
+                    Some(rust_type) => parameter.element.remember(rust_type),
+                    None => parameter.element = KernelType::named(declared.element),
+                }
             }
         }
     }
 
-    // Each question costs a build, so they are asked one by one only to find the false one.
-    let all: BTreeSet<_> = questions.iter().map(|(condition, ..)| condition.as_str()).collect();
-    if !all.is_empty() && !built.holds(context, Vec::from_iter(all).join(" && "))? {
-        for (condition, signature, declared, parameter) in questions {
-            if !built.holds(context, condition)? {
-                return Err(signature.mismatch(declared.difference(parameter)));
-            }
-        }
+    fn declared(&self, kernel: &Signature) -> impl Iterator<Item = &Declared> {
+        kernel.parameters.iter().map(|&index| &self.parameters[index])
     }
 
-    for (signature, position) in signatures.iter().zip(&positions) {
-        let Some(position) = *position else { continue };
-        let parameters = &mut built.entries[position].parameters;
-        for (declared, parameter) in signature.declared(distinct).zip(parameters) {
-            match declared.as_struct(structs) {
-                Some(rust_type) => parameter.element.remember(rust_type),
-                None => parameter.element = KernelType::named(declared.element),
-            }
-        }
+    fn struct_of(&self, declared: &Declared) -> Option<&RustType> {
+        self.structs.iter().copied().find(|each| each.is_struct_named(declared.element))
     }
-    Ok(positions)
 }

@@ -2,90 +2,27 @@
 //!
 //! That code is not trusted: its launches go through the same checks as any other.
 
-use std::collections::VecDeque;
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
-use super::build::Built;
-use super::signature::{Declared, Signature, verify};
-use super::types::RustType;
+use super::signature::Source;
+use super::verified::Verified;
 use super::{Arg, Launch, Local, Program};
-use crate::element::CType;
-use crate::scheduler::Context;
-use crate::{ClObject, ClObjectMut, Element, Error, Event, Result, Scheduler};
+use crate::{ClObject, ClObjectMut, Element, Event, Result, Scheduler};
 
-/// A source, and what the macro read in it.
-pub trait Embedded: 'static {
-    /// The text, with its definitions and included files.
-    const SOURCE: &'static str;
-    /// The structs to declare before it.
-    const STRUCTS: &'static [&'static RustType];
-    /// The distinct parameters of its kernels.
-    const PARAMETERS: &'static [Declared];
-    /// The kernels that have methods.
-    const KERNELS: &'static [Signature];
-}
-
-/// The program of `E`, whose kernels were found to have the signatures that the macro read.
-pub struct TypedProgram<E> {
+/// A program whose kernels were found to have the signatures that the macro read.
+#[derive(Clone)]
+pub struct TypedProgram {
     program: Program,
-    /// Where each of `E::KERNELS` is in the program.
+    source: &'static Source,
     positions: Arc<[Option<usize>]>,
-    source: PhantomData<fn() -> E>,
 }
 
-/// A build of `E`. It holds no scheduler, so a context may keep it.
-struct Verified<E> {
-    built: Arc<Built>,
-    positions: Arc<[Option<usize>]>,
-    source: PhantomData<fn() -> E>,
-}
-
-/// A context's latest builds of `E` with options, the newest first.
-type Recent<E> = Mutex<VecDeque<(String, Verified<E>)>>;
-
-/// Options may be made at run time, so not every build can be kept.
-const MAX_RECENT: usize = 8;
-
-impl<E: Embedded> Verified<E> {
-    fn build(context: &Context, options: &str) -> Result<Self> {
-        let structs: Vec<_> = E::STRUCTS.iter().map(|each| each.c_type).collect();
-        let source = format!("{}\n{}", CType::declare_all(&structs), E::SOURCE);
-        let mut built = Built::new(context, &source, options)?;
-        let positions = verify(&mut built, context, E::KERNELS, E::PARAMETERS, E::STRUCTS)?.into();
-        Ok(Self { built: Arc::new(built), positions, source: PhantomData })
-    }
-
-    fn on(&self, scheduler: &Scheduler) -> TypedProgram<E> {
-        let program = Program { built: self.built.clone(), scheduler: scheduler.clone() };
-        TypedProgram { program, positions: self.positions.clone(), source: PhantomData }
-    }
-}
-
-impl<E: Embedded> TypedProgram<E> {
-    /// Builds it, unless the scheduler's context has before.
-    pub fn new_on(scheduler: &Scheduler) -> Result<Self> {
-        let context = scheduler.context();
-        context.check()?;
-        Ok(context.attachment(|| Verified::<E>::build(context, ""))?.on(scheduler))
-    }
-
-    /// Builds it, unless the scheduler's context has lately with the same options.
-    pub fn with_options(scheduler: &Scheduler, options: &str) -> Result<Self> {
-        let context = scheduler.context();
-        context.check()?;
-        let recent = context.attachment(|| Ok::<_, Error>(Recent::<E>::default()))?;
-        if let Some((_, kept)) = recent.lock().iter().find(|(its, _)| its == options) {
-            return Ok(kept.on(scheduler));
-        }
-        let built = Verified::build(context, options)?;
-        let (program, mut recent) = (built.on(scheduler), recent.lock());
-        recent.truncate(MAX_RECENT - 1);
-        recent.push_front((options.into(), built));
-        Ok(program)
+impl TypedProgram {
+    /// Builds it, unless the scheduler's context has kept a build with these options.
+    pub fn new(source: &'static Source, scheduler: &Scheduler, options: &str) -> Result<Self> {
+        let Verified { built, positions } = Verified::get(source, scheduler.context(), options)?;
+        Ok(Self { program: Program { built, scheduler: scheduler.clone() }, source, positions })
     }
 
     /// The same build, untyped.
@@ -93,7 +30,7 @@ impl<E: Embedded> TypedProgram<E> {
         &self.program
     }
 
-    /// Launches `E::KERNELS[kernel]`.
+    /// Launches the source's `kernel`th kernel.
     ///
     /// # Safety
     /// As for [`Kernel::launch`](super::Kernel::launch).
@@ -104,20 +41,14 @@ impl<E: Embedded> TypedProgram<E> {
         arguments: [Arg<'_>; COUNT],
     ) -> Result<Event> {
         let built = &self.program.built;
-        let position =
-            self.positions[kernel].ok_or_else(|| built.no_such_kernel(E::KERNELS[kernel].name))?;
+        let absent = || built.no_such_kernel(self.source.kernels[kernel].name);
+        let entry = &built.entries[self.positions[kernel].ok_or_else(absent)?];
         // SAFETY: the entry is the program's, and the rest is the caller's contract.
-        unsafe { self.program.launch(&built.entries[position], launch.into(), &arguments) }
+        unsafe { self.program.launch(entry, launch.into(), &arguments) }
     }
 }
 
-impl<E> Clone for TypedProgram<E> {
-    fn clone(&self) -> Self {
-        Self { program: self.program.clone(), positions: self.positions.clone(), ..*self }
-    }
-}
-
-impl<E> fmt::Debug for TypedProgram<E> {
+impl fmt::Debug for TypedProgram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.program.fmt(f)
     }
@@ -175,24 +106,5 @@ impl<T: Element> Takes for Local<T> {
     #[inline]
     fn erase<'a>(self) -> Arg<'a> {
         Arg::new(self)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    crate::cl_program! { struct Idle = source "__kernel void idle() {}"; }
-
-    #[test]
-    fn the_latest_builds_with_options_are_kept() -> Result<()> {
-        let scheduler = Scheduler::get()?;
-        let build = |n: usize| {
-            Idle::with_options(&scheduler, &format!("-DN={n}")).map(|idle| idle.program().clone())
-        };
-        let built: Vec<_> = (0..=MAX_RECENT).map(build).collect::<Result<_>>()?;
-        assert!(Arc::ptr_eq(&built[1].built, &build(1)?.built));
-        assert!(!Arc::ptr_eq(&built[0].built, &build(0)?.built));
-        Ok(())
     }
 }

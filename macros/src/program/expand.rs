@@ -46,11 +46,21 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
     let lib = &scope.lib;
     let conditions = conditions(attributes);
     let structs = keys.structs.iter().map(rust_struct);
-    let constructors = constructors(&scope);
+    let constructors = constructors(
+        &scope,
+        &quote_spanned! {span=>
+            #lib::__private::Source {
+                text: #source,
+                structs: &[#(#structs),*],
+                parameters: &[#(#declared),*],
+                kernels: &[#(#signatures),*],
+            }
+        },
+    );
     quote_spanned! {span=>
         #(#attributes)*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
-        #visibility struct #name(#lib::__private::TypedProgram<Self>);
+        #visibility struct #name(#lib::__private::TypedProgram);
 
         #(#conditions)*
         const _: () = {
@@ -59,14 +69,6 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
             #[allow(unused_imports)]
             use #lib::__private::{#(shadowable as #bindings),*};
             #(#traits)*
-
-            #[doc(hidden)]
-            impl #lib::__private::Embedded for #name {
-                const SOURCE: &'static ::core::primitive::str = #source;
-                const STRUCTS: &'static [&'static #lib::__private::RustType] = &[#(#structs),*];
-                const PARAMETERS: &'static [#lib::__private::Declared] = &[#(#declared),*];
-                const KERNELS: &'static [#lib::__private::Signature] = &[#(#signatures),*];
-            }
 
             #[allow(clippy::too_many_arguments)]
             impl #name {
@@ -77,28 +79,33 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
     }
 }
 
-fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
+fn constructors(Scope { lib, span, .. }: &Scope<'_>, source: &TokenStream) -> TokenStream {
     quote_spanned! {*span=>
         /// The program on the default scheduler. Only the first call builds it.
+        #[inline]
         pub fn new() -> #lib::Result<Self> {
             Self::new_on(&#lib::Scheduler::get()?)
         }
 
         /// The program on a scheduler. Only the first call for a context builds it.
+        #[inline]
         pub fn new_on(scheduler: &#lib::Scheduler) -> #lib::Result<Self> {
-            #lib::__private::TypedProgram::new_on(scheduler).map(Self)
+            Self::with_options(scheduler, "")
         }
 
         /// The program with compiler options. It is an error if they change a signature. A context
         /// keeps its last 8 such builds, and reuses one for the same options.
+        #[inline]
         pub fn with_options(
             scheduler: &#lib::Scheduler,
             options: &::core::primitive::str,
         ) -> #lib::Result<Self> {
-            #lib::__private::TypedProgram::with_options(scheduler, options).map(Self)
+            static SOURCE: #lib::__private::Source = #source;
+            #lib::__private::TypedProgram::new(&SOURCE, scheduler, options).map(Self)
         }
 
         /// The same build, for its scheduler and for kernels by name.
+        #[inline]
         pub fn program(&self) -> &#lib::Program {
             self.0.program()
         }
