@@ -1,10 +1,9 @@
 //! Checked mode: `ATn` reports a stray access and touches nothing.
 
-use std::env;
-use std::process::Command;
 use std::sync::LazyLock;
 
 use cltensor::{Error, Event, Padding, Result, Scheduler, Tensor, TensorInfo, cl_program};
+use cltensor_layer::Isolated;
 
 use crate::support::assert_refused;
 
@@ -100,31 +99,28 @@ fn the_highest_rank_and_the_widest_element_are_checked() -> Result<()> {
     Ok(())
 }
 
-/// The variable is read by a process, so each value gets one: this test, run again.
+/// Writes one past the end of a row, with no build options.
+fn overrun_a_row() -> Result<Vec<i32>> {
+    let mut image = Tensor::<i32, 2>::new([2, 2])?;
+    // SAFETY: unchecked, that cell is the tensor's own [1, 0].
+    unsafe { Probes::new()?.poke([1], &mut image, 0, 2) }?;
+    image.to_vec()
+}
+
 #[test]
-fn the_variable_turns_it_on() -> Result<()> {
-    const EXPECTED: &str = "CLTENSOR_TEST_EXPECTED";
-    if let Ok(expected) = env::var(EXPECTED) {
-        let mut image = Tensor::<i32, 2>::new([2, 2])?;
-        let outcome = Probes::new().and_then(|probes| {
-            // SAFETY: the cell is outside the row's shape, but it is the tensor's own [1, 0].
-            unsafe { probes.poke([1], &mut image, 0, 2) }?;
-            image.to_vec()
-        });
-        let outcome = outcome.map_or_else(|error| error.to_string(), |cells| format!("{cells:?}"));
-        assert!(outcome.contains(&expected), "{outcome}");
-        return Ok(());
-    }
-    for (value, expected) in
-        [("1", "index [0, 2] is outside"), ("0", "[0, 0, 7, 0]"), ("yes", "must be `1` or `0`")]
-    {
-        let child = Command::new(env::current_exe().unwrap())
-            .args(["--exact", "checked::the_variable_turns_it_on"])
-            .envs([("CLTENSOR_CHECK", value), (EXPECTED, expected)])
-            .output()
-            .unwrap();
-        let report = String::from_utf8_lossy(&child.stdout);
-        assert!(report.contains("ok. 1 passed"), "{report}");
-    }
-    Ok(())
+fn the_variable_turns_it_on() {
+    let test = Isolated::test().env("CLTENSOR_CHECK", "1");
+    test.passes(|| assert_refused(overrun_a_row(), &["index [0, 2] is outside"]));
+}
+
+#[test]
+fn without_the_variable_it_is_off() {
+    let test = Isolated::test().without("CLTENSOR_CHECK");
+    test.passes(|| assert_eq!(overrun_a_row().unwrap(), [0, 0, 7, 0]));
+}
+
+#[test]
+fn a_meaningless_variable_is_refused() {
+    let test = Isolated::test().env("CLTENSOR_CHECK", "yes");
+    test.passes(|| assert_refused(overrun_a_row(), &["is `yes`, but must be `1` or `0`"]));
 }
