@@ -21,6 +21,7 @@ pub struct Launch {
     shape: Axes,
     work_group: Option<Axes>,
     pub(super) scheduler: Option<Scheduler>,
+    pub(super) timed: bool,
 }
 
 /// What a kernel allows of its work-groups on one device.
@@ -41,7 +42,7 @@ pub(super) struct Grid {
 impl Launch {
     /// One work-item for each index of `shape`, on the program's queue. An extent of 0 runs none.
     pub fn new<const N: usize>(shape: [usize; N]) -> Self {
-        Self { shape: Axes::new(shape), work_group: None, scheduler: None }
+        Self { shape: Axes::new(shape), work_group: None, scheduler: None, timed: false }
     }
 
     /// Sets the shape of a work-group, which must divide the launch's. With fewer axes, they are
@@ -53,6 +54,14 @@ impl Launch {
     /// Sets the queue, which must be of the program's context.
     pub fn on(self, scheduler: &Scheduler) -> Self {
         Self { scheduler: Some(scheduler.clone()), ..self }
+    }
+
+    /// Has the device time the kernel, for [`Event::duration`](crate::Event::duration). The launch
+    /// then waits for its queue and for the kernel.
+    ///
+    /// Timing is not always on because it would add 8 µs to every command on NVIDIA's driver.
+    pub fn timed(self) -> Self {
+        Self { timed: true, ..self }
     }
 
     /// The sizes to give the driver, or why there are none.

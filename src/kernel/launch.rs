@@ -4,7 +4,7 @@ use super::argument::Value;
 use super::entry::Entry;
 use super::parameter::Parameter;
 use super::{Arg, Launch, Program};
-use crate::{Error, Event, Result};
+use crate::{Error, Event, Result, Scheduler};
 
 const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 
@@ -35,11 +35,12 @@ impl Program {
         }
         if grid.global.contains(&0) {
             scheduler.context().check()?;
-            return Ok(Event::new(None, scheduler));
+            return Ok(Event::new(None, scheduler, launch.timed));
         }
         // SAFETY: the arguments and the queue have been checked; the rest is the caller's contract.
-        let command = unsafe { entry.enqueue(&scheduler, &grid, arguments) }?;
-        Ok(Event::new(Some(command), scheduler))
+        let enqueue = |queue: &Scheduler| unsafe { entry.enqueue(queue, &grid, arguments) };
+        let command = if launch.timed { scheduler.timed(enqueue) } else { enqueue(&scheduler) }?;
+        Ok(Event::new(Some(command), scheduler, launch.timed))
     }
 
     /// Why `argument` does not suit `parameter`. Adds the local memory that it needs to `local_bytes`.

@@ -7,17 +7,17 @@ use opencl3::event::{
 };
 
 use super::{Command, DriverResult, Scheduler};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A launched kernel. It may be dropped: later operations on the kernel's objects wait anyway.
 ///
 /// ```
-/// use cltensor::{Program, Tensor};
+/// use cltensor::{Launch, Program, Tensor};
 ///
 /// let program = Program::build("__kernel void one(__global int *x) { x[get_global_id(0)] = 1; }")?;
 /// let mut x = Tensor::<i32, 1>::new([64])?;
 /// // SAFETY: there is one work-item for each element.
-/// let event = unsafe { program.kernel("one")?.launch(x.shape(), (&mut x,)) }?;
+/// let event = unsafe { program.kernel("one")?.launch(Launch::new(x.shape()).timed(), (&mut x,)) }?;
 /// println!("it ran for {:?}", event.duration()?);
 /// # Ok::<(), cltensor::Error>(())
 /// ```
@@ -26,11 +26,12 @@ pub struct Event {
     /// `None` for a launch of no work-items, which queues nothing.
     command: Option<Command>,
     scheduler: Scheduler,
+    timed: bool,
 }
 
 impl Event {
-    pub(crate) fn new(command: Option<Command>, scheduler: Scheduler) -> Self {
-        Self { command, scheduler }
+    pub(crate) fn new(command: Option<Command>, scheduler: Scheduler, timed: bool) -> Self {
+        Self { command, scheduler, timed }
     }
 
     /// Waits for the kernel, and reports its failure or that of anything before it.
@@ -39,10 +40,14 @@ impl Event {
         self.command.as_ref().map_or_else(|| context.check(), |command| context.wait(command))
     }
 
-    /// Waits for the kernel, and returns how long it ran by the device's clock.
+    /// How long the kernel ran, by the device's clock.
     ///
-    /// Fails on an [adopted](Scheduler::from_cl_queue) queue that was made without profiling.
+    /// It is an error unless the launch was [`timed`](crate::Launch::timed).
     pub fn duration(&self) -> Result<Duration> {
+        if !self.timed {
+            let reason = "the launch was not timed: start it with `Launch::new(shape).timed()`";
+            return Err(Error::Unsupported { reason: reason.into() });
+        }
         self.wait()?;
         let Some(command) = &self.command else { return Ok(Duration::ZERO) };
         let time = |moment| {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, ptr};
 
 use opencl3::command_queue as cl;
-use opencl3::types::{cl_command_queue, cl_event};
+use opencl3::types::{cl_command_queue, cl_command_queue_properties, cl_event};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -42,6 +42,8 @@ struct Queue {
     id: QueueId,
     log: Arc<Log>,
     handle: QueueHandle,
+    /// For timed launches. Profiling costs NVIDIA's driver 8 µs a command, so only this has it.
+    profiling_sibling: Mutex<Option<Scheduler>>,
     context: Arc<Context>,
 }
 
@@ -54,7 +56,11 @@ impl Drop for Queue {
 impl Context {
     /// A new in-order queue that no scheduler owns.
     pub(crate) fn create_queue(&self) -> Result<QueueHandle> {
-        let properties = cl::CL_QUEUE_PROFILING_ENABLE;
+        self.create_queue_with(0)
+    }
+
+    /// The only property that is ever asked for is profiling.
+    fn create_queue_with(&self, properties: cl_command_queue_properties) -> Result<QueueHandle> {
         // SAFETY: the device is the context's, every device has profiling (Querying Devices),
         // and a new queue comes with one reference.
         unsafe {
@@ -117,13 +123,22 @@ impl Scheduler {
     fn wrap(handle: QueueHandle, context: Arc<Context>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = QueueId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Self(Arc::new(Queue { id, log: context.open_log(), handle, context }))
+        Self(Arc::new(Queue {
+            id,
+            log: context.open_log(),
+            handle,
+            profiling_sibling: Mutex::default(),
+            context,
+        }))
     }
 
     /// Waits for everything on this queue, and reports a command that failed.
     pub fn finish(&self) -> Result<()> {
+        let last = self.0.log.lock().back().cloned();
         let finished = cl::finish(self.cl_queue()).called("clFinish");
-        self.context().audit().and(finished)
+        self.context().audit().and(finished)?;
+        last.iter().for_each(Command::settle);
+        Ok(())
     }
 
     /// The device that the queue feeds.
@@ -190,6 +205,20 @@ impl Scheduler {
             })
         }?;
         self.flush().map(|()| marker)
+    }
+
+    /// Has `work` queue a command that the device times, after this queue's work, and waits for it.
+    pub(crate) fn timed(&self, work: impl FnOnce(&Self) -> Result<Command>) -> Result<Command> {
+        let sibling = match &mut *self.0.profiling_sibling.lock() {
+            Some(sibling) => sibling.clone(),
+            slot => {
+                let queue = self.context().create_queue_with(cl::CL_QUEUE_PROFILING_ENABLE)?;
+                slot.insert(Self::wrap(queue, self.0.context.clone())).clone()
+            }
+        };
+        self.finish()?;
+        let command = work(&sibling)?;
+        self.context().wait(&command).map(|()| command)
     }
 
     /// Holds back later commands on this queue until `commands`, of this context, have ended.

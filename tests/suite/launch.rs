@@ -260,7 +260,8 @@ fn impossible_sizes_are_refused() -> Result<()> {
 #[test]
 fn no_work_items_run_nothing_but_are_still_checked() -> Result<()> {
     let mut empty = Tensor::<f32, 2>::new([0, 4])?;
-    assert_eq!(run("gain", empty.shape(), (&mut empty, 2f32))?.duration()?, Duration::ZERO);
+    let timed = Launch::new(empty.shape()).timed();
+    assert_eq!(run("gain", timed, (&mut empty, 2f32))?.duration()?, Duration::ZERO);
     assert_blames(run("gain", [0, 4], (&mut empty, 2)), "gain", "factor", "`i32`");
     Ok(())
 }
@@ -268,8 +269,10 @@ fn no_work_items_run_nothing_but_are_still_checked() -> Result<()> {
 #[test]
 fn an_event_times_its_kernel() -> Result<()> {
     let mut values = Tensor::<i32, 1>::new([4096])?;
+    assert_refused(run("add", [4096], (&mut values, 1))?.duration(), &["not timed", ".timed()"]);
     let start = Instant::now();
-    let event = run("add", [4096], (&mut values, 1))?;
+    let event = run("add", Launch::new([4096]).timed(), (&mut values, 2))?;
+    assert_eq!(values.to_vec()?, [3; 4096]);
     drop(values);
     event.wait()?;
     let (waited, ran) = (start.elapsed(), event.duration()?);

@@ -191,10 +191,13 @@ fn launching(trial: &mut Trial<'_>) -> Result<()> {
     let set = trial.step(|on| Program::build_on(on, source, "")?.kernel("set"))?;
     let second = trial.step(Scheduler::new_queue)?;
     let mut tensor = trial.step(|on| Tensor::<u32, 1>::new_on(on, [8]))?;
-    let event = trial.step(|_| {
-        // SAFETY: there is one work-item for each element.
-        unsafe { set.launch(Launch::new([8]).on(&second), (&mut tensor,)) }
-    })?;
-    assert_eq!(trial.step(|_| tensor.to_vec())?, [7; 8]);
+    let mut launch = |trial: &mut Trial<'_>, launch: Launch| {
+        // SAFETY: there is at most one work-item for each element.
+        let event = trial.step(|_| unsafe { set.launch(launch.clone(), (&mut tensor,)) })?;
+        trial.step(|_| tensor.to_vec()).map(|values| (event, values))
+    };
+    assert_eq!(launch(trial, Launch::new([4]).on(&second))?.1, [7, 7, 7, 7, 0, 0, 0, 0]);
+    let (event, values) = launch(trial, Launch::new([8]).timed())?;
+    assert_eq!(values, [7; 8]);
     trial.step(|_| event.duration()).map(drop)
 }
