@@ -48,3 +48,7 @@ typedef struct {
 MOVE(uchar)
 MOVE(uint)
 MOVE(uint4)
+
+__kernel void fill_words(__global uint4 *target, ulong first, ulong count, uint4 word) {
+    if (get_global_id(0) < count) target[first + get_global_id(0)] = word;
+}

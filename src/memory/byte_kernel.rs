@@ -34,7 +34,30 @@ struct Job {
     source_stride: [u64; MAX_RANK - 1],
 }
 
+/// A run of whole `uint4`s, and what to put in each.
+pub(super) struct WordRange {
+    first: usize,
+    count: usize,
+    word: [u8; Self::WORD],
+}
+
+impl WordRange {
+    const WORD: usize = 16;
+
+    pub(super) fn of(region: &Region, pattern: &[u8]) -> Option<Self> {
+        let fits = region.is_contiguous()
+            && (region.offset() | region.len()).is_multiple_of(Self::WORD)
+            && Self::WORD.is_multiple_of(pattern.len());
+        fits.then(|| Self {
+            first: region.offset() / Self::WORD,
+            count: region.len() / Self::WORD,
+            word: std::array::from_fn(|byte| pattern[byte % pattern.len()]),
+        })
+    }
+}
+
 struct Kernels {
+    fill_words: Mutex<KernelHandle>,
     by_word: Vec<Mutex<KernelHandle>>,
     lanes: usize,
 }
@@ -48,7 +71,8 @@ impl Kernels {
         let options = CString::new(format!("-DLANES={lanes} -DSEGMENT={SEGMENT}")).expect("no NUL");
         let program = context.compile(include_str!("byte_kernel.cl"), &options)?;
         let by_word = WORDS.iter().map(|(name, _)| program.create_kernel(name).map(Mutex::new));
-        Ok(Self { by_word: by_word.collect::<Result<_>>()?, lanes })
+        let fill_words = Mutex::new(program.create_kernel(c"fill_words")?);
+        Ok(Self { fill_words, by_word: by_word.collect::<Result<_>>()?, lanes })
     }
 }
 
@@ -105,6 +129,28 @@ impl Batch<'_> {
         let job = Job { period: (whole_words.len() / word_size) as u64, ..Job::default() };
         // SAFETY: the caller's contract, and the source holds `period` words.
         unsafe { self.run_job(word, job, &source, target, to) }
+    }
+
+    /// # Safety
+    /// The range is within the buffer, and the batch may write it.
+    pub(super) unsafe fn fill_words(
+        &mut self,
+        target: &MemHandle,
+        range: &WordRange,
+    ) -> Result<Command> {
+        let context = self.context();
+        let kernels = context.attachment(|| Kernels::build(context))?;
+        let kernel = kernels.fill_words.lock();
+        // SAFETY: the lock is held until the kernel is queued, the arguments are the kernel's
+        // four, every buffer is aligned for a `uint4`, and it writes only the range.
+        unsafe {
+            kernel.set_arg(0, &target.get())?;
+            kernel.set_arg(1, &(range.first as u64))?;
+            kernel.set_arg(2, &(range.count as u64))?;
+            kernel.set_arg(3, &range.word)?;
+            // A round number lets the driver choose large work-groups.
+            self.launch(&kernel, &[range.count.next_multiple_of(1024)], None)
+        }
     }
 
     /// # Safety

@@ -1,6 +1,9 @@
 //! Filling a view with one element.
 
+use std::slice;
+
 use super::batch::Batch;
+use super::byte_kernel::WordRange;
 use super::{View, ViewMut, host, submit};
 use crate::layout::Region;
 use crate::scheduler::MemHandle;
@@ -15,12 +18,16 @@ const MAX_FILL: usize = 1 << 30;
 /// Below this, the extra commands that align a fill cost more than they save.
 const WORTH_ALIGNING: usize = 1 << 20;
 
+/// From this size a CPU driver's threads, running a kernel, outrun the host's.
+const WORTH_A_CPU_KERNEL: usize = 4 << 20;
+
 impl View<'_> {
-    /// Whether the host can reach these bytes now, and be done before a command would be.
+    /// Whether the host can reach these bytes now, and be done before a command would be. A CPU
+    /// driver has only the host's cores, and gives a fill or a copy just one of them.
     pub(super) fn is_quicker_on_host(&self, writes: bool) -> bool {
         let buffer = self.buffer();
         let on_cpu = buffer.context().device().kind() == DeviceKind::Cpu;
-        let limit = if on_cpu { 4 << 20 } else { 64 << 10 };
+        let limit = if on_cpu { usize::MAX } else { 64 << 10 };
         if buffer.svm().is_none()
             || self.is_staged()
             || !(1..=limit).contains(&self.layout().region().len())
@@ -31,30 +38,46 @@ impl View<'_> {
         !claim.record.exposed
             && claim.predecessors().all(|command| command.has_ended().unwrap_or(false))
     }
+
+    /// A kernel fills 2.5 times faster than NVIDIA's own command, and uses every core of a CPU.
+    fn worth_a_kernel(&self, pattern: &[u8]) -> Option<WordRange> {
+        let on_gpu = self.buffer().context().device().kind() == DeviceKind::Gpu;
+        let least = if on_gpu { 1 } else { WORTH_A_CPU_KERNEL };
+        let region = self.layout().region();
+        (region.len() >= least).then(|| WordRange::of(&region, pattern))?
+    }
 }
 
 impl ViewMut<'_> {
     /// Sets every element to the bytes of `element`.
     pub(crate) fn fill(self, element: &[u8]) -> Result<()> {
         let pattern = shortest_period(element);
+        if let Some(range) = self.as_view().worth_a_kernel(pattern) {
+            let (view, access) = self.into_access();
+            return submit(view.buffer().scheduler(), &mut [access], |batch| {
+                // SAFETY: the range is an exclusive view's, and its buffer is claimed.
+                unsafe { batch.fill_words(view.buffer().mem(), &range) }.map(drop)
+            });
+        }
         if !self.as_view().is_quicker_on_host(true) {
             return self.fill_on_device(pattern);
         }
         let mut mapping = self.map(false)?;
         let (region, bytes) = mapping.region_and_bytes();
-        host::fill(bytes, &region.simplified(), pattern);
+        host::fill(bytes, &region.simplified(), pattern)?;
         mapping.unmap()
     }
 
-    /// Zeroes all of a buffer that nothing has used. Unlike `fill`, it makes no slice of the
-    /// bytes, which are uninitialised.
+    /// Zeroes all of a buffer that nothing has used. Unlike `fill`, it does not take the bytes
+    /// for initialised, and builds no program.
     pub(super) fn zero_new_buffer(self) -> Result<()> {
         let view = self.as_view();
         match view.buffer().svm() {
             Some(svm) if view.is_quicker_on_host(true) => {
                 // SAFETY: this is the whole allocation, which no command or mapping has had.
-                unsafe { svm.get().write_bytes(0, view.buffer().size()) };
-                Ok(())
+                host::zero(unsafe {
+                    slice::from_raw_parts_mut(svm.get().cast(), view.buffer().size())
+                })
             }
             _ => self.fill_on_device(&[0]),
         }

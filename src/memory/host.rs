@@ -1,5 +1,6 @@
 //! Moving bytes on the host, with several threads where that pays.
 
+use std::mem::MaybeUninit;
 use std::num::NonZero;
 use std::sync::OnceLock;
 use std::thread;
@@ -10,11 +11,11 @@ use parking_lot::Mutex;
 use crate::layout::Region;
 use crate::{Error, Result};
 
-/// What one thread takes at a time: long enough to repay a command, and short enough to overlap.
-pub(super) const PIECE: usize = 2 << 20;
+/// The least that repays starting a thread.
+const BYTES_PER_THREAD: usize = 2 << 20;
 
-/// This many threads outrun a PCIe link.
-const MAX_THREADS: usize = 8;
+/// More threads than this only contend for memory.
+const MAX_THREADS: usize = 16;
 
 pub(crate) fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::allocation::try_zeroed_vec(len)
@@ -24,11 +25,11 @@ pub(crate) fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 /// How many threads to move `len` bytes with.
 pub(super) fn threads_for(len: usize) -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
-    if len < 2 * PIECE {
+    if len < 2 * BYTES_PER_THREAD {
         return 1;
     }
     let cores = CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get));
-    MAX_THREADS.min(*cores).min(len / PIECE)
+    MAX_THREADS.min(*cores).min(len / BYTES_PER_THREAD)
 }
 
 /// Runs `work` on every job, on this thread and up to `threads - 1` others.
@@ -57,13 +58,15 @@ pub(super) fn share<J>(
     failure.into_inner().map_or(Ok(()), Err)
 }
 
-/// Cuts `bytes` into the spans of `region`'s pieces, each with its piece as seen from there.
+/// Cuts `region` into pieces of at most `limit` bytes, each with its own span of `bytes` and as
+/// seen from there.
 fn cut<'b>(
     region: &Region,
+    limit: usize,
     mut bytes: &'b mut [u8],
 ) -> impl Iterator<Item = (Region, &'b mut [u8])> + use<'b> {
     let mut position = 0;
-    region.pieces(PIECE).into_iter().map(move |piece| {
+    region.pieces(limit).into_iter().map(move |piece| {
         let span = bytes.split_off_mut(..piece.offset() + piece.span() - position);
         let span = &mut span.expect("the pieces are within the bytes")[piece.offset() - position..];
         position = piece.offset() + piece.span();
@@ -87,14 +90,39 @@ pub(super) fn copy(
     match threads_for(to.len()) {
         1 => copy_rows(&from, &to, target),
         threads => {
-            let jobs = from.pieces(PIECE).into_iter().zip(cut(&to, target));
+            // One long copy for each thread, which `memcpy` can stream past the caches.
+            let limit = to.len().div_ceil(threads);
+            let jobs = from.pieces(limit).into_iter().zip(cut(&to, limit, target));
             share(threads, jobs, |(from, (to, span))| copy_rows(&from, &to, span))
         }
     }
 }
 
+/// Initialises new memory.
+pub(super) fn zero(target: &mut [MaybeUninit<u8>]) -> Result<()> {
+    let threads = threads_for(target.len());
+    share(threads, target.chunks_mut(target.len().div_ceil(threads).max(1)), |chunk| {
+        chunk.fill(MaybeUninit::new(0));
+        Ok(())
+    })
+}
+
 /// Repeats `pattern` along each row of a region that is not empty.
-pub(super) fn fill(target: &mut [u8], region: &Region, pattern: &[u8]) {
+pub(super) fn fill(target: &mut [u8], region: &Region, pattern: &[u8]) -> Result<()> {
+    let fill = |(region, target): (Region, &mut [u8])| {
+        fill_rows(target, &region, pattern);
+        Ok(())
+    };
+    match threads_for(region.len()) {
+        1 => fill((*region, target)),
+        threads => {
+            let limit = region.len().div_ceil(threads).next_multiple_of(pattern.len());
+            share(threads, cut(region, limit, target), fill)
+        }
+    }
+}
+
+fn fill_rows(target: &mut [u8], region: &Region, pattern: &[u8]) {
     /// Small enough to be read back from the nearest cache.
     const SEED: usize = 16 << 10;
     for row in 0..region.num_rows() {

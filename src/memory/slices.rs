@@ -1,9 +1,13 @@
 //! Copies between a view and a dense slice.
 
-use super::host::{self, PIECE};
-use super::{View, ViewMut};
+use super::{View, ViewMut, host};
 use crate::Result;
 use crate::layout::Region;
+
+/// What passes through one block: short enough to overlap with others, and long enough to repay
+/// a command, which costs NVIDIA's driver some 75 µs while several threads use it.
+const SHORT_PIECE: usize = 2 << 20;
+const LONG_PIECE: usize = 4 << 20;
 
 impl View<'_> {
     /// Copies the elements into `target`, which has exactly their bytes.
@@ -64,5 +68,6 @@ impl ViewMut<'_> {
 }
 
 fn pieces(region: &Region) -> impl Iterator<Item = Region> + use<> {
-    region.simplified().pieces(PIECE).into_iter()
+    let limit = if region.len() < 32 * LONG_PIECE { SHORT_PIECE } else { LONG_PIECE };
+    region.simplified().pieces(limit).into_iter()
 }

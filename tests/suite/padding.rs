@@ -21,7 +21,8 @@ fn cells<T: Element, const N: usize>(tensor: &Tensor<T, N>) -> Result<Vec<T>> {
 #[test]
 fn every_way_of_writing_keeps_the_padding() -> Result<()> {
     const VALUES: [f32; 6] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
-    let writers: [fn(&mut Tensor<f32, 2>) -> Result<()>; 5] = [
+    type Writer = fn(&mut Tensor<f32, 2>) -> Result<()>;
+    let writers: [Writer; 5] = [
         |tensor| tensor.copy_from_slice(&VALUES),
         |tensor| tensor.copy_from(&Tensor::from_slice([2, 3], &VALUES)?),
         |tensor| tensor.map()?.iter_mut().zip(VALUES).try_for_each(set),
@@ -92,4 +93,24 @@ fn a_slice_of_the_wrong_length_is_refused_and_changes_nothing() -> Result<()> {
     assert_refused(Tensor::from_slice([2, 2], &[0u8; 3]), &["4 elements", "3"]);
     assert_eq!(tensor.to_bytes()?, [MARK; 16]);
     Ok(())
+}
+
+/// Fills of this size take several threads, or on a GPU a kernel of their own.
+#[test]
+fn large_fills_touch_nothing_else() -> Result<()> {
+    fn check<T: Element + PartialEq>(value: T) -> Result<()> {
+        let (len, mark) =
+            ((5 << 20) / size_of::<T>(), bytemuck::pod_read_unaligned(&vec![MARK; size_of::<T>()]));
+        for (start, len) in [(16, len / 16 * 16), (3, len + 1)] {
+            let mut tensor = marked::<T, 1>([len + 32], Padding::NONE)?;
+            tensor.scheduler().finish()?;
+            tensor.sub_tensor_mut([start], [len])?.fill(value)?;
+            let expected = |index| if (start..start + len).contains(&index) { value } else { mark };
+            assert!(tensor.to_vec()?.into_iter().eq((0..len + 32).map(expected)));
+        }
+        Ok(())
+    }
+    check(1u8)?;
+    check(0x0102_0304_0506_0708u64)?;
+    check([1u32, 2, 3])
 }
