@@ -27,8 +27,8 @@ const FRAME_SIDE: usize = 2560;
 
 #[derive(Parser)]
 struct Arguments {
-    /// Run only the rows that contain this text, such as "clear" or "4 KiB".
-    filter: Option<String>,
+    /// Run only the rows that contain one of these, such as "clear" or "4 KiB".
+    filters: Vec<String>,
     /// Print every way's time as JSON, in place of the table.
     #[arg(long)]
     json: bool,
@@ -38,13 +38,13 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { filter, json, .. } = Arguments::parse();
+    let Arguments { filters, json, .. } = Arguments::parse();
     let scheduler = Scheduler::get()?;
     let driver = raw::Driver::beside(&scheduler)?;
     let mut report = report::Report::new(&scheduler, json);
     let wanted = |name: &str, side| {
         let label = format!("{name} {}", report::size(side));
-        filter.as_ref().is_none_or(|filter| label.contains(filter))
+        filters.is_empty() || filters.iter().any(|filter| label.contains(filter))
     };
 
     for side in SIDES {

@@ -171,6 +171,13 @@ pub struct Event(cl_event);
 unsafe impl Send for Event {}
 
 impl Event {
+    pub fn succeeded(&self) -> Result<()> {
+        let (name, mut status) = (CL_EVENT_COMMAND_EXECUTION_STATUS, CL_QUEUED);
+        // SAFETY: the event is live, and its status is a `cl_int`.
+        ok(unsafe { clGetEventInfo(self.0, name, 4, (&raw mut status).cast(), null_mut()) })?;
+        ok(status)
+    }
+
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
         ok(unsafe { clWaitForEvents(1, &self.0) })
@@ -325,6 +332,19 @@ impl Queue {
         ok(unsafe {
             clEnqueueNDRangeKernel(self.0, kernel.0, 1, no, &items, no, 0, null(), null_mut())
         })
+    }
+
+    /// Also flushes.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    pub unsafe fn launch_with_event(&self, kernel: &Kernel, items: usize) -> Result<Event> {
+        let (no, mut event) = (null(), null_mut());
+        // SAFETY: the caller's contract.
+        ok(unsafe {
+            clEnqueueNDRangeKernel(self.0, kernel.0, 1, no, &items, no, 0, null(), &mut event)
+        })?;
+        self.flush().map(|()| Event(event))
     }
 }
 

@@ -10,7 +10,7 @@ use ocl::ffi::{CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION, cl_map_flags};
 
 use crate::job::Operation::{self, *};
 use crate::job::{BATCH, FILLER, Job};
-use crate::raw::{Buffer, Driver, Memory, Pinned, READ_WRITE};
+use crate::raw::{Buffer, Driver, Event, Memory, Pinned, READ_WRITE};
 use crate::trial::{Party, Subject, Way};
 
 const MAPS: &[Operation] = &[Read, Overwrite, Update, Window, SmallWindow];
@@ -216,17 +216,23 @@ impl Array {
         queue.finish()
     }
 
-    fn launch(&mut self, job: &mut Job) -> Result<()> {
+    /// With `EVENTS`, each launch is started and can be waited for and checked, as cltensor's are.
+    fn launch<const EVENTS: bool>(&mut self, job: &mut Job) -> Result<()> {
         let Driver { queue, add, .. } = &*self.driver;
+        let mut events = Vec::new();
         for _ in 0..if job.operation == Launch { 1 } else { BATCH } {
             // SAFETY: there is one work-item for each element.
             unsafe {
                 add.set(0, self.buffer.mem)?;
                 add.set(1, 1.0f32)?;
-                queue.launch(add, job.len())?;
+                if EVENTS {
+                    events.push(queue.launch_with_event(add, job.len())?);
+                } else {
+                    queue.launch(add, job.len())?;
+                }
             }
         }
-        queue.finish()
+        queue.finish().and_then(|()| events.iter().try_for_each(Event::succeeded))
     }
 }
 
@@ -254,7 +260,8 @@ pub fn ways(driver: &Rc<Driver>, side: usize) -> Result<Vec<Way>> {
         Way::new(&device, raw("buffer copy"), &[Copy], Array::copy),
         Way::new(&device, raw("read or write"), SLICES, Array::read_or_write),
         Way::new(&device, raw("pinned chunks, threads"), SLICES, Array::in_chunks),
-        Way::new(&device, raw("launch"), &[Launch, Launches], Array::launch),
+        Way::new(&device, raw("no event"), &[Launch, Launches], Array::launch::<false>),
+        Way::new(&device, raw("with an event"), &[Launch, Launches], Array::launch::<true>),
     ];
     // Arm Compute Library takes fine-grained SVM where there is any.
     if driver.has_fine_svm {
