@@ -6,3 +6,9 @@ mod interop {}
 
 #[doc = include_str!("../docs/from-acl.md")]
 mod from_acl {}
+
+#[doc = include_str!("../docs/layout.md")]
+mod layout {}
+
+#[doc = include_str!("../docs/mapping.md")]
+mod mapping {}
