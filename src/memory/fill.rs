@@ -12,8 +12,9 @@ use crate::{DeviceKind, Result};
 /// OpenCL's widest fill pattern.
 const MAX_PATTERN: usize = 128;
 
-/// NVIDIA's fill has been reported to hang from 2 GiB.
-const MAX_FILL: usize = 1 << 30;
+/// The driver fills no further into a buffer than this. NVIDIA's accepts a fill at an offset of
+/// 2 GiB and does not carry it out.
+const FILL_REACH: usize = 1 << 30;
 
 /// Below this, the extra commands that align a fill cost more than they save.
 const WORTH_ALIGNING: usize = 1 << 20;
@@ -95,6 +96,7 @@ impl ViewMut<'_> {
             if region.is_contiguous()
                 && MAX_PATTERN.is_multiple_of(width)
                 && region.offset().is_multiple_of(width)
+                && region.offset() + region.len() <= FILL_REACH
             {
                 return batch.fill_range(mem, &region, pattern);
             }
@@ -124,8 +126,8 @@ impl Batch<'_> {
             (body_start, body_end, &wide[..width]),
             (body_end, end, pattern),
         ] {
-            for offset in (start..end).step_by(MAX_FILL) {
-                self.fill_pattern(mem, pattern, offset, MAX_FILL.min(end - offset))?;
+            if start < end {
+                self.fill_pattern(mem, pattern, start, end - start)?;
             }
         }
         Ok(())

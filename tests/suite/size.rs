@@ -22,24 +22,30 @@ const SHAPE: [usize; 2] = [24_577, 65_537];
 /// Rows that are compared at a time, which are few enough to be pinned.
 const STRIP: usize = 512;
 
+fn assert_all(tensor: &Tensor<[u8; 3], 2>, pixel: [u8; 3]) -> Result<()> {
+    let [height, width] = tensor.shape();
+    let expected = vec![pixel; width];
+    for top in (0..height).step_by(STRIP) {
+        let strip = tensor.sub_tensor([top, 0], [STRIP.min(height - top), width])?;
+        for (y, row) in (top..).zip(strip.map_read::<[u8; 3]>()?.rows()) {
+            let wrong = || row.iter().enumerate().find(|(_, seen)| **seen != pixel);
+            assert!(row == expected, "row {y} has {:?}, not {pixel:?}", wrong());
+        }
+    }
+    Ok(())
+}
+
 #[test]
 #[ignore = "needs a device that allows a buffer of 4.6 GiB"]
 fn a_tensor_of_over_4_gib_works_to_its_far_end() -> Result<()> {
     let [height, width] = SHAPE;
     let mut tensor = Tensor::<[u8; 3], 2>::new(SHAPE)?;
     assert!(tensor.size_in_bytes() as u64 > 1 << 32);
-    let all_are = |tensor: &Tensor<[u8; 3], 2>, pixel| -> Result<bool> {
-        let row = vec![pixel; width];
-        (0..height).step_by(STRIP).try_fold(true, |so_far, top| {
-            let strip = tensor.sub_tensor([top, 0], [STRIP.min(height - top), width])?;
-            Ok(so_far && strip.map_read::<[u8; 3]>()?.rows().all(|each| each == row))
-        })
-    };
-    assert!(all_are(&tensor, [0; 3])?);
-    // The driver can fill with the first, and only the library's kernel with the second.
+    assert_all(&tensor, [0; 3])?;
+    // The first is a pattern of one byte.
     for pixel in [[9; 3], [1, 2, 3]] {
         tensor.fill(pixel)?;
-        assert!(all_are(&tensor, pixel)?);
+        assert_all(&tensor, pixel)?;
     }
 
     let corner = [height - 2, width - 2];
@@ -65,9 +71,22 @@ fn a_tensor_of_over_4_gib_works_to_its_far_end() -> Result<()> {
     assert_eq!(column[height - 3..], [[1, 2, 3], [7; 3], [4, 5, 8]]);
     // An offset that had wrapped would have left its mark elsewhere.
     tensor.sub_tensor_mut(corner, [2, 2])?.copy_from_slice(&[[1, 2, 3]; 4])?;
-    assert!(all_are(&tensor, [1, 2, 3])?);
+    assert_all(&tensor, [1, 2, 3])?;
+
+    let mut last_row = tensor.sub_tensor_mut([height - 1, 0], [width])?;
+    let mut short = Tensor::<[u8; 3], 1>::new([width])?;
+    short.copy_from(&last_row)?;
+    last_row.clear()?;
+    assert!(last_row.to_vec()? == vec![[0; 3]; width]);
+    last_row.copy_from(&short)?;
+    assert_all(&tensor, [1, 2, 3])?;
 
     tensor.clear()?;
-    assert!(all_are(&tensor, [0; 3])?);
-    Ok(())
+    assert_all(&tensor, [0; 3])?;
+
+    // A new tensor is likely to get the memory of the last.
+    tensor.fill([9; 3])?;
+    tensor.scheduler().finish()?;
+    drop(tensor);
+    assert_all(&Tensor::new(SHAPE)?, [0; 3])
 }
