@@ -33,6 +33,18 @@ macro_rules! described {
                 self.handle().view.layout().offset()
             }
 
+            /// Whether the elements follow one another in the buffer, with no gap.
+            ///
+            /// ```
+            /// let image = cltensor::Tensor::<u8, 2>::new([4, 4])?;
+            /// assert!(image.sub_tensor([1, 0], [2, 4])?.is_contiguous());
+            /// assert!(!image.sub_tensor([0, 1], [4, 2])?.is_contiguous());
+            /// # Ok::<(), cltensor::Error>(())
+            /// ```
+            pub fn is_contiguous(&self) -> bool {
+                self.handle().view.layout().is_contiguous()
+            }
+
             /// Copies the scales and offsets into new device arrays. It is an error to have none.
             ///
             /// ```

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::layout::Layout;
 use crate::memory::{Storage, zeroed_vec};
 use crate::object::owned::Owned;
-use crate::{Element, Error, Result, Scheduler, TensorInfo, cl_mem, cl_object};
+use crate::{Element, Error, QuantizationInfo, Result, Scheduler, TensorInfo, cl_mem, cl_object};
 
 cl_object! {
     /// An array of `T` with `N` axes, 1 to 6, in a device's memory. A new one holds zeros.
@@ -119,6 +119,37 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     ) -> Result<Self> {
         // SAFETY: the caller's contract is the same.
         Self::with(info, |layout| unsafe { Storage::from_cl_mem(scheduler, layout, buffer) })
+    }
+
+    /// A copy on the same scheduler, with the same info and the same bytes, padding included.
+    ///
+    /// ```
+    /// let mut original = cltensor::Tensor::from_slice([2], &[1u8, 2])?;
+    /// let copy = original.try_clone()?;
+    /// original.clear()?;
+    /// assert_eq!(copy.to_vec()?, [1, 2]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new_on(self.scheduler(), self.info())?;
+        copy.__object.storage.all_bytes_mut().copy_from(&self.__object.storage.all_bytes())?;
+        Ok(copy)
+    }
+
+    /// Says what the elements stand for, and changes none of them. It is for a tensor that came
+    /// from a file or an array. Values that do not fit the shape are an error.
+    ///
+    /// ```
+    /// use cltensor::{QSymm8, QuantizationInfo, Tensor};
+    ///
+    /// let mut weights = Tensor::from_slice([2], &[QSymm8(3), QSymm8(-4)])?;
+    /// weights.set_quantization(QuantizationInfo::new(0.5, 0))?;
+    /// assert!(weights.set_quantization(QuantizationInfo::per_channel(0, [1.0], [0])).is_err());
+    /// assert_eq!(weights.dequantize()?.to_vec()?, [1.5, -2.0]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn set_quantization(&mut self, quantization: QuantizationInfo) -> Result<()> {
+        self.__object.storage.set_quantization(quantization)
     }
 
     /// The whole buffer, padding included.

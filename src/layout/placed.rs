@@ -164,6 +164,12 @@ impl Layout {
         self.meaning.quantization.as_ref()
     }
 
+    pub(crate) fn set_quantization(&mut self, quantization: QuantizationInfo) -> Result<()> {
+        quantization.check(&self.shape)?;
+        self.meaning.quantization = Some(quantization);
+        Ok(())
+    }
+
     pub(crate) fn num_elements(&self) -> usize {
         self.shape.iter().product()
     }

@@ -7,7 +7,7 @@ use super::allocation::Allocation;
 use super::batch::run;
 use super::record::{Access, Usage};
 use crate::layout::{Axes, ElementLayout, Layout};
-use crate::{Element, Error, Result, Scheduler};
+use crate::{Element, Error, QuantizationInfo, Result, Scheduler};
 
 /// A buffer and the layout of its owner. All of its bytes are initialised.
 pub(crate) struct Storage {
@@ -94,6 +94,10 @@ impl Storage {
 
     pub(crate) fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
         self.buffer.set_scheduler(scheduler)
+    }
+
+    pub(crate) fn set_quantization(&mut self, quantization: QuantizationInfo) -> Result<()> {
+        self.layout.set_quantization(quantization)
     }
 
     #[inline]

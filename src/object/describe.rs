@@ -32,7 +32,7 @@ pub fn describe<T: Element, const N: usize>(
             Some(axis) => out.field("quantized_along", &axis),
             None => out
                 .field("scale", &quantization.scales()[0])
-                .field("zero_point", &quantization.offsets()[0]),
+                .field("offset", &quantization.offsets()[0]),
         };
     }
     out.field("device", &handle.scheduler().device().name()).finish()

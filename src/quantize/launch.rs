@@ -78,8 +78,7 @@ fn convert<T: Element, S: Element, const N: usize>(
 
     // A cast drops the quantization, which would hinder the reshape.
     let (target, source) = (target.cast::<T>()?, source.cast::<S>()?);
-    let flat = [source.num_elements()];
-    let is_contiguous = source.reshape(flat).is_ok() && target.view().reshape(flat).is_ok();
+    let is_contiguous = source.is_contiguous() && target.is_contiguous();
     let (shape, axis) = kernel_shape(&shape, quantization.axis(), is_contiguous);
     let (mut target, source) = (target.reshape(shape)?, source.reshape(shape)?);
 

@@ -47,7 +47,7 @@ fn objects_say_what_they_are() -> Result<()> {
     assert_prints(&tensor, "Tensor { element: QAsymm8, shape: [2, 3], quantized_along: 0");
     assert_prints(
         &tensor.sub_tensor_mut([1, 1], [2])?,
-        "SubTensorMut { origin: [1, 1], element: QAsymm8, shape: [2], scale: 0.25, zero_point: 2",
+        "SubTensorMut { origin: [1, 1], element: QAsymm8, shape: [2], scale: 0.25, offset: 2",
     );
     Ok(())
 }

@@ -114,3 +114,12 @@ fn large_fills_touch_nothing_else() -> Result<()> {
     check(0x0102_0304_0506_0708u64)?;
     check([1u32, 2, 3])
 }
+
+#[test]
+fn a_clone_has_the_padding_too() -> Result<()> {
+    let mut tensor = marked::<u8, 1>([2], Padding::new(0, 1, 0, 1))?;
+    tensor.fill(1)?;
+    let clone = tensor.try_clone()?;
+    assert_eq!((clone.info(), clone.to_bytes()?), (tensor.info(), vec![MARK, 1, 1, MARK]));
+    Ok(())
+}
