@@ -6,7 +6,6 @@ extern crate self as cltensor;
 mod element;
 mod error;
 mod guard;
-mod interop;
 mod kernel;
 mod kinds;
 mod layout;
@@ -14,10 +13,13 @@ mod layout;
 mod manual;
 mod memory;
 mod object;
+mod scheduler;
+
+// Built on the public API. Rustdoc lists their methods after those above.
+mod interop;
 mod quantize;
 #[cfg(any(feature = "npy", feature = "vision"))]
 mod replace_file;
-mod scheduler;
 #[cfg(feature = "vision")]
 pub mod vision;
 

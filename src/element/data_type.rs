@@ -1,6 +1,12 @@
 //! Run-time names for elements and pixel formats.
 
 /// The type of one channel of an [`Element`](crate::Element).
+///
+/// ```
+/// let rgb = cltensor::Tensor::<[u8; 3], 2>::new([4, 4])?;
+/// assert_eq!(rgb.map_read()?.data_type(), cltensor::DataType::U8);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DataType {

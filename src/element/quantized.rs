@@ -30,6 +30,12 @@ mod sealed {
 macro_rules! quantized {
     ($($(#[$doc:meta])* $name:ident($storage:ty);)*) => {$(
         $(#[$doc])*
+        ///
+        /// ```
+        #[doc = concat!("use cltensor::{", stringify!($name), ", Quantized};")]
+        ///
+        #[doc = concat!("assert_eq!(", stringify!($name), "::quantize(1.3, 0.5, 0).0, 3);")]
+        /// ```
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
         #[repr(transparent)]
         pub struct $name(

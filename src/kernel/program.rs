@@ -58,6 +58,16 @@ impl Program {
 }
 
 /// One kernel of a [`Program`], which it keeps alive.
+///
+/// ```
+/// let source = "__kernel void add(__global int *x, int y) { x[get_global_id(0)] += y; }";
+/// let add = cltensor::Program::build(source)?.kernel("add")?;
+/// let mut x = cltensor::Tensor::from_slice([2], &[1, 2])?;
+/// // SAFETY: there is one work-item for each element.
+/// unsafe { add.launch(x.shape(), (&mut x, 10)) }?;
+/// assert_eq!(x.to_vec()?, [11, 12]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Kernel {
     program: Program,

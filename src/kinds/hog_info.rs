@@ -3,6 +3,14 @@
 use crate::{Error, Result};
 
 /// How a block's histogram is normalised.
+///
+/// ```
+/// use cltensor::{HogInfo, HogNorm};
+///
+/// let info = HogInfo::new([8, 8], [16, 16], [128, 64], [8, 8], 9)?;
+/// assert_eq!((info.norm(), info.with_norm(HogNorm::L1).norm()), (HogNorm::L2Hys, HogNorm::L1));
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HogNorm {
@@ -16,6 +24,14 @@ pub enum HogNorm {
 }
 
 /// The angles that a histogram's bins cover.
+///
+/// ```
+/// use cltensor::{HogInfo, Phase};
+///
+/// let info = HogInfo::new([8, 8], [16, 16], [128, 64], [8, 8], 9)?;
+/// assert_eq!(info.with_phase(Phase::Signed).phase(), Phase::Signed);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Phase {
     /// 0° to 180°: opposite gradients share a bin.

@@ -3,9 +3,11 @@
 mod distribution;
 mod hog;
 mod hog_info;
-mod strided;
 mod sub_tensor;
 mod tensor;
+
+// After the kinds, so that rustdoc lists their constructors first.
+mod strided;
 
 pub use distribution::Distribution1D;
 pub use hog::Hog;

@@ -6,6 +6,14 @@ use crate::{Element, Error, Format, QuantizationInfo, Result};
 /// Spare elements around each plane of the two innermost axes, which kernels may read.
 ///
 /// At rank 1 only `left` and `right` may be set.
+///
+/// ```
+/// use cltensor::{Padding, TensorInfo};
+///
+/// let info = TensorInfo::new([2, 3]).with_padding(Padding::new(1, 2, 0, 1));
+/// assert_eq!(info.strides_in_bytes::<u8>()?, [1 + 3 + 2, 1]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Padding {
     /// Rows above each plane.
@@ -43,6 +51,14 @@ impl Padding {
 }
 
 /// Which axis of an image batch holds the channels. It is a label: it moves no element.
+///
+/// ```
+/// use cltensor::{DataLayout, Tensor, TensorInfo};
+///
+/// let info = TensorInfo::new([1, 8, 8, 3]).with_data_layout(DataLayout::Nhwc);
+/// assert_eq!(Tensor::<f32, 4>::new(info)?.view().info().data_layout(), DataLayout::Nhwc);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DataLayout {

@@ -45,6 +45,20 @@ pub trait ClObject<const N: usize> {
 /// An owner or an exclusive view of rank `N`.
 ///
 /// [`SubTensorMut::from`](crate::SubTensorMut) gives generic code every method.
+///
+/// ```
+/// use cltensor::{ClObjectMut, Distribution1D, Result, SubTensorMut};
+///
+/// fn reverse(object: &mut impl ClObjectMut<1>) -> Result<()> {
+///     SubTensorMut::from(object).map().map(|mut guard| guard.reverse())
+/// }
+///
+/// let mut bins = Distribution1D::new(3, 0, 3)?;
+/// bins.copy_from_slice(&[1, 2, 3])?;
+/// reverse(&mut bins)?;
+/// assert_eq!(bins.to_vec()?, [3, 2, 1]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a writable OpenCL object of rank {N}",
     label = "expected an owner or an exclusive view of rank {N}"

@@ -11,6 +11,14 @@ use super::{DriverResult, choice};
 use crate::Result;
 
 /// How a map reaches a buffer. Guards show and write the same on both paths.
+///
+/// ```
+/// use cltensor::{Device, Scheduler, TransferPath};
+///
+/// let scheduler = Scheduler::with_transfer_path(&Device::preferred()?, TransferPath::Staged)?;
+/// assert_eq!(scheduler.new_queue()?.transfer_path(), TransferPath::Staged);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TransferPath {
@@ -30,6 +38,14 @@ impl fmt::Display for TransferPath {
 }
 
 /// The sort of processor that a [`Device`] is.
+///
+/// ```
+/// use cltensor::{Device, DeviceKind};
+///
+/// let gpus = Device::all()?.into_iter().filter(|device| device.kind() == DeviceKind::Gpu);
+/// println!("{} GPUs", gpus.count());
+/// # Ok::<(), cltensor::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DeviceKind {
