@@ -12,3 +12,6 @@ mod layout {}
 
 #[doc = include_str!("../docs/mapping.md")]
 mod mapping {}
+
+#[doc = include_str!("../README.md")]
+mod readme {}
