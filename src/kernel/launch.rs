@@ -27,6 +27,9 @@ impl Program {
             return Err(refusal(wrong_count(&entry.parameters, arguments.len())));
         }
         let mut local_bytes = entry.local_bytes;
+        if let Some(excess) = self.local_excess(local_bytes) {
+            return Err(refusal(excess));
+        }
         for (parameter, argument) in entry.parameters.iter().zip(arguments) {
             if let Some(reason) = self.objection(parameter, argument, &mut local_bytes)? {
                 let (kernel, parameter) = (entry.name.clone(), parameter.name.clone());
@@ -67,16 +70,18 @@ impl Program {
             Value::Local { len } => {
                 let bytes = len.saturating_mul(argument.element.size);
                 *local_bytes = local_bytes.saturating_add(bytes as u64);
-                // Past the limit, some drivers abort.
-                let limit = scheduler.device().local_memory_size();
-                (*local_bytes > limit).then(|| {
-                    format!(
-                        "with it a work-group needs {local_bytes} bytes of local memory, but the \
-                         device has {limit}"
-                    )
-                })
+                self.local_excess(*local_bytes).map(|excess| format!("with it {excess}"))
             }
             Value::Scalar(_) => None,
+        })
+    }
+
+    /// Past the device's limit, some drivers abort.
+    #[inline]
+    fn local_excess(&self, bytes: u64) -> Option<String> {
+        let limit = self.scheduler.device().local_memory_size();
+        (bytes > limit).then(|| {
+            format!("a work-group needs {bytes} bytes of local memory, but the device has {limit}")
         })
     }
 }

@@ -220,6 +220,24 @@ fn local_memory_is_sized_by_the_argument() -> Result<()> {
 }
 
 #[test]
+fn a_large_local_array_is_an_error() -> Result<()> {
+    let source = "__kernel void hoard(__global int *x) {
+        __local volatile int cells[1 << 24];
+        cells[*x] = 1;
+        *x = cells[*x];
+    }";
+    let mut x = Tensor::<i32, 1>::new([1])?;
+    // SAFETY: one work-item uses the first cell.
+    let launch = |program: Program| unsafe { program.kernel("hoard")?.launch([1], (&mut x,)) };
+    match Program::build(source).and_then(launch) {
+        // Some compilers apply the limit themselves.
+        Err(Error::Build { .. }) => {}
+        launched => assert_refused(launched, &["kernel `hoard`", "bytes of local memory, but"]),
+    }
+    Ok(())
+}
+
+#[test]
 fn erased_arguments_are_checked_alike() -> Result<()> {
     let mut values = Tensor::<i32, 1>::new([2])?;
     let wrong = vec![Arg::new(&mut values), Arg::new(7u32)];
