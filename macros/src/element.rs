@@ -32,12 +32,23 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
             #padded
         );
     };
+    // An attribute macro after the derive may rewrite the struct. Building it from the fields that
+    // were read compiles only if those are still its fields.
+    let zeroed = fields
+        .members()
+        .zip(&types)
+        .map(|(member, ty)| quote!(#member: <#ty as #lib::__private::Zeroable>::zeroed()));
     // The unsafe impls hold because the struct is `repr(C)`, has no padding, and has only fields
     // that are elements, and so `Pod`: `C_TYPE` does not compile otherwise.
     Ok(quote! {
         #no_padding
         #[automatically_derived]
-        unsafe impl #lib::__private::Zeroable for #name {}
+        unsafe impl #lib::__private::Zeroable for #name {
+            #[inline]
+            fn zeroed() -> Self {
+                Self { #(#zeroed),* }
+            }
+        }
         #[automatically_derived]
         unsafe impl #lib::__private::Pod for #name {}
         #[automatically_derived]
@@ -78,4 +89,22 @@ fn check(input: &DeriveInput) -> Result<&Fields> {
         return refuse(name, "an element needs a fixed layout: add `#[repr(C)]`");
     }
     Ok(&data.fields)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_expansion_pins_each_field_to_the_type_that_was_checked() -> Result<()> {
+        let code = expand(quote!(
+            #[repr(C)]
+            struct Pair(u8, i8);
+        ))?
+        .to_string();
+        let zeroable = quote!(::cltensor::__private::Zeroable);
+        let built = quote!(Self { 0: <u8 as #zeroable>::zeroed(), 1: <i8 as #zeroable>::zeroed() });
+        assert!(code.contains(&built.to_string()), "{code}");
+        Ok(())
+    }
 }
