@@ -116,7 +116,8 @@ impl Array {
     fn through_pinned(&self, buffer: &Buffer, job: &mut Job) -> Result<()> {
         let (queue, host, all) = (&self.driver.queue, self.pinned.elements, (0, job.len()));
         let (operation, side, window) = (job.operation, job.side, job.window());
-        // SAFETY: the pinned memory is as long as the buffer, and every transfer blocks.
+        // SAFETY: the pinned memory is as long as the buffer, and is left alone during transfers:
+        // all block but the last write, which the finish follows.
         unsafe {
             let mut visit = || job.visit(slice::from_raw_parts_mut(host, all.1), window.1);
             if matches!(operation, Window | SmallWindow) {

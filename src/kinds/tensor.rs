@@ -99,6 +99,9 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     /// # Safety
     /// - `buffer` is a live `cl_mem` that is not mapped, and the bytes of the tensor, padding
     ///   included, are initialised.
+    /// - The memory behind it outlives the tensor and the tensor's queued work. Retaining does not
+    ///   see to that for a buffer over a host pointer, nor for one from `cl_buffer`, whose owner
+    ///   must be dropped last.
     /// - While the tensor lives, other code uses that memory only through commands on the
     ///   tensor's [`cl_queue`](Scheduler::cl_queue), and queues none while a guard or a `Pending`
     ///   of the tensor exists. Another tensor over the same memory counts as other code.
@@ -107,7 +110,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     /// use cltensor::Tensor;
     ///
     /// let flat = Tensor::from_slice([4], &[1u32, 2, 3, 4])?;
-    /// // SAFETY: `flat` keeps the buffer live and initialised, and is not used again.
+    /// // SAFETY: `flat` is initialised, outlives `square`, and is not used again.
     /// let square = unsafe { Tensor::<u32, 2>::from_cl_buffer(flat.scheduler(), [2, 2], flat.cl_buffer()?) }?;
     /// assert_eq!(square.map_read::<u32>()?[[1, 0]], 3);
     /// # Ok::<(), cltensor::Error>(())

@@ -45,8 +45,9 @@ struct Svm {
 
 impl Drop for Svm {
     fn drop(&mut self) {
-        // SAFETY: the pointer is this context's, the `cl_mem` over it has been released, and
-        // `Buffer`'s drop has waited for the commands that used it.
+        // SAFETY: the pointer is this context's, our `cl_mem` over it has been released, and
+        // `Buffer`'s drop has waited for the commands that used it. Other code that retained the
+        // `cl_mem` may not use it past its owner: see `cl_buffer` and `from_cl_buffer`.
         let _ = unsafe { cl::svm_free(self.scheduler.context().raw(), self.pointer.get().cast()) };
     }
 }

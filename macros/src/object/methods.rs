@@ -264,8 +264,8 @@ impl<'a> Methods<'a> {
                 self.__object.handle().scheduler()
             }
 
-            /// The whole buffer's `cl_mem`, for other OpenCL libraries. It is valid while the owner
-            /// lives, even if retained. An object of no bytes has none.
+            /// The whole buffer's `cl_mem`, for other OpenCL libraries. It is valid only while the
+            /// owner lives: retaining it does not keep its memory. An object of no bytes has none.
             ///
             /// Work that they put on `scheduler().cl_queue()` is ordered with this library's, on
             /// whichever queue. They must queue none on the buffer while a guard of it exists.
