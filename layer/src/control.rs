@@ -15,6 +15,7 @@ struct Report {
     installed: bool,
     calls: usize,
     events: usize,
+    allocations: usize,
     failed_name: *const u8,
     failed_length: usize,
     live: [usize; Kind::ALL.len()],
@@ -35,6 +36,7 @@ extern "C" fn cltensor_layer_report() -> Report {
         installed: hooks::installed(),
         calls: state.faults.calls,
         events: state.faults.events,
+        allocations: state.ledger.allocations,
         failed_name: failed.as_ptr(),
         failed_length: failed.len(),
         live: Kind::ALL.map(|kind| state.ledger.count(kind)),
@@ -80,6 +82,11 @@ impl Layer {
     /// The number of commands with an event since [`arm`](Self::arm).
     pub fn events(&self) -> usize {
         (self.report)().events
+    }
+
+    /// The number of buffers and blocks of shared virtual memory that the process has made.
+    pub fn allocations(&self) -> usize {
+        (self.report)().allocations
     }
 
     /// The name of the call that the fault struck first, if it has struck.

@@ -53,11 +53,14 @@ struct Entry {
 #[derive(Default)]
 pub struct Ledger {
     entries: HashMap<Handle, Entry>,
+    /// How many buffers and blocks of shared virtual memory there have ever been.
+    pub allocations: usize,
     pub leaks_excused: bool,
 }
 
 impl Ledger {
     pub fn create(&mut self, kind: Kind, handle: Handle, context: Handle) {
+        self.allocations += usize::from(matches!(kind, Kind::Buffer | Kind::Svm));
         let entry = Entry { kind, context, references: 1 };
         self.entries.insert(handle, entry);
     }
