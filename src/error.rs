@@ -240,6 +240,42 @@ pub enum Error {
         reason: String,
     },
 
+    /// A model file is invalid, or a model cannot be saved as one.
+    #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
+    Model {
+        /// The file.
+        path: PathBuf,
+        /// The field that is missing or has a wrong value, as OpenCV names it.
+        field: Option<&'static str>,
+        /// What it holds and what is allowed.
+        reason: String,
+    },
+
+    /// A parameter has a value that means nothing.
+    #[error("the {name} is {value}, but must be {allowed}")]
+    #[non_exhaustive]
+    Parameter {
+        /// The parameter.
+        name: &'static str,
+        /// What it was given.
+        value: String,
+        /// What it takes.
+        allowed: &'static str,
+    },
+
+    /// Something is too large for one of the library's kernels to index or count.
+    #[error("{what} is {found}, past the limit of {limit}")]
+    #[non_exhaustive]
+    Limit {
+        /// What was measured.
+        what: &'static str,
+        /// How large it is.
+        found: usize,
+        /// How large it may be.
+        limit: usize,
+    },
+
     /// OpenCL C source did not compile.
     #[error("the program did not build:\n{log}")]
     #[non_exhaustive]

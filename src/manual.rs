@@ -15,3 +15,7 @@ mod mapping {}
 
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(feature = "vision")]
+#[doc = include_str!("../docs/vision.md")]
+mod vision {}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use super::{MAX_NESTING, ModelProblem};
+use super::{MAX_NESTING, Problem};
 
 pub(super) const WINDOW: &str = "winSize";
 pub(super) const BLOCK: &str = "blockSize";
@@ -42,10 +42,10 @@ impl Fields {
     const FIELD_DEPTH: usize = 3;
 
     /// A node begins. The root and the items of a list have no name.
-    pub(super) fn enter(&mut self, name: &str) -> Result<(), ModelProblem> {
+    pub(super) fn enter(&mut self, name: &str) -> Result<(), Problem> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            return Err(ModelProblem::TooDeep);
+            return Err(Problem::TooDeep);
         }
         if self.depth == Self::FIELD_DEPTH && !self.complete {
             self.open = KNOWN.into_iter().find(|known| *known == name);
@@ -84,8 +84,8 @@ impl Fields {
         self.depth > 0
     }
 
-    pub(super) fn syntax_error(&self, line: usize, reason: impl ToString) -> ModelProblem {
-        ModelProblem::Syntax { line, after: self.latest, reason: reason.to_string() }
+    pub(super) fn syntax_error(&self, line: usize, reason: impl ToString) -> Problem {
+        Problem::Syntax { line, after: self.latest, reason: reason.to_string() }
     }
 
     /// The values of a field, each of which must be `kind`.
@@ -94,7 +94,7 @@ impl Fields {
         field: &'static str,
         kind: &str,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<Option<Vec<T>>, ModelProblem> {
+    ) -> Result<Option<Vec<T>>, Problem> {
         let value = |(index, word)| {
             parse(word).ok_or_else(|| {
                 invalid(
@@ -115,7 +115,7 @@ impl Fields {
         field: &'static str,
         kind: &str,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<Option<[T; N]>, ModelProblem> {
+    ) -> Result<Option<[T; N]>, Problem> {
         let miscounted = |values: Vec<T>| {
             invalid(field, format!("has {} value(s), but needs {N}", values.len()))
         };
@@ -130,8 +130,8 @@ pub(super) fn number<T: FromStr>(allowed: impl Fn(&T) -> bool) -> impl Fn(&str) 
     move |word| word.parse().ok().filter(&allowed)
 }
 
-pub(super) fn invalid(field: &'static str, reason: impl Into<String>) -> ModelProblem {
-    ModelProblem::Field { field, reason: reason.into() }
+pub(super) fn invalid(field: &'static str, reason: impl Into<String>) -> Problem {
+    Problem::Field { field, reason: reason.into() }
 }
 
 /// Text from the file, made short and printable.

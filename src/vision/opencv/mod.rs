@@ -1,8 +1,8 @@
 //! The model files of OpenCV's `HOGDescriptor`.
 
-mod error;
 mod fields;
 mod model;
+mod problem;
 mod xml;
 mod yaml;
 
@@ -10,10 +10,9 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
-pub use error::{ModelError, ModelProblem};
-
+use self::problem::Problem;
 use crate::replace_file::replace_file;
-use crate::{Hog, Scheduler};
+use crate::{Hog, HogInfo, Result, Scheduler};
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 const MAX_NESTING: usize = 16;
@@ -25,7 +24,7 @@ impl Hog {
     /// device.
     ///
     /// `winSize`, `blockSize`, `blockStride`, `cellSize`, `nbins` and `SVMDetector` are required.
-    /// The other fields default as in [`HogInfo`](crate::HogInfo), and a missing bias is 0.
+    /// The other fields default as in [`HogInfo`], and a missing bias is 0.
     ///
     /// ```
     /// use cltensor::{Hog, HogInfo};
@@ -43,16 +42,14 @@ impl Hog {
     ///
     /// If the file cannot be read, is past 64 MiB, nests more than 16 levels, or holds no valid
     /// model. The error names the field at fault.
-    pub fn load_opencv(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        with_path(path.as_ref(), |path| load(path, Self::new))
+    pub fn load_opencv(path: impl AsRef<Path>) -> Result<Self> {
+        load(path.as_ref(), Self::new).map_err(|problem| problem.at(path.as_ref()))
     }
 
     /// Like [`load_opencv`](Self::load_opencv), onto `scheduler`'s device.
-    pub fn load_opencv_on(
-        scheduler: &Scheduler,
-        path: impl AsRef<Path>,
-    ) -> Result<Self, ModelError> {
-        with_path(path.as_ref(), |path| load(path, |info| Self::new_on(scheduler, info)))
+    pub fn load_opencv_on(scheduler: &Scheduler, path: impl AsRef<Path>) -> Result<Self> {
+        load(path.as_ref(), |info| Self::new_on(scheduler, info))
+            .map_err(|problem| problem.at(path.as_ref()))
     }
 
     /// Saves the model for OpenCV's `HOGDescriptor::load`: as YAML if the name ends in `.yml` or
@@ -62,31 +59,23 @@ impl Hog {
     ///
     /// If the name ends otherwise, the norm is not L2-Hys (OpenCV has no other), a weight is not
     /// finite, or the file would be past 64 MiB or cannot be written. An old file is then left whole.
-    pub fn save_opencv(&self, path: impl AsRef<Path>) -> Result<(), ModelError> {
-        with_path(path.as_ref(), |path| {
-            let write = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-                Some("yml" | "yaml") => yaml::write,
-                Some("xml") => xml::write,
-                _ => return Err(ModelProblem::Extension),
-            };
-            let text = write(&model::encode(self.info(), &self.to_vec()?)?);
-            check_size(text.len() as u64)?;
-            Ok(replace_file(path, |file| file.write_all(text.as_bytes()))?)
-        })
+    pub fn save_opencv(&self, path: impl AsRef<Path>) -> Result<()> {
+        save(self, path.as_ref()).map_err(|problem| problem.at(path.as_ref()))
     }
 }
 
-fn with_path<T>(
-    path: &Path,
-    work: impl FnOnce(&Path) -> Result<T, ModelProblem>,
-) -> Result<T, ModelError> {
-    work(path).map_err(|problem| ModelError { path: path.to_owned(), problem: Box::new(problem) })
+fn save(hog: &Hog, path: &Path) -> Result<(), Problem> {
+    let write = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("yml" | "yaml") => yaml::write,
+        Some("xml") => xml::write,
+        _ => return Err(Problem::Extension),
+    };
+    let text = write(&model::encode(hog.info(), &hog.to_vec()?)?);
+    check_size(text.len() as u64)?;
+    Ok(replace_file(path, |file| file.write_all(text.as_bytes()))?)
 }
 
-fn load(
-    path: &Path,
-    new: impl FnOnce(crate::HogInfo) -> crate::Result<Hog>,
-) -> Result<Hog, ModelProblem> {
+fn load(path: &Path, new: impl FnOnce(HogInfo) -> Result<Hog>) -> Result<Hog, Problem> {
     let file = File::open(path)?;
     check_size(file.metadata()?.len())?;
     // A pipe has no length until it has been read.
@@ -102,6 +91,6 @@ fn load(
     Ok(hog)
 }
 
-fn check_size(bytes: u64) -> Result<(), ModelProblem> {
-    if bytes > MAX_FILE_SIZE { Err(ModelProblem::TooLarge) } else { Ok(()) }
+fn check_size(bytes: u64) -> Result<(), Problem> {
+    if bytes > MAX_FILE_SIZE { Err(Problem::TooLarge) } else { Ok(()) }
 }

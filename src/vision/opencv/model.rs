@@ -1,6 +1,6 @@
 //! What the fields of a model file mean.
 
-use super::ModelProblem;
+use super::Problem;
 use super::fields::{
     BINS, BLOCK, CELL, Fields, GAMMA, NORM, SIGMA, SIGNED, STRIDE, THRESHOLD, Value, WEIGHTS,
     WINDOW, invalid, number,
@@ -11,7 +11,7 @@ const COUNT: &str = "a whole number above 0";
 const FINITE: &str = "a finite number";
 
 /// A model's parameters, and its weights with the bias last.
-pub(super) fn decode(fields: &Fields) -> Result<(HogInfo, Vec<f32>), ModelProblem> {
+pub(super) fn decode(fields: &Fields) -> Result<(HogInfo, Vec<f32>), Problem> {
     let info = decode_options(fields, decode_geometry(fields)?)?;
     let weights = fields.list(WEIGHTS, FINITE, number(|weight: &f32| weight.is_finite()))?;
     let mut weights = weights
@@ -28,12 +28,12 @@ pub(super) fn decode(fields: &Fields) -> Result<(HogInfo, Vec<f32>), ModelProble
     Ok((info, weights))
 }
 
-fn decode_geometry(fields: &Fields) -> Result<HogInfo, ModelProblem> {
+fn decode_geometry(fields: &Fields) -> Result<HogInfo, Problem> {
     let count = number(|&count: &usize| count > 0);
     let size = |field| {
         let [width, height] =
             fields.array(field, COUNT, &count)?.ok_or_else(|| invalid(field, "is missing"))?;
-        Ok::<_, ModelProblem>([height, width])
+        Ok::<_, Problem>([height, width])
     };
     let (window, block, stride, cell) = (size(WINDOW)?, size(BLOCK)?, size(STRIDE)?, size(CELL)?);
     let [bins] = fields.array(BINS, COUNT, &count)?.ok_or_else(|| invalid(BINS, "is missing"))?;
@@ -51,7 +51,7 @@ fn decode_geometry(fields: &Fields) -> Result<HogInfo, ModelProblem> {
     HogInfo::new(cell, block, window, stride, bins).map_err(blame(BINS, format!("`{WINDOW}`")))
 }
 
-fn decode_options(fields: &Fields, mut info: HogInfo) -> Result<HogInfo, ModelProblem> {
+fn decode_options(fields: &Fields, mut info: HogInfo) -> Result<HogInfo, Problem> {
     let refused = |field| move |error| invalid(field, format!("is not allowed: {error}"));
     let finite = number(|value: &f32| value.is_finite());
     let flag = |field| {
@@ -81,7 +81,7 @@ fn decode_options(fields: &Fields, mut info: HogInfo) -> Result<HogInfo, ModelPr
 pub(super) fn encode(
     info: &HogInfo,
     weights: &[f32],
-) -> Result<Vec<(&'static str, Value)>, ModelProblem> {
+) -> Result<Vec<(&'static str, Value)>, Problem> {
     if info.norm() != HogNorm::L2Hys {
         return Err(invalid(NORM, format!("cannot be {:?}: OpenCV has only L2-Hys", info.norm())));
     }

@@ -4,9 +4,9 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 
 use super::fields::{Fields, Value};
-use super::{ModelProblem, TYPE_NAME, VALUES_PER_LINE};
+use super::{Problem, TYPE_NAME, VALUES_PER_LINE};
 
-pub(super) fn read(text: &str) -> Result<Fields, ModelProblem> {
+pub(super) fn read(text: &str) -> Result<Fields, Problem> {
     let line_at = |position: u64| {
         1 + text.bytes().take(position as usize).filter(|&byte| byte == b'\n').count()
     };

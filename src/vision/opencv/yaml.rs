@@ -3,7 +3,7 @@
 use saphyr_parser::{Event, Parser};
 
 use super::fields::{Fields, Value};
-use super::{ModelProblem, TYPE_NAME, VALUES_PER_LINE};
+use super::{Problem, TYPE_NAME, VALUES_PER_LINE};
 
 /// An open collection.
 enum Collection {
@@ -12,7 +12,7 @@ enum Collection {
     Map(Option<String>),
 }
 
-pub(super) fn read(text: &str) -> Result<Fields, ModelProblem> {
+pub(super) fn read(text: &str) -> Result<Fields, Problem> {
     let text = standardize(text);
     let mut fields = Fields::default();
     let mut open = Vec::new();

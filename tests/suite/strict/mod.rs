@@ -2,6 +2,8 @@
 //! except by `scripts/test-strict`.
 
 mod faults;
+#[cfg(feature = "vision")]
+mod vision;
 mod workloads;
 
 use cltensor::{Device, Tensor};

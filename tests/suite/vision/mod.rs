@@ -1,6 +1,10 @@
 //! The `vision` feature. `scripts/conformance` compares it with OpenCV too.
 
+mod descriptors;
+mod detector;
+mod histogram;
 mod model_files;
+mod reference;
 
 use cltensor::HogInfo;
 
@@ -14,7 +18,19 @@ fn noise(count: usize) -> impl Iterator<Item = u32> {
     })
 }
 
+fn noisy_bytes(count: usize) -> Vec<u8> {
+    noise(count).map(|bits| bits as u8).collect()
+}
+
 /// The usual cells, blocks and bins, in a window of any size.
 fn usual_info(window: [usize; 2]) -> HogInfo {
     HogInfo::new([8, 8], [16, 16], window, [8, 8], 9).unwrap()
+}
+
+#[track_caller]
+fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!((found - expected).abs() <= tolerance, "value {index} is {found}, not {expected}");
+    }
 }

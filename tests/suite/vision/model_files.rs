@@ -1,7 +1,6 @@
 use std::fs;
 
-use cltensor::vision::{ModelError, ModelProblem};
-use cltensor::{Hog, HogInfo, HogNorm, Phase};
+use cltensor::{Error, Hog, HogInfo, HogNorm, Phase};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -60,7 +59,7 @@ fn full_info() -> HogInfo {
     info.with_sigma(4.0).unwrap().with_l2_hys_threshold(0.25).unwrap()
 }
 
-fn load(contents: impl AsRef<[u8]>) -> std::result::Result<Hog, ModelError> {
+fn load(contents: impl AsRef<[u8]>) -> cltensor::Result<Hog> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, contents).unwrap();
     Hog::load_opencv(&file)
@@ -166,6 +165,10 @@ fn an_error_names_the_field() {
         let message = load(edit(text, from, to)).unwrap_err().to_string();
         assert!(message.contains(expected), "{to:?} gave: {message}");
     }
+    let error = load(edit(XML, "nbins>", "bins>")).unwrap_err();
+    assert!(matches!(error, Error::Model { field: Some("nbins"), .. }));
+    let folder = tempfile::tempdir().unwrap();
+    assert!(matches!(Hog::load_opencv(folder.path().join("none.yml")), Err(Error::Io { .. })));
 }
 
 #[test]
@@ -178,15 +181,15 @@ fn deep_and_large_files_are_refused() -> Result {
                 _ => "",
             };
             let error = load(opening.repeat(depth) + &closing.repeat(depth)).unwrap_err();
-            assert!(matches!(error.problem(), ModelProblem::TooDeep), "{opening}: {error}");
+            assert!(error.to_string().contains("nests at most 16 levels"), "{opening}: {error}");
         }
         assert!(load(opening.repeat(100_000)).is_err());
     }
     let file = tempfile::NamedTempFile::new()?;
     file.as_file().set_len((64 << 20) + 1)?;
     let error = Hog::load_opencv(&file).unwrap_err();
-    assert!(matches!(error.problem(), ModelProblem::TooLarge));
-    assert_eq!(error.path(), file.path());
+    assert!(error.to_string().contains("at most 64 MiB"), "{error}");
+    assert!(matches!(error, Error::Model { path, field: None, .. } if path == file.path()));
     Ok(())
 }
 
@@ -245,7 +248,7 @@ proptest! {
         match load([&text[..at], &added, &text[at + removed..]].concat()) {
             Ok(hog) => prop_assert!(hog.to_vec().unwrap().iter().all(|weight| weight.is_finite())),
             Err(error) => prop_assert!(
-                matches!(error.problem(), ModelProblem::Field { .. } | ModelProblem::Syntax { .. }),
+                matches!(error, Error::Model { .. }),
                 "{error}"
             ),
         }

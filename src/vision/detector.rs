@@ -1,0 +1,211 @@
+//! Finding objects at every scale.
+
+use std::fmt;
+
+use super::group::group;
+use super::hog::{Hit, Level, Pipeline, Program};
+use super::refusals::check_context;
+use super::tuning::Tuning;
+use super::{DetectOptions, Pixel};
+use crate::{ClObject, Hog, Result, SubTensor, Tensor};
+
+/// Hits come back in runs of this many, so that every frame reuses one staging block.
+const HITS_PER_READ: usize = 4096;
+
+/// A box in an image, in pixels, and how sure the model is of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detection {
+    /// The leftmost column.
+    pub x: usize,
+    /// The top row.
+    pub y: usize,
+    /// How many columns it covers.
+    pub width: usize,
+    /// How many rows it covers.
+    pub height: usize,
+    /// The window's descriptor times the weights, plus the bias; for a group, its best member's.
+    pub score: f32,
+}
+
+/// Slides a [`Hog`]'s window over an image at many scales, as OpenCV's `detectMultiScale` does.
+///
+/// It keeps its buffers, so frames of one size and pixel type allocate no device memory after the
+/// first.
+///
+/// ```
+/// use cltensor::vision::{DetectOptions, Detector};
+/// use cltensor::{Hog, HogInfo, Tensor};
+///
+/// // A model that likes any edge, and a bright dot.
+/// let mut hog = Hog::new(HogInfo::new([8, 8], [16, 16], [16, 16], [8, 8], 9)?)?;
+/// hog.fill(1.0)?;
+/// hog.map::<f32>()?[36] = -1.0;
+/// let mut image = Tensor::<u8, 2>::new([32, 48])?;
+/// image.map::<u8>()?[[3, 44]] = 255;
+///
+/// let options = DetectOptions::default().with_scale(1.0)?.with_group_threshold(0);
+/// let found = Detector::new(&hog, options)?.detect(&image)?;
+/// assert_eq!((found.len(), found[0].x, found[0].y), (1, 32, 0));
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub struct Detector {
+    model: Hog,
+    options: DetectOptions,
+    program: Program,
+    workspace: Option<Workspace>,
+}
+
+/// The buffers for frames of one size.
+struct Workspace {
+    pipeline: Pipeline,
+    /// Has room for every window.
+    hits: Tensor<Hit, 1>,
+    count: Tensor<u32, 1>,
+}
+
+impl Detector {
+    /// A detector with a copy of `model`, which works on the model's scheduler.
+    pub fn new(model: &Hog, options: DetectOptions) -> Result<Self> {
+        Self::tuned(model, options, Tuning::of(model.scheduler()))
+    }
+
+    fn tuned(model: &Hog, options: DetectOptions, tuning: Tuning) -> Result<Self> {
+        let scheduler = model.scheduler();
+        let mut copy = Hog::new_on(scheduler, *model.info())?;
+        copy.copy_from(model)?;
+        Ok(Self {
+            model: copy,
+            options,
+            program: Program::new(scheduler, tuning)?,
+            workspace: None,
+        })
+    }
+
+    /// How it searches.
+    pub fn options(&self) -> DetectOptions {
+        self.options
+    }
+
+    /// The boxes in a grey or RGB image, the best first, each cut to the image.
+    ///
+    /// A view is an image of its own: the pixels around it are not read. An image smaller than the
+    /// window has no boxes.
+    ///
+    /// # Errors
+    ///
+    /// If the image is on another context than the model, is past 2²³ pixels on a side, or needs
+    /// more memory than the device has.
+    pub fn detect<P: Pixel>(
+        &mut self,
+        image: &impl ClObject<2, Element = P>,
+    ) -> Result<Vec<Detection>> {
+        let image = SubTensor::from(image);
+        let shape = image.shape();
+        check_context("the image", image.scheduler(), self.model.scheduler())?;
+        // One that does not fit is freed before its successor is allocated.
+        self.workspace.take_if(|kept| !kept.pipeline.fits(shape, P::NUM_CHANNELS));
+        if self.workspace.is_none() {
+            self.workspace = self.allocate(shape, P::NUM_CHANNELS)?;
+        }
+        let Some(Workspace { pipeline, hits, count }) = &mut self.workspace else {
+            return Ok(Vec::new());
+        };
+        pipeline.find_hits(&image.cast()?, &self.model, self.options.threshold(), hits, count)?;
+
+        let mut found = Vec::new();
+        let count = count.map_read::<u32>()?[0] as usize;
+        // Even with no hits one run is read, so that the first frame is the one to make its block.
+        for start in (0..count.max(1)).step_by(HITS_PER_READ) {
+            let run = hits.sub_tensor([start], [HITS_PER_READ])?.map_read::<Hit>()?;
+            found.extend(run.iter().take(count - start).map(|hit| {
+                let level = pipeline.pyramid().level_of(hit.row as usize);
+                Detection::of(hit, level, self.model.info().window_size(), self.options.stride())
+            }));
+        }
+        let mut boxes = group(found, self.options.group_threshold());
+        boxes.iter_mut().for_each(|each| each.cut_to(shape));
+        let place = |each: &Detection| (each.height, each.width, each.y, each.x);
+        boxes.sort_unstable_by(|a, b| {
+            b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
+        });
+        Ok(boxes)
+    }
+
+    /// `None` if the image is smaller than the window.
+    fn allocate(&self, shape: [usize; 2], channels: usize) -> Result<Option<Workspace>> {
+        let Some(pipeline) =
+            Pipeline::new(&self.program, self.model.info(), &self.options, shape, channels)?
+        else {
+            return Ok(None);
+        };
+        let scheduler = self.model.scheduler();
+        let room = pipeline.pyramid().num_windows().next_multiple_of(HITS_PER_READ);
+        let (hits, count) = (Tensor::new_on(scheduler, [room])?, Tensor::new_on(scheduler, [1])?);
+        Ok(Some(Workspace { pipeline, hits, count }))
+    }
+}
+
+impl fmt::Debug for Detector {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Detector");
+        fields
+            .field("info", self.model.info())
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Detection {
+    fn of(hit: &Hit, level: &Level, window: [usize; 2], stride: [usize; 2]) -> Self {
+        let scaled = |pixels: usize| (pixels as f64 * level.scale).round_ties_even() as usize;
+        Self {
+            x: scaled(hit.column as usize * stride[1]),
+            y: scaled((hit.row as usize - level.first_window_row) * stride[0]),
+            width: scaled(window[1]),
+            height: scaled(window[0]),
+            score: hit.score,
+        }
+    }
+
+    /// Rounding can carry a box a little past the image.
+    fn cut_to(&mut self, [height, width]: [usize; 2]) {
+        self.width = self.width.min(width.saturating_sub(self.x));
+        self.height = self.height.min(height.saturating_sub(self.y));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::HogInfo;
+
+    /// Otherwise only a GPU would run a GPU's tuning, and only a large image have several sheets.
+    #[test]
+    fn every_tuning_finds_alike() -> Result<()> {
+        let mut model = Hog::new(HogInfo::new([2, 2], [4, 4], [6, 8], [2, 2], 4)?)?;
+        let weights: Vec<_> = (0..model.num_elements()).map(|index| (index as f32).sin()).collect();
+        model.copy_from_slice(&weights)?;
+        let pixels: Vec<_> = (0..13 * 80).map(|index: u32| (index * index / 7) as u8).collect();
+        let image = Tensor::<u8, 2>::from_slice([13, 80], &pixels)?;
+        let options = DetectOptions::default().with_threshold(f32::MIN)?.with_group_threshold(0);
+        let options = options.with_scale(1.4)?.with_stride([2, 4])?;
+
+        let find = |tuning| {
+            let mut found = Detector::tuned(&model, options, tuning)?.detect(&image)?;
+            found.sort_by_key(|each| (each.height, each.y, each.x));
+            Ok::<_, crate::Error>(found)
+        };
+        let expected = find(Tuning::CPU)?;
+        assert_eq!(expected.len(), 4 * 19 + 2 * 13 + 9);
+        for tuning in [Tuning::GPU, Tuning { sheet_size: 1, ..Tuning::CPU }] {
+            let found = find(tuning)?;
+            assert_eq!(found.len(), expected.len());
+            for (found, expected) in found.into_iter().zip(&expected) {
+                assert!((found.score - expected.score).abs() < 1e-4, "{found:?}, {expected:?}");
+                assert_eq!(Detection { score: expected.score, ..found }, *expected);
+            }
+        }
+        Ok(())
+    }
+}
