@@ -41,9 +41,20 @@ python_with() {
     echo "$environment/bin/python"
 }
 
-# Builds the integration tests with every feature, and prints the path of their executable.
+# Sets `python` to one that has OpenCV 4.10, and `video` to OpenCV's clip of pedestrians.
+need_opencv() {
+    video=${VTEST_AVI:-/usr/share/doc/opencv-doc/examples/data/vtest.avi}
+    [[ -f $video ]] || install_packages opencv-doc
+    python=$(python_with opencv-python-headless==4.10.0.84 scikit-image)
+}
+
+# Runs a cargo command that builds one executable, with every feature, and prints its path.
+build_executable() {
+    cargo "$@" --manifest-path "$ROOT/Cargo.toml" --all-features --quiet --message-format json-render-diagnostics |
+        sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
+}
+
+# Builds the integration tests, or the test target $1, and prints the path of the executable.
 build_suite() {
-    cargo test --manifest-path "$ROOT/Cargo.toml" --workspace --exclude cltensor-layer --all-features --test suite --no-run \
-        --quiet --message-format json-render-diagnostics |
-        sed -n 's/.*"executable":"\([^"]*\/suite-[^"]*\)".*/\1/p'
+    build_executable test --workspace --exclude cltensor-layer --test "${1:-suite}" --no-run
 }
