@@ -55,7 +55,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn token(&mut self, token: Token) -> Result<(), Problem> {
         let place = &mut self.place;
-        match (token.kind, &*token.text) {
+        match (token.kind, token.text.as_bytes()) {
             (Kind::Fork, _) => self.forks.push(Fork {
                 directive: token.at,
                 start: place.clone(),
@@ -67,20 +67,20 @@ impl Reader<'_> {
                 fork.ends.push(mem::replace(place, fork.start.clone()));
             }
             (Kind::Join, _) => *place = join(self.forks.pop().expect("a join follows a fork"))?,
-            (Kind::Symbol, "{") => {
+            (Kind::Symbol, b"{") => {
                 place.depth += 1;
                 if place.depth == 1 {
                     self.open_braces(token)?;
                 }
             }
-            (Kind::Symbol, "}") => place.depth = place.depth.saturating_sub(1),
+            (Kind::Symbol, b"}") => place.depth = place.depth.saturating_sub(1),
             // Kernels do not nest, so this holds even where branches disagreed about braces.
             _ if token.is_kernel_keyword() => {
                 place.depth = 0;
                 place.head.push(token);
             }
             _ if place.depth > 0 || token.is_harmless() => {}
-            (Kind::Symbol, ";") => self.end_declaration()?,
+            (Kind::Symbol, b";") => self.end_declaration()?,
             _ => place.head.push(token),
         }
         Ok(())

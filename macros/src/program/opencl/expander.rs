@@ -37,24 +37,26 @@ struct Input {
 }
 
 impl Input {
-    fn peek(&mut self) -> Option<&Token> {
-        while let Some((definition, _)) = self.expansions.pop_if(|(_, rest)| rest.len() == 0) {
+    /// The innermost run of tokens that has any left, or else the text.
+    fn rest(&mut self) -> &mut std::vec::IntoIter<Token> {
+        while let [.., (definition, rest)] = self.expansions.as_slice()
+            && rest.len() == 0
+        {
             definition.expanding.set(false);
+            self.expansions.pop();
         }
-        let rest = self.expansions.last().map_or(&self.text, |(_, rest)| rest);
-        rest.as_slice().first()
+        match self.expansions.as_mut_slice() {
+            [.., (_, rest)] => rest,
+            [] => &mut self.text,
+        }
     }
 
     fn next(&mut self) -> Option<Token> {
-        self.peek()?;
-        match self.expansions.last_mut() {
-            Some((_, rest)) => rest.next(),
-            None => self.text.next(),
-        }
+        self.rest().next()
     }
 
     fn next_is(&mut self, text: &str) -> bool {
-        self.peek().is_some_and(|token| token.is(text))
+        self.rest().as_slice().first().is_some_and(|token| token.is(text))
     }
 }
 
@@ -130,14 +132,16 @@ impl Expander<'_> {
         let mut depth = 0_usize;
         while let Some(mut token) = input.next() {
             self.budget.spend(1, at)?;
-            if token.is("(") {
-                depth += 1;
-            } else if token.is(")") {
-                depth -= 1;
-            } else if let Binding::Defined(definition) = self.macros.get(&token.text)
-                && definition.expanding.get()
-            {
-                token.kind = Kind::SpentWord;
+            match token.text.as_bytes() {
+                [b'('] => depth += 1,
+                [b')'] => depth -= 1,
+                _ => {
+                    if let Binding::Defined(definition) = self.macros.get(&token.text)
+                        && definition.expanding.get()
+                    {
+                        token.kind = Kind::SpentWord;
+                    }
+                }
             }
             call.push(token);
             if depth == 0 {

@@ -31,7 +31,10 @@ impl File {
             return Err(Problem::new(cause, "save it as UTF-8"));
         }
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
+        let mut text = format!("{text}\n");
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         let lines = lexer::lines(&text, &start)?;
         let guard = check_conditionals(&lines)?;
         Ok(Self { start, folder, text, lines, guard })

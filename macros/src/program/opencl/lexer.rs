@@ -44,6 +44,7 @@ pub fn lines(text: &str, start: &Location) -> Result<Vec<Line>, Problem> {
         line: 0,
         start,
         comment: String::new(),
+        letters: (0..128).map(|code| char::from(code).to_string().into()).collect(),
     };
     let mut lines = Vec::new();
     let mut first = 0;
@@ -67,6 +68,8 @@ struct Lexer<'a> {
     start: &'a Location,
     /// The comments since the last token or blank line.
     comment: String,
+    /// The text of each token of one byte, which most are, made once.
+    letters: Vec<Rc<str>>,
 }
 
 impl Lexer<'_> {
@@ -134,7 +137,10 @@ impl Lexer<'_> {
         let (kind, length) = first_token(rest);
         let token = Token {
             kind,
-            text: rest[..length].into(),
+            text: match rest.as_bytes() {
+                [letter, ..] if length == 1 => Rc::clone(&self.letters[usize::from(*letter)]),
+                _ => rest[..length].into(),
+            },
             at: self.location(),
             after_space,
             comment: (!self.comment.is_empty()).then(|| self.comment.as_str().into()),

@@ -44,16 +44,22 @@ pub type Changes = BTreeMap<Rc<str>, Binding>;
 #[derive(Default)]
 pub struct Macros {
     table: HashMap<Rc<str>, Binding>,
+    /// The [`initial`]s of the names in `table`. Most words miss, and hashing is slow in debug builds.
+    initials: u128,
     /// Each change's name, and the binding that it replaced.
     journal: Vec<(Rc<str>, Binding)>,
 }
 
 impl Macros {
     pub fn get(&self, name: &str) -> &Binding {
+        if self.initials & initial(name) == 0 {
+            return &Binding::Untouched;
+        }
         self.table.get(name).unwrap_or(&Binding::Untouched)
     }
 
     pub fn set(&mut self, name: Rc<str>, binding: Binding) {
+        self.initials |= initial(&name);
         let old = self.table.insert(Rc::clone(&name), binding);
         self.journal.push((name, old.unwrap_or(Binding::Untouched)));
     }
@@ -172,6 +178,11 @@ impl Role {
     fn involves_kernel(self) -> bool {
         matches!(self, Self::KernelKeyword | Self::Kernels)
     }
+}
+
+/// A bit for a name's first byte.
+fn initial(name: &str) -> u128 {
+    if let [first, ..] = name.as_bytes() { 1 << (*first & 127) } else { 1 }
 }
 
 fn is_defined(name: &str, binding: &Binding) -> Option<bool> {

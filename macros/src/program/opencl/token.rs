@@ -72,7 +72,7 @@ impl Token {
     }
 
     pub fn is_kernel_keyword(&self) -> bool {
-        matches!(&*self.text, "kernel" | "__kernel")
+        matches!(self.text.as_bytes(), b"kernel" | b"__kernel")
     }
 
     /// Whether this is a qualifier that changes nothing for the host.
