@@ -1,9 +1,15 @@
 //! OpenCV's YAML.
 
+use std::cell::Cell;
+
 use saphyr_parser::{Event, Parser};
 
 use super::fields::{Fields, Value};
 use super::{Problem, TYPE_NAME, VALUES_PER_LINE};
+
+/// How many characters the parser may read without reporting a node. It holds back all of a list
+/// that might turn out to be a key, which takes 170 times the list's size in memory.
+const MAX_LOOKAHEAD: usize = 1 << 20;
 
 /// An open collection.
 enum Collection {
@@ -16,9 +22,22 @@ pub(super) fn read(text: &str) -> Result<Fields, Problem> {
     let text = standardize(text);
     let mut fields = Fields::default();
     let mut open = Vec::new();
-    for event in Parser::new_from_str(&text) {
-        let (event, span) =
-            event.map_err(|error| fields.syntax_error(error.marker().line(), error.info()))?;
+    let unreported = Cell::new(0);
+    let characters = text.chars().take_while(|_| {
+        unreported.set(unreported.get() + 1);
+        unreported.get() <= MAX_LOOKAHEAD
+    });
+    let mut line = 1;
+    for event in Parser::new_from_iter(characters) {
+        if unreported.take() > MAX_LOOKAHEAD {
+            let reason = "a value, a comment or a list that follows no key is longer than 1 MiB";
+            return Err(fields.syntax_error(line, reason));
+        }
+        let (event, span) = event.map_err(|error| match error.info() {
+            "recursion limit exceeded" => Problem::TooDeep,
+            reason => fields.syntax_error(error.marker().line(), reason),
+        })?;
+        line = span.start.line();
         let name = match (&event, open.last_mut()) {
             (Event::Scalar(text, ..), Some(Collection::Map(key @ None))) => {
                 *key = Some(text.to_string());
@@ -46,7 +65,7 @@ pub(super) fn read(text: &str) -> Result<Fields, Problem> {
                 open.pop();
             }
             Event::Alias(_) => {
-                return Err(fields.syntax_error(span.start.line(), "OpenCV's YAML has no aliases"));
+                return Err(fields.syntax_error(line, "OpenCV's YAML has no aliases"));
             }
             _ => {}
         }
@@ -55,13 +74,18 @@ pub(super) fn read(text: &str) -> Result<Fields, Problem> {
 }
 
 /// Mends what a YAML parser would refuse, and keeps the line numbers: OpenCV's `%YAML:1.0`, and
-/// lists rewrapped without their indentation, which go back on one line.
+/// lists rewrapped without their indentation, which go back on their key's line.
 fn standardize(text: &str) -> String {
     let mut standard = String::with_capacity(text.len());
     let (mut in_list, mut line_breaks) = (false, 0);
-    for line in text.lines() {
+    for line in text.lines().flat_map(|line| line.split('\r')) {
         let code = line.split_once('#').map_or(line, |(code, _comment)| code);
         let value = code.split_once(':').map_or(code, |(_key, value)| value);
+        if !in_list && code.trim_start().starts_with('[') && standard.trim_end().ends_with(':') {
+            line_breaks +=
+                standard.drain(standard.trim_end().len()..).filter(|&c| c == '\n').count();
+            standard.push(' ');
+        }
         in_list = (in_list || value.trim_start().starts_with('[')) && !code.contains(']');
         line_breaks += 1;
         if in_list {

@@ -79,6 +79,8 @@ fn files_read_the_same_however_they_were_saved_or_edited() -> Result {
         edit(YAML, "%YAML:1.0\n---", "# Trained [on Monday\n%YAML 1.2\n---"),
         edit(YAML, "\n", " # a remark: [1, 2]\n\n"),
         edit(YAML, "       ", ""),
+        edit(YAML, ": [", ":\n\n["),
+        edit(YAML, "\n", "\r"),
         edit(YAML, "       ", "\t"),
         edit(YAML, ", ", ",\n"),
         edit(YAML, " ]", ",\n]"),
@@ -174,7 +176,7 @@ fn an_error_names_the_field() {
 #[test]
 fn deep_and_large_files_are_refused() -> Result {
     for opening in ["[", "- ", "{a: ", "<a>"] {
-        for depth in [17, 200] {
+        for depth in [17, 200, 100_000] {
             let closing = match opening {
                 "[" => "]",
                 "{a: " => "}",
@@ -183,13 +185,26 @@ fn deep_and_large_files_are_refused() -> Result {
             let error = load(opening.repeat(depth) + &closing.repeat(depth)).unwrap_err();
             assert!(error.to_string().contains("nests at most 16 levels"), "{opening}: {error}");
         }
-        assert!(load(opening.repeat(100_000)).is_err());
     }
     let file = tempfile::NamedTempFile::new()?;
     file.as_file().set_len((64 << 20) + 1)?;
     let error = Hog::load_opencv(&file).unwrap_err();
     assert!(error.to_string().contains("at most 64 MiB"), "{error}");
     assert!(matches!(error, Error::Model { path, field: None, .. } if path == file.path()));
+    Ok(())
+}
+
+#[test]
+fn a_large_list_needs_a_key() -> Result {
+    let values = "0.000000000000000000000000000000000000, ".repeat(30_000);
+    let model = edit(
+        &edit(YAML, "nbins: 2", "nbins: 15002"),
+        "Detector: [",
+        &format!("Detector:\n   [{values}"),
+    );
+    assert_eq!(load(model)?.to_vec()?[30_000..], WEIGHTS);
+    let message = load(format!("[{values}]")).unwrap_err().to_string();
+    assert!(message.contains("a list that follows no key is longer than 1 MiB"), "{message}");
     Ok(())
 }
 
