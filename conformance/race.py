@@ -12,7 +12,7 @@ import numpy as np
 import samples
 from programs import output_of
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def milliseconds(work):
