@@ -3,13 +3,9 @@
 // SAMPLE is the image's element. ALONE is 1 if a work-group is one work-item.
 
 #define IS_BYTE (sizeof(SAMPLE) == 1)
-#define PER_CHUNK (sizeof(uint4) / sizeof(SAMPLE))
-
-// What a work-item reads at once.
-typedef union {
-    uint4 bits;
-    SAMPLE values[PER_CHUNK];
-} Chunk;
+// A work-item reads a chunk, one `uint4`, at once.
+#define PER_WORD (sizeof(uint) / sizeof(SAMPLE))
+#define PER_CHUNK (4 * PER_WORD)
 
 // One work-item's means of counting.
 typedef struct {
@@ -55,16 +51,18 @@ void count(SAMPLE value, uint turn, Tally *tally, TENSOR1(uint, bins)) {
 
 // The work-item's share of a row: aligned chunks, between a head and a tail of single elements.
 void count_row(__global const SAMPLE *row, uint length, Tally *tally, TENSOR1(uint, bins)) {
-    const uint head = min((uint)(-(uintptr_t)row % sizeof(Chunk) / sizeof(SAMPLE)), length);
+    const uint head = min((uint)(-(uintptr_t)row % sizeof(uint4) / sizeof(SAMPLE)), length);
     const uint chunks = (length - head) / PER_CHUNK, loose = length - chunks * PER_CHUNK;
     // A work-group takes one stretch of the row, which suits a CPU's cache.
     const uint stretch = chunks / (uint)get_num_groups(0) + 1, first = get_group_id(0) * stretch;
     const uint end = min(first + stretch, chunks);
     __global const uint4 *body = (__global const uint4 *)(row + head);
     for (uint index = first + get_local_id(0); index < end; index += get_local_size(0)) {
-        const Chunk chunk = {body[index]};
+        const uint4 chunk = body[index];
+        const uint words[4] = {chunk.x, chunk.y, chunk.z, chunk.w};
 #pragma unroll
-        for (uint i = 0; i < PER_CHUNK; i++) count(chunk.values[i], i, tally, TENSOR_ARG(bins));
+        for (uint i = 0; i < PER_CHUNK; i++)
+            count((SAMPLE)(words[i / PER_WORD] >> i % PER_WORD * 8 * sizeof(SAMPLE)), i, tally, TENSOR_ARG(bins));
     }
     for (size_t index = get_global_id(0); index < loose; index += get_global_size(0))
         count(row[index < head ? index : index + chunks * PER_CHUNK], 0, tally, TENSOR_ARG(bins));
