@@ -22,7 +22,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// No OpenCL device is installed, or none matches `CLTENSOR_DEVICE`.
+    /// No OpenCL device is installed, none matches `CLTENSOR_DEVICE`, or a remote one was lost.
     #[error("{reason}")]
     #[non_exhaustive]
     NoDevice {

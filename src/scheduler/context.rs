@@ -151,10 +151,15 @@ impl Context {
         Ok(())
     }
 
-    /// Fails if any command that has ended, on any queue, ended in failure.
+    /// Fails if any command that has ended, on any queue, ended in failure or may have.
     pub(super) fn audit(&self) -> Result<()> {
         for log in self.logs.read().iter() {
             self.retire(&mut log.lock())?;
+        }
+        if self.device.is_lost()? {
+            let reason =
+                format!("the connection to {} was lost, and its context with it", self.device);
+            self.fail(Error::NoDevice { reason });
         }
         self.check()
     }

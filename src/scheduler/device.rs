@@ -80,6 +80,7 @@ struct Facts {
     max_buffer_size: u64,
     local_memory_size: u64,
     max_work_group_size: usize,
+    is_remote: bool,
     shares_host_memory: bool,
     fine_grained_svm: bool,
     little_endian: bool,
@@ -97,9 +98,9 @@ impl Device {
             bits if bits & cl::CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
             _ => DeviceKind::Other,
         };
+        let is_remote = version.contains("pocl-remote");
         // PoCL-Remote reports its server's unified memory, which is not this host's.
-        let shares_host_memory =
-            raw.host_unified_memory().called(INFO)? && !version.contains("pocl-remote");
+        let shares_host_memory = raw.host_unified_memory().called(INFO)? && !is_remote;
         let fine_grained_svm = shares_host_memory
             && version_number(&version) >= (2, 0)
             && u64::from(cl::get_device_info(id, cl::CL_DEVICE_SVM_CAPABILITIES).called(INFO)?)
@@ -120,6 +121,7 @@ impl Device {
             platform,
             version,
             kind,
+            is_remote,
             shares_host_memory,
             fine_grained_svm,
         })))
@@ -197,6 +199,12 @@ impl Device {
         cfg!(unix)
             && self.shares_host_memory()
             && self.platform_name() == "Portable Computing Language"
+    }
+
+    /// Whether its server has gone. PoCL-Remote may then report as complete a command that never
+    /// ran, and this is the only way to tell.
+    pub(super) fn is_lost(&self) -> Result<bool> {
+        Ok(self.0.is_remote && !self.0.raw.available().called("clGetDeviceInfo")?)
     }
 
     /// Why the library cannot use this device, if it cannot.
