@@ -1,6 +1,6 @@
 //! Tests for one driver each, which its script runs.
 
-use cltensor::{Program, Result, Tensor};
+use cltensor::{Launch, Program, Result, Scheduler, Tensor, TransferPath};
 
 /// `scripts/test-oclgrind` fails unless it finds this race, which shows that it can find one.
 #[test]
@@ -11,4 +11,33 @@ fn a_race_for_oclgrind_to_find() -> Result<()> {
     let mut x = Tensor::<i32, 1>::new([1])?;
     // SAFETY: the simulator gives a race a meaning: one of the writes wins.
     unsafe { program.kernel("race")?.launch([2], (&mut x,)) }?.wait()
+}
+
+#[test]
+#[ignore = "needs a PoCL-Remote server"]
+fn a_remote_device_is_staged_by_default() -> Result<()> {
+    assert_eq!(Scheduler::get()?.transfer_path(), TransferPath::Staged);
+    Ok(())
+}
+
+/// `scripts/test-remote` kills the server once this has said that it is under way.
+#[test]
+#[ignore = "runs until its PoCL-Remote server is killed"]
+fn a_killed_server_never_yields_wrong_data() -> Result<()> {
+    const LEN: usize = 1 << 14;
+    let source = "__kernel void twice(__global uint *x) { x[get_global_id(0)] *= 2; }";
+    let twice = Program::build(source)?.kernel("twice")?;
+    let mut tensor = Tensor::<u32, 1>::new([LEN])?;
+    let mut round = |value: u32| -> Result<()> {
+        tensor.map_overwrite::<u32>()?.fill(value);
+        // SAFETY: there is one work-item for each element.
+        unsafe { twice.launch(Launch::new([LEN]).work_group([1]), (&mut tensor,)) }?;
+        assert!(tensor.map_read::<u32>()?[..] == [2 * value; LEN], "wrong data in round {value}");
+        Ok(())
+    };
+    round(1)?;
+    println!("under way");
+    let error = (2..1 << 31).find_map(|value| round(value).err());
+    println!("the error is: {}", error.expect("the server was never killed"));
+    Ok(())
 }
