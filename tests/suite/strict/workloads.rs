@@ -1,4 +1,4 @@
-//! What runs under faults. Between them, the workloads make every OpenCL call that the library has.
+//! What runs under faults.
 //!
 //! A step that fails is tried again, as a user might. Whatever returns `Ok` must have right data.
 
@@ -199,5 +199,9 @@ fn launching(trial: &mut Trial<'_>) -> Result<()> {
     assert_eq!(launch(trial, Launch::new([4]).on(&second))?.1, [7, 7, 7, 7, 0, 0, 0, 0]);
     let (event, values) = launch(trial, Launch::new([8]).timed())?;
     assert_eq!(values, [7; 8]);
-    trial.step(|_| event.duration()).map(drop)
+    trial.step(|_| event.duration())?;
+    trial.step(|on| match Program::build_on(on, "nonsense", "").unwrap_err() {
+        Error::Build { .. } => Ok(()),
+        other => Err(other),
+    })
 }
