@@ -132,6 +132,15 @@ fn a_write_outdates_a_prefetch() -> Result<()> {
 }
 
 #[test]
+fn a_write_to_the_whole_outdates_the_prefetch_of_a_half() -> Result<()> {
+    let mut tensor = Tensor::<u8, 1>::new([4])?;
+    tensor.split_at_mut(0, 2)?.0.prefetch()?;
+    tensor.map::<u8>()?.fill(1);
+    assert_eq!(tensor.split_at_mut(0, 2)?.0.to_vec()?, [1, 1]);
+    Ok(())
+}
+
+#[test]
 fn past_the_pinned_limit_maps_use_ordinary_memory() -> Result<()> {
     let scheduler = Scheduler::with_transfer_path(&Device::preferred()?, TransferPath::Staged)?;
     scheduler.set_pinned_limit(8192);

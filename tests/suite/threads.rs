@@ -2,9 +2,16 @@
 
 use std::sync::Barrier;
 use std::thread;
+use std::time::Duration;
 
-use cltensor::{Kernel, Launch, Program, Result, Scheduler, SubTensorMut, Tensor};
+use cltensor::{
+    Device, Kernel, Launch, Program, Result, Scheduler, SubTensorMut, Tensor, TransferPath,
+};
 use cltensor_layer::Isolated;
+use opencl3::command_queue::{
+    CL_QUEUE_CONTEXT, enqueue_barrier_with_wait_list, get_command_queue_info,
+};
+use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
 
 fn add_kernel() -> Result<Kernel> {
     let source = "__kernel void add(TENSOR2(uint, t), uint amount) {
@@ -114,4 +121,29 @@ fn a_guard_is_dropped_by_another_than_the_one_that_made_it() -> Result<()> {
     });
     assert_eq!(tensor.to_vec()?, [3; 4]);
     Ok(())
+}
+
+#[test]
+fn a_block_waits_for_its_upload_before_another_queue_downloads_into_it() -> Result<()> {
+    let held = Scheduler::with_transfer_path(&Device::preferred()?, TransferPath::Staged)?;
+    let mut targets: Vec<_> =
+        (0..4).map(|_| Tensor::<u8, 1>::new_on(&held, [64])).collect::<Result<_>>()?;
+    let source = Tensor::from_slice_on(&held.new_queue()?, [64], &[9u8; 64])?;
+    source.scheduler().finish()?;
+
+    let context = get_command_queue_info(held.cl_queue(), CL_QUEUE_CONTEXT).unwrap();
+    let gate = Event::new(create_user_event(isize::from(context) as *mut _).unwrap());
+    // SAFETY: the queue and the one event in the list are live.
+    let barrier = unsafe { enqueue_barrier_with_wait_list(held.cl_queue(), 1, &gate.get()) };
+    drop(Event::new(barrier.unwrap()));
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            thread::sleep(Duration::from_millis(200));
+            set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+        });
+        // That is as many busy blocks as the pool keeps, so the download must share one.
+        targets.iter_mut().try_for_each(|target| target.copy_from_slice(&[1; 64]))?;
+        source.to_vec().map(|seen| assert_eq!(seen, [9; 64]))
+    })?;
+    targets.iter().try_for_each(|target| target.to_vec().map(|seen| assert_eq!(seen, [1; 64])))
 }
