@@ -60,7 +60,9 @@ impl Buffer {
         if !scheduler.shares_context_with(&self.scheduler) {
             return Err(Error::OtherContext { what: "the scheduler" });
         }
-        if self.record.get_mut().exposed {
+        // This closes forgotten maps, so that a map and its unmap are always on one queue. Maps
+        // may share an address, and then an unmap on another queue could overtake any of them.
+        if Access::whole(self).claim()?.record.exposed {
             // Other code will now use the new queue, and expects it to follow the old.
             submit(scheduler, &mut [Access::whole(self)], |batch| batch.marker())?;
         }

@@ -120,7 +120,7 @@ impl<'a> Mapping<'a> {
             Ok(queued.insert(mapped).clone())
         });
         // On record even if the flush failed, so that it is unmapped some day.
-        let id = queued.map(|(pointer, map)| claim.open(usage, Backing::Driver(pointer, map)));
+        let id = queued.map(|(pointer, _)| claim.open(usage, Backing::Driver(pointer)));
         drop(claim);
         let (pointer, command) = outcome?;
         let mapping = mapping(id, pointer, region.rebased(), Some(command));

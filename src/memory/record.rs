@@ -59,8 +59,8 @@ impl<'a> Access<'a> {
 
 /// What stands behind a mapping until it is closed.
 pub(super) enum Backing {
-    /// This command maps the buffer here.
-    Driver(HostPointer, Command),
+    /// The driver mapped the buffer here.
+    Driver(HostPointer),
     /// This block holds a packed copy of the region.
     Staged(Block, Region),
 }
@@ -189,11 +189,9 @@ impl Claim<'_> {
         let buffer = self.buffer;
         let outer = std::mem::replace(&mut self.writes, usage.writes);
         let closed = match backing {
-            Backing::Driver(pointer, map) => {
+            Backing::Driver(pointer) => {
                 let mut queued = false;
                 let unmap = run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
-                    // A forgotten map may be unfinished, on a queue that the buffer has left.
-                    batch.scheduler().order_after([&map])?;
                     // SAFETY: the pointer is a mapping of this buffer that was on record until
                     // now, and its guard is gone.
                     unsafe { batch.unmap(buffer.mem(), pointer) }.inspect(|_| queued = true)
@@ -202,7 +200,7 @@ impl Claim<'_> {
                     self.record.mappings.push(OpenMapping {
                         id,
                         usage,
-                        backing: Backing::Driver(pointer, map),
+                        backing: Backing::Driver(pointer),
                     });
                 }
                 unmap.map(Some)

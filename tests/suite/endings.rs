@@ -34,10 +34,12 @@ fn a_forgotten_guard_is_reclaimed_by_the_next_operation_or_the_drop() -> Result<
 }
 
 #[test]
-fn a_forgotten_pending_is_reclaimed_from_another_queue() -> Result<()> {
-    let mut tensor = Tensor::from_slice([4], &[1u8; 4])?;
+fn a_forgotten_pending_is_reclaimed_by_a_change_of_queue() -> Result<()> {
+    // Where the vector is adopted, every map of it has the same address.
+    let mut tensor = Tensor::from_vec([4], vec![1u8; 4])?;
     mem::forget(tensor.map_read_async::<u8>()?);
     tensor.set_scheduler(&Scheduler::get()?.new_queue()?)?;
+    assert_eq!(tensor.to_vec()?, [1; 4]);
     tensor.fill(2)?;
     assert_eq!(tensor.to_vec()?, [2; 4]);
     Ok(())
