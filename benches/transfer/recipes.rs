@@ -18,9 +18,9 @@ const SLICES: &[Operation] = &[FromSlice, ToSlice];
 const ON_HOST: &[Operation] =
     &[Read, Overwrite, Update, Window, SmallWindow, Clear, Fill, Copy, Create, FromSlice, ToSlice];
 
-/// For the threaded copies: 2 MiB of elements at a time, on up to 8 threads.
+/// For the threaded copies: 2 MiB of elements at a time, on as many threads as cltensor uses.
 const CHUNK: usize = 512 << 10;
-const THREADS: usize = 8;
+const THREADS: usize = 16;
 
 struct Array {
     buffer: Buffer,
@@ -62,7 +62,8 @@ impl Array {
         visit: impl FnOnce(&mut [f32]) -> Result<()>,
     ) -> Result<()> {
         let queue = &self.driver.queue;
-        // SAFETY: the range is mapped, or is SVM that no command is using.
+        // SAFETY: the range is mapped, or is SVM that no command is using. New or invalidated
+        // elements are written before they are read.
         unsafe {
             if self.memory == Memory::FineSvm {
                 queue.finish()?;
