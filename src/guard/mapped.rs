@@ -63,6 +63,7 @@ struct Shape<const N: usize> {
 }
 
 impl<const N: usize> Shape<N> {
+    #[inline]
     fn new(layout: Layout, mapping: &Mapping<'_>) -> Self {
         let strides = mapping.region().strides();
         let strides = std::array::from_fn(|axis| strides.get(axis).copied().unwrap_or(0));
@@ -101,24 +102,51 @@ fn out_of_range<const N: usize>(index: impl Debug, shape: [usize; N]) -> ! {
 }
 
 impl<'a, T: Element, const N: usize> Mapped<'a, T, N> {
-    pub(crate) fn start(view: &View<'a>) -> Result<Pending<Self>> {
+    /// Shows no elements until its mapping has been waited for.
+    #[inline]
+    fn start(view: View<'a>) -> Result<Self> {
         let mapping = view.start_map()?;
-        let (awaited, shape) =
-            (mapping.awaited().cloned(), Shape::new(view.layout().clone(), &mapping));
-        Ok(Pending::new(Self { mapping, shape, element: PhantomData }, awaited, |guard| {
-            guard.mapping.wait()
-        }))
+        Ok(Self {
+            shape: Shape::new(view.layout().clone(), &mapping),
+            mapping,
+            element: PhantomData,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn blocking(view: View<'a>) -> Result<Self> {
+        let mut guard = Self::start(view)?;
+        guard.mapping.wait()?;
+        Ok(guard)
+    }
+
+    pub(crate) fn pending(view: View<'a>) -> Result<Pending<Self>> {
+        let guard = Self::start(view)?;
+        let awaited = guard.mapping.awaited().cloned();
+        Ok(Pending::new(guard, awaited, |guard| guard.mapping.wait()))
     }
 }
 
 impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
-    pub(crate) fn start(view: ViewMut<'a>, download: bool) -> Result<Pending<Self>> {
+    /// Shows no elements until its mapping has been waited for.
+    #[inline]
+    fn start(view: ViewMut<'a>, download: bool) -> Result<Self> {
         let layout = view.layout().clone();
         let mapping = view.start_map(download)?;
-        let (awaited, shape) = (mapping.awaited().cloned(), Shape::new(layout, &mapping));
-        Ok(Pending::new(Self { mapping, shape, element: PhantomData }, awaited, |guard| {
-            guard.mapping.wait()
-        }))
+        Ok(Self { shape: Shape::new(layout, &mapping), mapping, element: PhantomData })
+    }
+
+    #[inline]
+    pub(crate) fn blocking(view: ViewMut<'a>, download: bool) -> Result<Self> {
+        let mut guard = Self::start(view, download)?;
+        guard.mapping.wait()?;
+        Ok(guard)
+    }
+
+    pub(crate) fn pending(view: ViewMut<'a>) -> Result<Pending<Self>> {
+        let guard = Self::start(view, true)?;
+        let awaited = guard.mapping.awaited().cloned();
+        Ok(Pending::new(guard, awaited, |guard| guard.mapping.wait()))
     }
 
     /// The element at `index`, or `None` if that is out of range.

@@ -20,10 +20,12 @@ impl Axes {
         Self::from_slice(&values)
     }
 
+    #[inline]
     pub(crate) fn from_slice(values: &[usize]) -> Self {
-        let mut axes = Self::zeros(values.len());
-        axes.copy_from_slice(values);
-        axes
+        assert!(values.len() <= MAX_RANK);
+        // A fixed length, so that every map does not call `memcpy` for a few numbers.
+        let padded = std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0));
+        Self { values: padded, rank: values.len() }
     }
 
     pub(crate) fn zeros(rank: usize) -> Self {

@@ -140,7 +140,7 @@ impl Layout {
 
     /// Whether every byte of the buffer belongs to an element.
     pub(crate) fn fills_buffer(&self) -> bool {
-        self.region().len() == self.buffer_size
+        self.num_bytes() == self.buffer_size
     }
 
     pub(crate) fn expect_elements(&self, found: usize) -> Result<()> {
@@ -172,6 +172,11 @@ impl Layout {
 
     pub(crate) fn num_elements(&self) -> usize {
         self.shape.iter().product()
+    }
+
+    /// Of the elements alone.
+    pub(crate) fn num_bytes(&self) -> usize {
+        self.num_elements() * self.element_size()
     }
 
     pub(crate) fn is_contiguous(&self) -> bool {

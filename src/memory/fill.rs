@@ -22,17 +22,17 @@ const WORTH_ALIGNING: usize = 1 << 20;
 /// From this size a CPU driver's threads, running a kernel, outrun the host's.
 const WORTH_A_CPU_KERNEL: usize = 4 << 20;
 
+/// Up to this size, the host is done before a command would have started.
+const SHORTER_THAN_A_COMMAND: usize = 256 << 10;
+
 impl View<'_> {
     /// Whether the host can reach these bytes now, and be done before a command would be. A CPU
-    /// driver has only the host's cores, and gives a fill or a copy just one of them.
+    /// driver gives a fill or a copy just one core, so several threads outrun that too.
     pub(super) fn is_quicker_on_host(&self, writes: bool) -> bool {
-        let buffer = self.buffer();
+        let (buffer, len) = (self.buffer(), self.layout().num_bytes());
         let on_cpu = buffer.context().device().kind() == DeviceKind::Cpu;
-        let limit = if on_cpu { usize::MAX } else { 64 << 10 };
-        if buffer.svm().is_none()
-            || self.is_staged()
-            || !(1..=limit).contains(&self.layout().region().len())
-        {
+        let pays = len <= SHORTER_THAN_A_COMMAND || (on_cpu && host::threads_for(len) > 1);
+        if buffer.svm().is_none() || self.is_staged() || len == 0 || !pays {
             return false;
         }
         let claim = buffer.lock(writes);
@@ -44,8 +44,8 @@ impl View<'_> {
     fn worth_a_kernel(&self, pattern: &[u8]) -> Option<WordRange> {
         let on_gpu = self.buffer().context().device().kind() == DeviceKind::Gpu;
         let least = if on_gpu { 1 } else { WORTH_A_CPU_KERNEL };
-        let region = self.layout().region();
-        (region.len() >= least).then(|| WordRange::of(&region, pattern))?
+        let layout = self.layout();
+        (layout.num_bytes() >= least).then(|| WordRange::of(&layout.region(), pattern))?
     }
 }
 
@@ -74,13 +74,13 @@ impl ViewMut<'_> {
     pub(super) fn zero_new_buffer(self) -> Result<()> {
         let view = self.as_view();
         match view.buffer().svm() {
-            Some(svm) if view.is_quicker_on_host(true) => {
+            Some(svm) => {
                 // SAFETY: this is the whole allocation, which no command or mapping has had.
                 host::zero(unsafe {
                     slice::from_raw_parts_mut(svm.get().cast(), view.buffer().size())
                 })
             }
-            _ => self.fill_on_device(&[0]),
+            None => self.fill_on_device(&[0]),
         }
     }
 

@@ -41,6 +41,7 @@ impl<'a> View<'a> {
     }
 
     /// A mapping that shows no bytes until it has been waited for.
+    #[inline]
     pub(crate) fn start_map(&self) -> Result<Mapping<'a>> {
         Mapping::open(self, self.access(), true)
     }
@@ -54,6 +55,7 @@ impl<'a> ViewMut<'a> {
     }
 
     /// A mapping that shows no bytes until it has been waited for.
+    #[inline]
     pub(crate) fn start_map(self, download: bool) -> Result<MappingMut<'a>> {
         let (view, access) = self.into_access();
         Mapping::open(&view, access, download).map(MappingMut)
@@ -191,6 +193,7 @@ impl Drop for Mapping<'_> {
 }
 
 impl MappingMut<'_> {
+    #[inline]
     pub(crate) fn wait(&mut self) -> Result<()> {
         self.0.wait()
     }
@@ -201,6 +204,7 @@ impl MappingMut<'_> {
         (&self.0.region, unsafe { slice::from_raw_parts_mut(self.0.pointer.get(), self.0.span) })
     }
 
+    #[inline]
     pub(crate) fn unmap(self) -> Result<()> {
         self.0.unmap()
     }

@@ -37,7 +37,7 @@ impl View<'_> {
 
     fn threads(&self) -> usize {
         let parallel = self.buffer().context().device().is_thread_safe();
-        if parallel { host::threads_for(self.layout().region().len()) } else { 1 }
+        if parallel { host::threads_for(self.layout().num_bytes()) } else { 1 }
     }
 }
 

@@ -32,12 +32,13 @@ impl<'a, T: Element, const N: usize> Handle<'a, T, N> {
         Self { view, element: PhantomData }
     }
 
+    #[inline]
     pub fn map_read(self) -> Result<Mapped<'a, T, N>> {
-        self.map_read_async()?.wait()
+        Mapped::blocking(self.view)
     }
 
     pub fn map_read_async(self) -> Result<Pending<Mapped<'a, T, N>>> {
-        Mapped::start(&self.view)
+        Mapped::pending(self.view)
     }
 
     pub fn into_vec(self) -> Result<Vec<T>> {
@@ -80,16 +81,18 @@ impl<'a, T: Element, const N: usize> HandleMut<'a, T, N> {
         Self { view, element: PhantomData }
     }
 
+    #[inline]
     pub fn map(self) -> Result<MappedMut<'a, T, N>> {
-        self.map_async()?.wait()
+        MappedMut::blocking(self.view, true)
     }
 
     pub fn map_async(self) -> Result<Pending<MappedMut<'a, T, N>>> {
-        MappedMut::start(self.view, true)
+        MappedMut::pending(self.view)
     }
 
+    #[inline]
     pub fn map_overwrite(self) -> Result<MappedMut<'a, T, N>> {
-        MappedMut::start(self.view, false)?.wait()
+        MappedMut::blocking(self.view, false)
     }
 
     pub fn clear(self) -> Result<()> {
