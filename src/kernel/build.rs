@@ -33,7 +33,7 @@ impl Built {
         let source = format!("{HEADER}#line 1 \"source\"\n{source}\n\n");
 
         let program = compile(context, &source, &options).map_err(|error| match error {
-            Error::Build { log } => Error::Build { log: renumbered(&log, &source) },
+            Error::Build { log } => Error::Build { log: explained(renumbered(&log, &source)) },
             other => other,
         })?;
         let entries = Entry::all_of(context, &program)?;
@@ -94,6 +94,14 @@ fn compile(context: &Context, source: &str, options: &str) -> Result<ProgramHand
     context.compile(source, &options)
 }
 
+/// With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no parameters.
+fn explained(log: String) -> String {
+    if !(log.contains("ptxas") && log.contains("Parsing error near '}'")) {
+        return log;
+    }
+    log + "\nThis driver cannot describe a kernel that has no parameters: give each kernel one."
+}
+
 /// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's and
 /// Oclgrind do.
 fn renumbered(log: &str, source: &str) -> String {
@@ -118,6 +126,14 @@ fn renumbered(log: &str, source: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn nvidias_log_for_a_kernel_without_parameters_gains_the_cause() {
+        let log =
+            "ptxas application ptx input, line 27; fatal   : Parsing error near '}': syntax error";
+        assert!(super::explained(log.into()).ends_with("give each kernel one."));
+        assert_eq!(super::explained("source:1:1: error".into()), "source:1:1: error");
+    }
+
     #[test]
     fn physical_lines_become_the_users() {
         let source = "header\n#line 1 \"source\"\none\ntwo\n#line 7 \"b.cl\"\nseven\n";

@@ -76,7 +76,7 @@ mod tests {
     use super::*;
     use crate::Scheduler;
 
-    crate::cl_program! { struct Idle = source "__kernel void idle() {}"; }
+    crate::cl_program! { struct Idle = source "__kernel void idle(int unused) {}"; }
 
     #[test]
     fn the_plain_build_and_the_latest_with_options_are_kept() -> Result<()> {
