@@ -27,7 +27,7 @@ need_device() {
     cargo build --quiet --manifest-path "$ROOT/Cargo.toml" --example devices
     CLTENSOR_DEVICE='' CLTENSOR_TRANSFER='' cargo run --quiet --manifest-path "$ROOT/Cargo.toml" --example devices >/dev/null 2>&1 && return
     say "This machine has no OpenCL device, so PoCL, a driver for the CPU, is needed."
-    install_packages pocl-opencl-icd
+    install_packages ocl-icd-libopencl1 pocl-opencl-icd
 }
 
 # Prints the path of a Python that has the given PyPI packages, in an environment under target/.
