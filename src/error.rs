@@ -345,3 +345,11 @@ pub enum Error {
         shape: Vec<usize>,
     },
 }
+
+/// The check of every copy.
+pub(crate) fn check_same_shape(from: &[usize], into: &[usize]) -> Result<()> {
+    if from == into {
+        return Ok(());
+    }
+    Err(Error::ShapeMismatch { from: from.into(), into: into.into() })
+}

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use bytemuck::{Pod, cast_slice, cast_vec};
 use image::{ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
+use crate::error::check_same_shape;
 use crate::{
     Element, Error, Format, Result, Scheduler, SubTensor, SubTensorMut, Tensor, TensorInfo,
 };
@@ -160,10 +161,8 @@ macro_rules! writable {
                 &mut self,
                 image: &ImageBuffer<T::Pixel, impl Deref<Target = [Subpixel<T>]>>,
             ) -> Result<()> {
-                let ((from, pixels), into) = (contents(image), self.shape());
-                if from != into {
-                    return Err(Error::ShapeMismatch { from: from.into(), into: into.into() });
-                }
+                let (shape, pixels) = contents(image);
+                check_same_shape(&shape, &self.shape())?;
                 self.copy_from_slice(pixels)
             }
         }

@@ -2,6 +2,7 @@
 
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
 
+use crate::error::check_same_shape;
 use crate::{
     Element, Error, Mapped, MappedMut, Result, Scheduler, SubTensor, SubTensorMut, Tensor,
 };
@@ -177,10 +178,7 @@ fn copy_array<T: Element, const N: usize>(
 where
     Rank<N>: Dimension,
 {
-    let (from, into) = (shape_of(array), target.shape());
-    if from != into {
-        return Err(Error::ShapeMismatch { from: from.into(), into: into.into() });
-    }
+    check_same_shape(array.shape(), &target.shape())?;
     if let Some(elements) = array.as_slice() {
         return target.copy_from_slice(elements);
     }

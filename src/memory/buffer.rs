@@ -9,7 +9,7 @@ use super::allocation::{Allocation, HostPointer};
 use super::record::{Access, Record};
 use super::submit;
 use crate::scheduler::{Context, MemHandle};
-use crate::{Error, Result, Scheduler};
+use crate::{Result, Scheduler};
 
 pub(crate) struct Buffer {
     pub(super) record: Mutex<Record>,
@@ -57,9 +57,7 @@ impl Buffer {
     }
 
     pub(super) fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
-        if !scheduler.shares_context_with(&self.scheduler) {
-            return Err(Error::OtherContext { what: "the scheduler" });
-        }
+        self.scheduler.check_context_of("the scheduler", scheduler)?;
         // This closes forgotten maps, so that a map and its unmap are always on one queue. Maps
         // may share an address, and then an unmap on another queue could overtake any of them.
         if Access::whole(self).claim()?.record.exposed {

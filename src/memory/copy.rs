@@ -4,19 +4,15 @@ use std::ptr;
 
 use super::rectangle::Rectangle;
 use super::{View, ViewMut, host, submit};
+use crate::Result;
+use crate::error::check_same_shape;
 use crate::layout::Region;
-use crate::{Error, Result};
 
 impl ViewMut<'_> {
     /// Copies a view with elements of the same size.
     pub(crate) fn copy_from(self, source: &View<'_>) -> Result<()> {
         let (from, to) = (source.layout(), self.layout());
-        if from.shape() != to.shape() {
-            return Err(Error::ShapeMismatch {
-                from: from.shape().to_vec(),
-                into: to.shape().to_vec(),
-            });
-        }
+        check_same_shape(&from.shape(), &to.shape())?;
         assert_eq!(from.element_size(), to.element_size());
         let [from, to] = Region::simplify_together([from.region(), to.region()]);
         let target = self.as_view();

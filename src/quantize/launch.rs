@@ -1,5 +1,6 @@
 //! The host side of `quantize.cl`.
 
+use crate::error::check_same_shape;
 use crate::{
     Arg, DataType, DeviceKind, Element, Error, Launch, QuantizationInfo, Quantized, Result,
     SubTensor, SubTensorMut, Tensor, cl_program,
@@ -62,12 +63,8 @@ fn convert<T: Element, S: Element, const N: usize>(
     quantization: Option<&QuantizationInfo>,
 ) -> Result<()> {
     let (shape, scheduler) = (target.shape(), target.scheduler().clone());
-    if source.shape() != shape {
-        return Err(Error::ShapeMismatch { from: source.shape().into(), into: shape.into() });
-    }
-    if !source.scheduler().shares_context_with(&scheduler) {
-        return Err(Error::OtherContext { what: "the source" });
-    }
+    check_same_shape(&source.shape(), &shape)?;
+    scheduler.check_context_of("the source", source.scheduler())?;
     let quantization = quantization.ok_or_else(|| Error::Quantization {
         reason: "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`"
             .into(),

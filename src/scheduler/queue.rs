@@ -161,6 +161,11 @@ impl Scheduler {
         Arc::ptr_eq(&self.0.context, &other.0.context)
     }
 
+    /// Fails, blaming `what`, unless `other` is of this context.
+    pub(crate) fn check_context_of(&self, what: &'static str, other: &Self) -> Result<()> {
+        if self.shares_context_with(other) { Ok(()) } else { Err(Error::OtherContext { what }) }
+    }
+
     pub(crate) fn context(&self) -> &Context {
         &self.0.context
     }

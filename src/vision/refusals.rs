@@ -13,5 +13,5 @@ pub(super) fn check_limit(what: &'static str, found: usize, limit: usize) -> Res
 }
 
 pub(super) fn check_context(what: &'static str, its: &Scheduler, ours: &Scheduler) -> Result<()> {
-    if its.shares_context_with(ours) { Ok(()) } else { Err(Error::OtherContext { what }) }
+    ours.check_context_of(what, its)
 }
