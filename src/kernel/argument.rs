@@ -51,7 +51,6 @@ pub(super) enum Value<'a> {
     Object {
         view: View<'a>,
         access: Access<'a>,
-        writable: bool,
     },
     /// Every built-in type fits without an allocation.
     Scalar(SmallVec<[u8; 128]>),
@@ -135,7 +134,7 @@ impl<'a, O: ClObject<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for &'
     #[inline]
     fn into_arg(self) -> Arg<'a> {
         let view = self.handle().view;
-        Arg::of::<O::Element>(Value::Object { access: view.access(), view, writable: false })
+        Arg::of::<O::Element>(Value::Object { access: view.access(), view })
     }
 }
 
@@ -143,7 +142,7 @@ impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for
     #[inline]
     fn into_arg(self) -> Arg<'a> {
         let (view, access) = self.handle_mut().view.into_access();
-        Arg::of::<O::Element>(Value::Object { view, access, writable: true })
+        Arg::of::<O::Element>(Value::Object { view, access })
     }
 }
 

@@ -93,7 +93,7 @@ impl Parameter {
     /// Why `argument` does not suit it, the element aside.
     #[inline]
     pub(super) fn objection(&self, argument: &Arg<'_>) -> Option<String> {
-        let (view, writable) = match (self.passing, &argument.value) {
+        let (view, access) = match (self.passing, &argument.value) {
             (Passing::Unsupported, _) => {
                 return Some(format!("cltensor has no argument for `{self}`"));
             }
@@ -103,16 +103,16 @@ impl Parameter {
             (Passing::Local, Value::Local { .. }) => {
                 return Some("a `Local` needs at least one element".into());
             }
-            (Passing::Pointer, Value::Object { view, writable, .. }) => (view, writable),
-            (Passing::Tensor { rank }, Value::Object { view, writable, .. })
+            (Passing::Pointer, Value::Object { view, access }) => (view, access),
+            (Passing::Tensor { rank }, Value::Object { view, access })
                 if view.layout().shape().len() == rank =>
             {
-                (view, writable)
+                (view, access)
             }
             _ => return Some(self.mismatch(argument)),
         };
         let layout = view.layout();
-        if self.writes && !writable {
+        if self.writes && !access.writes() {
             return Some(format!(
                 "`{self}` is not `const`, so it takes `&mut object`, but was given `&object`"
             ));

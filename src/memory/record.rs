@@ -49,6 +49,10 @@ impl<'a> Access<'a> {
         Self { buffer, usage: Usage { writes: true, part: None } }
     }
 
+    pub(crate) fn writes(&self) -> bool {
+        self.usage.writes
+    }
+
     /// Locks the record and readies the buffer for this access.
     pub(super) fn claim(self) -> Result<Claim<'a>> {
         let mut claim = self.buffer.lock(false);
