@@ -46,7 +46,7 @@ impl ViewMut<'_> {
 
     fn copy_through_host(self, source: &View<'_>) -> Result<()> {
         let source = source.map()?;
-        let mut target = self.map(false)?;
+        let mut target = self.map_overwrite()?;
         let (to, bytes) = target.region_and_bytes();
         host::copy((source.bytes(), source.region()), (bytes, to))?;
         source.unmap().and(target.unmap())

@@ -63,7 +63,7 @@ impl ViewMut<'_> {
         if !self.as_view().is_quicker_on_host(true) {
             return self.fill_on_device(pattern);
         }
-        let mut mapping = self.map(false)?;
+        let mut mapping = self.map_overwrite()?;
         let (region, bytes) = mapping.region_and_bytes();
         host::fill(bytes, &region.simplified(), pattern)?;
         mapping.unmap()

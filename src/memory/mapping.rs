@@ -48,13 +48,14 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
-    /// Without `download`, the elements are initialised but unspecified.
-    pub(crate) fn map(self, download: bool) -> Result<MappingMut<'a>> {
-        let mut mapping = self.start_map(download)?;
+    /// The elements are initialised but unspecified.
+    pub(super) fn map_overwrite(self) -> Result<MappingMut<'a>> {
+        let mut mapping = self.start_map(false)?;
         mapping.wait().map(|()| mapping)
     }
 
-    /// A mapping that shows no bytes until it has been waited for.
+    /// A mapping that shows no bytes until it has been waited for. Without `download`, they are
+    /// then initialised but unspecified.
     #[inline]
     pub(crate) fn start_map(self, download: bool) -> Result<MappingMut<'a>> {
         let (view, access) = self.into_access();

@@ -50,7 +50,7 @@ impl ViewMut<'_> {
             return self.as_view().buffer().context().check();
         }
         if !self.as_view().is_staged() {
-            let mut mapping = self.map(false)?;
+            let mut mapping = self.map_overwrite()?;
             let (to, target) = mapping.region_and_bytes();
             host::copy((source, &region.packed()), (target, to))?;
             return mapping.unmap();
