@@ -58,10 +58,13 @@ pub fn histogram<T: Sample, const N: usize>(
     check_context("the distribution", bins.scheduler(), image.scheduler())?;
     check_limit("the number of elements", image.num_elements(), u32::MAX as usize)?;
     let (image, mut shape) = (image.cast::<u8>()?, [1; 6]);
-    shape[6 - N..].copy_from_slice(&image.shape());
-    // One long row is the quickest to read, where the layout allows it.
-    let row = image.reshape([1, 1, 1, 1, 1, image.num_elements()]);
-    let bytes = row.or_else(|_| image.reshape(shape))?;
+    if image.is_contiguous() {
+        // One long row is the quickest to read.
+        shape[5] = image.num_elements();
+    } else {
+        shape[6 - N..].copy_from_slice(&image.shape());
+    }
+    let bytes = image.reshape(shape)?;
     count::<T>(&bytes, bins, Tuning::of(bytes.scheduler()))
 }
 
