@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{DataType, Format};
+use crate::element::{DataType, Format};
 
 /// `Result` with this library's [`Error`] as the default error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -53,25 +53,6 @@ pub use cltensor_macros::cl_object;
 #[doc = include_str!("../docs/kernels.md")]
 pub use cltensor_macros::cl_program;
 
-/// Makes a `#[repr(C)]` struct an [`Element`](trait@Element).
-///
-/// The struct is `Copy`, is not generic, has no padding, and has only elements for fields; anything
-/// else fails to compile. This also implements bytemuck's `Pod` and `Zeroable`, so do not derive
-/// those.
-///
-/// ```
-/// use cltensor::{Element, Tensor};
-///
-/// #[derive(Clone, Copy, Element)]
-/// #[repr(C)]
-/// struct Keypoint { position: [f32; 2], score: f32, octave: u32 }
-///
-/// let mut keypoints = Tensor::<Keypoint, 1>::new([500])?;
-/// keypoints.map::<Keypoint>()?[0].score = 0.9;
-/// # Ok::<(), cltensor::Error>(())
-/// ```
-pub use cltensor_macros::Element;
-
 /// What generated code calls. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {

@@ -12,6 +12,25 @@ pub use data_type::{DataType, Format};
 pub use quantization_info::QuantizationInfo;
 pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
 
+/// Makes a `#[repr(C)]` struct an [`Element`](trait@Element).
+///
+/// The struct is `Copy`, is not generic, has no padding, and has only elements for fields; anything
+/// else fails to compile. This also implements bytemuck's `Pod` and `Zeroable`, so do not derive
+/// those.
+///
+/// ```
+/// use cltensor::{Element, Tensor};
+///
+/// #[derive(Clone, Copy, Element)]
+/// #[repr(C)]
+/// struct Keypoint { position: [f32; 2], score: f32, octave: u32 }
+///
+/// let mut keypoints = Tensor::<Keypoint, 1>::new([500])?;
+/// keypoints.map::<Keypoint>()?[0].score = 0.9;
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub use cltensor_macros::Element;
+
 /// The alignment of every mapping, and so the most that an element may ask for.
 pub(crate) const MAX_ALIGNMENT: usize = 16;
 

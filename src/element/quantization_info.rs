@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The scale and offset of a whole tensor, or one pair for each index along one axis.
 ///

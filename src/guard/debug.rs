@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Debug, Formatter};
 
-use crate::{Element, Mapped, MappedMut};
+use crate::element::Element;
+use crate::guard::{Mapped, MappedMut};
 
 /// Past this many elements, only the ends of each axis are printed.
 const PRINTED_WHOLE: usize = 256;

@@ -8,9 +8,10 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::rows::{Rows, elements};
 use super::{GuardIndex, Pending};
-use crate::layout::Layout;
+use crate::element::{DataType, Element, Format, QuantizationInfo};
+use crate::error::Result;
+use crate::layout::{DataLayout, Layout, Padding};
 use crate::memory::{Mapping, MappingMut, View, ViewMut};
-use crate::{DataLayout, DataType, Element, Format, Padding, QuantizationInfo, Result};
 
 /// An object's elements in host memory, for reading. `map_read` makes one, and dropping it unmaps.
 ///

@@ -7,7 +7,7 @@ use std::{fmt, thread};
 
 use parking_lot::Mutex;
 
-use crate::Result;
+use crate::error::Result;
 use crate::scheduler::Command;
 
 /// A guard on its way. Nothing can be read until [`wait`](Self::wait) or `.await` has returned it.

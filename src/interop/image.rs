@@ -5,10 +5,11 @@ use std::ops::Deref;
 use bytemuck::{Pod, cast_slice, cast_vec};
 use image::{ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
-use crate::error::check_same_shape;
-use crate::{
-    Element, Error, Format, Result, Scheduler, SubTensor, SubTensorMut, Tensor, TensorInfo,
-};
+use crate::element::{Element, Format};
+use crate::error::{Error, Result, check_same_shape};
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::layout::TensorInfo;
+use crate::scheduler::Scheduler;
 
 /// A pixel of the `image` crate that a tensor can hold. Needs the `image` feature.
 ///

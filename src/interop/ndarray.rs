@@ -2,10 +2,11 @@
 
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
 
-use crate::error::check_same_shape;
-use crate::{
-    Element, Error, Mapped, MappedMut, Result, Scheduler, SubTensor, SubTensorMut, Tensor,
-};
+use crate::element::Element;
+use crate::error::{Error, Result, check_same_shape};
+use crate::guard::{Mapped, MappedMut};
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::scheduler::Scheduler;
 
 /// ndarray's `Ix1` to `Ix6`.
 type Rank<const N: usize> = Dim<[usize; N]>;

@@ -7,8 +7,9 @@ use disqualified::ShortName;
 use smallvec::SmallVec;
 
 use super::types::RustType;
+use crate::element::Element;
 use crate::memory::{Access, View};
-use crate::{ClObject, ClObjectMut, Element};
+use crate::object::{ClObject, ClObjectMut};
 
 /// Room for `len` elements in each work-group, to give for a `__local T*` parameter.
 ///

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 
 use super::entry::Entry;
 use super::types::{KernelType, RustType};
+use crate::error::{Error, Result};
 use crate::scheduler::{Context, ProgramHandle, choice};
-use crate::{Error, Result};
 
 const HEADER: &str = include_str!("header.cl");
 

@@ -14,10 +14,10 @@ use super::grid::{Grid, GroupLimits};
 use super::parameter::{Parameter, as_written};
 use super::report::Report;
 use super::signature::Passing;
+use crate::error::{Error, Result};
 use crate::layout::{Layout, MAX_RANK};
 use crate::memory::{Access, submit};
-use crate::scheduler::{Command, Context, DriverResult, KernelHandle, ProgramHandle};
-use crate::{Error, Result, Scheduler};
+use crate::scheduler::{Command, Context, DriverResult, KernelHandle, ProgramHandle, Scheduler};
 
 pub(super) struct Entry {
     pub(super) name: String,

@@ -1,7 +1,7 @@
 //! The sizes and the queue of a launch.
 
-use crate::Scheduler;
 use crate::layout::Axes;
+use crate::scheduler::Scheduler;
 
 /// How many work-items a launch has, how they are grouped, and which queue it goes to.
 ///

@@ -4,7 +4,8 @@ use super::argument::Value;
 use super::entry::Entry;
 use super::parameter::Parameter;
 use super::{Arg, Launch, Program};
-use crate::{Error, Event, Result, Scheduler};
+use crate::error::{Error, Result};
+use crate::scheduler::{Event, Scheduler};
 
 const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 

@@ -8,9 +8,9 @@ use opencl3::kernel as cl;
 use super::argument::{Arg, Value};
 use super::signature::Passing;
 use super::types::KernelType;
+use crate::error::Result;
 use crate::layout::Layout;
-use crate::scheduler::{DriverResult, KernelHandle};
-use crate::{Device, Result};
+use crate::scheduler::{Device, DriverResult, KernelHandle};
 
 /// One parameter as the user wrote it. A `TENSORn` is two or three to the driver.
 #[derive(Debug)]

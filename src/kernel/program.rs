@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::build::Built;
 use super::entry::Entry;
 use super::{Args, Launch};
-use crate::{Event, Result, Scheduler};
+use crate::error::Result;
+use crate::scheduler::{Event, Scheduler};
 
 /// OpenCL C that has been built for one context. Clones share the build, and any thread may use it.
 ///

@@ -1,8 +1,9 @@
 //! Checked mode: where `ATn` records a stray access. `header.cl` has the other half.
 
-use crate::layout::{Layout, MAX_RANK};
+use crate::error::Result;
+use crate::layout::{Layout, MAX_RANK, TensorInfo};
 use crate::memory::Storage;
-use crate::{Result, Scheduler, TensorInfo};
+use crate::scheduler::Scheduler;
 
 /// Where the spare element starts, which stray accesses go to.
 const SPARE: usize = 128;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::build::Built;
 use super::parameter::Parameter;
 use super::types::{KernelType, RustType};
+use crate::error::{Error, Result};
 use crate::scheduler::Context;
-use crate::{Error, Result};
 
 /// A source, and what the macro read in it.
 #[derive(Debug)]

@@ -8,7 +8,10 @@ use std::sync::Arc;
 use super::signature::Source;
 use super::verified::Verified;
 use super::{Arg, Launch, Local, Program};
-use crate::{ClObject, ClObjectMut, Element, Event, Result, Scheduler};
+use crate::element::Element;
+use crate::error::Result;
+use crate::object::{ClObject, ClObjectMut};
+use crate::scheduler::{Event, Scheduler};
 
 /// A program whose kernels were found to have the signatures that the macro read.
 #[derive(Clone)]

@@ -4,8 +4,7 @@ use std::any::{TypeId, type_name};
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::Element;
-use crate::element::{CType, element_size, identifier};
+use crate::element::{CType, Element, element_size, identifier};
 
 const SCALARS: [&str; 11] =
     ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use super::build::Built;
 use super::signature::Source;
 use crate::element::CType;
+use crate::error::{Error, Result};
 use crate::scheduler::Context;
-use crate::{Error, Result};
 
 /// Options may be made at run time, so not every build with them can be kept.
 const MAX_RECENT: usize = 8;
@@ -74,7 +74,7 @@ impl Kept {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Scheduler;
+    use crate::scheduler::Scheduler;
 
     crate::cl_program! { struct Idle = source "__kernel void idle(int unused) {}"; }
 

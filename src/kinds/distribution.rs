@@ -1,6 +1,6 @@
 //! The 1-D distribution.
 
-use crate::cl_object;
+use cltensor_macros::cl_object;
 
 cl_object! {
     /// Counts of the values from `offset` up to `offset + range`, in `num_bins` equal bins.

@@ -1,6 +1,7 @@
 //! The HOG model.
 
-use crate::{HogInfo, cl_object};
+use crate::kinds::HogInfo;
+use cltensor_macros::cl_object;
 
 cl_object! {
     /// A linear classifier over histograms of oriented gradients: the weights, then the bias.

@@ -1,6 +1,6 @@
 //! The parameters of a HOG descriptor.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How a block's histogram is normalised.
 ///

@@ -1,6 +1,10 @@
 //! What tensors and sub-tensors have in common, beyond what every object has.
 
-use crate::{ClObject, Element, Error, Result, SubTensor, SubTensorMut, Tensor, TensorInfo};
+use crate::element::Element;
+use crate::error::{Error, Result};
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::layout::TensorInfo;
+use crate::object::ClObject;
 
 /// A tensor's scales and offsets in device memory, to give to a kernel.
 ///

@@ -2,10 +2,14 @@
 
 use std::marker::PhantomData;
 
+use crate::element::{Element, Holds};
+use crate::error::Result;
+use crate::guard::MappedMut;
 use crate::layout::{Axes, ElementLayout};
 use crate::memory::Narrowing;
 use crate::object::window::{Place, Window, WindowMut};
-use crate::{ClObject, ClObjectMut, Element, Holds, MappedMut, Result, cl_object};
+use crate::object::{ClObject, ClObjectMut};
+use cltensor_macros::cl_object;
 
 cl_object! {
     /// A window of any object or view. It shares the parent's buffer, and maps, fills and copies

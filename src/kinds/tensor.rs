@@ -2,10 +2,14 @@
 
 use std::marker::PhantomData;
 
-use crate::layout::Layout;
+use crate::element::{Element, QuantizationInfo};
+use crate::error::{Error, Result};
+use crate::layout::{Layout, TensorInfo};
 use crate::memory::{Storage, zeroed_vec};
 use crate::object::owned::Owned;
-use crate::{Element, Error, QuantizationInfo, Result, Scheduler, TensorInfo, cl_mem, cl_object};
+use crate::scheduler::Scheduler;
+use cltensor_macros::cl_object;
+use opencl3::types::cl_mem;
 
 cl_object! {
     /// An array of `T` with `N` axes, 1 to 6, in a device's memory. A new one holds zeros.

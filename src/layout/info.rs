@@ -1,7 +1,8 @@
 //! The description of a tensor.
 
 use super::Layout;
-use crate::{Element, Error, Format, QuantizationInfo, Result};
+use crate::element::{Element, Format, QuantizationInfo};
+use crate::error::{Error, Result};
 
 /// Spare elements around each plane of the two innermost axes, which kernels may read.
 ///

@@ -2,8 +2,9 @@
 
 use super::info::Meaning;
 use super::{Axes, Padding, Region, TensorInfo};
-use crate::element::element_size;
-use crate::{DataLayout, Element, Error, Format, QuantizationInfo, Result};
+use crate::element::{Element, Format, QuantizationInfo, element_size};
+use crate::error::{Error, Result};
+use crate::layout::DataLayout;
 
 /// All that a layout knows of its element.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use disqualified::ShortName;
 
 use super::info::Meaning;
 use super::{Axes, ElementLayout, Layout, Padding};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Layout {
     /// The same elements, as a view.

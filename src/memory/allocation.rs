@@ -6,9 +6,9 @@ use std::ptr::{self, NonNull};
 use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
 
-use crate::element::MAX_ALIGNMENT;
-use crate::scheduler::{Context, DriverResult, MemHandle};
-use crate::{Element, Error, Result, Scheduler, TransferPath};
+use crate::element::{Element, MAX_ALIGNMENT};
+use crate::error::{Error, Result};
+use crate::scheduler::{Context, DriverResult, MemHandle, Scheduler, TransferPath};
 
 /// What OpenCL promises for a buffer that the driver allocates: the size of `long16`.
 const DRIVER_ALIGNMENT: usize = 128;

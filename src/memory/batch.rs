@@ -6,8 +6,8 @@ use opencl3::types::{cl_command_queue, cl_event};
 use smallvec::SmallVec;
 
 use super::record::{Access, Claim};
-use crate::scheduler::{Command, Context};
-use crate::{Result, Scheduler};
+use crate::error::Result;
+use crate::scheduler::{Command, Context, Scheduler};
 
 /// The commands of one operation. While it exists, the buffers that it may use are locked, have
 /// no mapping that forbids the use, and its queue is ordered after their earlier commands.

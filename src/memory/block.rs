@@ -11,8 +11,8 @@ use opencl3::memory::CL_MEM_ALLOC_HOST_PTR;
 use super::allocation::HostPointer;
 use super::commands::map_buffer;
 use super::zeroed_vec;
-use crate::Result;
 use crate::element::MAX_ALIGNMENT;
+use crate::error::Result;
 use crate::scheduler::{Command, Context, MemHandle, QueueHandle};
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use super::allocation::{Allocation, HostPointer};
 use super::record::{Access, Record};
 use super::submit;
-use crate::scheduler::{Context, MemHandle};
-use crate::{Result, Scheduler};
+use crate::error::Result;
+use crate::scheduler::{Context, MemHandle, Scheduler};
 
 pub(crate) struct Buffer {
     pub(super) record: Mutex<Record>,

@@ -5,9 +5,9 @@ use std::ffi::{CStr, CString};
 use parking_lot::Mutex;
 
 use super::batch::Batch;
+use crate::error::Result;
 use crate::layout::{MAX_RANK, Region};
-use crate::scheduler::{Command, Context, KernelHandle, MemHandle};
-use crate::{DeviceKind, Result};
+use crate::scheduler::{Command, Context, DeviceKind, KernelHandle, MemHandle};
 
 /// The kernels, and the bytes in the word that each moves. Widest first.
 const WORDS: [(&CStr, usize); 3] = [(c"move_uint4", 16), (c"move_uint", 4), (c"move_uchar", 1)];

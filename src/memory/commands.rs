@@ -12,8 +12,8 @@ use opencl3::types::{CL_NON_BLOCKING, cl_command_queue, cl_event};
 use super::allocation::HostPointer;
 use super::batch::Batch;
 use super::rectangle::Rectangle;
+use crate::error::{Error, Result};
 use crate::scheduler::{Command, KernelHandle, MemHandle};
-use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {

@@ -4,8 +4,7 @@ use std::ptr;
 
 use super::rectangle::Rectangle;
 use super::{View, ViewMut, host, submit};
-use crate::Result;
-use crate::error::check_same_shape;
+use crate::error::{Result, check_same_shape};
 use crate::layout::Region;
 
 impl ViewMut<'_> {

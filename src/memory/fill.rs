@@ -5,9 +5,9 @@ use std::slice;
 use super::batch::Batch;
 use super::byte_kernel::WordRange;
 use super::{View, ViewMut, host, submit};
+use crate::error::Result;
 use crate::layout::Region;
-use crate::scheduler::MemHandle;
-use crate::{DeviceKind, Result};
+use crate::scheduler::{DeviceKind, MemHandle};
 
 /// OpenCL's widest fill pattern.
 const MAX_PATTERN: usize = 128;

@@ -8,8 +8,8 @@ use std::thread;
 use bytemuck::Zeroable;
 use parking_lot::Mutex;
 
+use crate::error::{Error, Result};
 use crate::layout::Region;
-use crate::{Error, Result};
 
 /// The least that repays starting a thread.
 const BYTES_PER_THREAD: usize = 2 << 20;

@@ -6,9 +6,9 @@ use super::allocation::HostPointer;
 use super::batch::run;
 use super::record::{Access, Backing, Claim, MappingId};
 use super::{Buffer, View, ViewMut};
+use crate::error::{Error, Result};
 use crate::layout::Region;
 use crate::scheduler::Command;
-use crate::{Error, Result};
 
 /// A mapping for reading, closed on drop.
 ///

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 
 use super::block::{Block, Reservation};
-use crate::scheduler::{Context, QueueHandle};
-use crate::{Result, Scheduler};
+use crate::error::Result;
+use crate::scheduler::{Context, QueueHandle, Scheduler};
 
 const DEFAULT_LIMIT: usize = 1 << 30;
 const SMALLEST_BLOCK: usize = 4096;

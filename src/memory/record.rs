@@ -8,9 +8,9 @@ use super::allocation::HostPointer;
 use super::batch::run;
 use super::block::Block;
 use super::staged::Download;
+use crate::error::{Error, Result};
 use crate::layout::Region;
 use crate::scheduler::Command;
-use crate::{Error, Result};
 
 /// How an operation or a mapping uses a buffer. Only views make one, so a borrow backs it.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Copies between a view and a dense slice.
 
 use super::{View, ViewMut, host};
-use crate::Result;
+use crate::error::Result;
 use crate::layout::Region;
 
 /// What passes through one block: short enough to overlap with others, and long enough to repay

@@ -6,9 +6,9 @@ use super::commands::Direction;
 use super::record::{Access, Claim};
 use super::rectangle::Rectangle;
 use super::{Buffer, View};
+use crate::error::Result;
 use crate::layout::Region;
-use crate::scheduler::Command;
-use crate::{Result, TransferPath};
+use crate::scheduler::{Command, TransferPath};
 
 /// A region on its way into a block. The block's last use is the command that brings it.
 pub(super) struct Download {

@@ -6,8 +6,10 @@ use super::Buffer;
 use super::allocation::Allocation;
 use super::batch::run;
 use super::record::{Access, Usage};
+use crate::element::{Element, QuantizationInfo};
+use crate::error::{Error, Result};
 use crate::layout::{Axes, ElementLayout, Layout};
-use crate::{Element, Error, QuantizationInfo, Result, Scheduler};
+use crate::scheduler::Scheduler;
 
 /// A buffer and the layout of its owner. All of its bytes are initialised.
 pub(crate) struct Storage {

@@ -5,7 +5,8 @@ use std::fmt::{self, Debug, Formatter};
 use disqualified::ShortName;
 
 use super::Handle;
-use crate::{Element, Padding};
+use crate::element::Element;
+use crate::layout::Padding;
 
 /// Prints a kind's name, the given fields, and what its handle knows.
 pub fn describe<T: Element, const N: usize>(

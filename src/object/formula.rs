@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Debug;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const OVERFLOW: &str = "overflows";
 const ZERO_DIVISOR: &str = "divides by zero";

@@ -6,8 +6,11 @@ use std::marker::PhantomData;
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
 use opencl3::types::cl_mem;
 
+use crate::element::Element;
+use crate::error::Result;
+use crate::guard::{Mapped, MappedMut, Pending};
 use crate::memory::{View, ViewMut, zeroed_vec};
-use crate::{Element, Mapped, MappedMut, Pending, Result, Scheduler};
+use crate::scheduler::Scheduler;
 
 /// Proof that an object of `T` and rank `N` may be read for `'a`. It is opaque: see
 /// [`ClObject`](crate::ClObject).

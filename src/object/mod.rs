@@ -11,7 +11,7 @@ pub(crate) mod window;
 
 pub use handle::{Handle, HandleMut};
 
-use crate::Element;
+use crate::element::Element;
 
 /// An object or view of rank `N`, for code that takes any kind.
 ///

@@ -3,9 +3,11 @@
 use std::marker::PhantomData;
 
 use super::{Handle, HandleMut};
-use crate::layout::Layout;
+use crate::element::Element;
+use crate::error::Result;
+use crate::layout::{Layout, TensorInfo};
 use crate::memory::Storage;
-use crate::{Element, Result, Scheduler, TensorInfo};
+use crate::scheduler::Scheduler;
 
 /// A buffer of `T` with `N` axes.
 pub struct Owned<T, const N: usize> {

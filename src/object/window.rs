@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use super::{ClObjectMut, Handle, HandleMut};
-use crate::layout::Axes;
+use crate::element::Element;
+use crate::error::{Error, Result};
+use crate::layout::{Axes, Padding, TensorInfo};
 use crate::memory::{Narrowing, View, ViewMut};
-use crate::{Element, Error, Padding, Result, TensorInfo};
 
 /// Where a window of rank `N` is asked to be. Making a view from it checks it.
 #[derive(Clone, Copy)]

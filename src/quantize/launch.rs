@@ -1,10 +1,11 @@
 //! The host side of `quantize.cl`.
 
-use crate::error::check_same_shape;
-use crate::{
-    Arg, DataType, DeviceKind, Element, Error, Launch, QuantizationInfo, Quantized, Result,
-    SubTensor, SubTensorMut, Tensor, cl_program,
-};
+use crate::element::{DataType, Element, QuantizationInfo, Quantized};
+use crate::error::{Error, Result, check_same_shape};
+use crate::kernel::{Arg, Launch};
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::scheduler::DeviceKind;
+use cltensor_macros::cl_program;
 
 cl_program! { struct Kernels = "src/quantize/quantize.cl"; }
 
@@ -154,7 +155,8 @@ fn channels(quantization: &QuantizationInfo) -> impl Iterator<Item = [i32; 4]> +
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Padding, QSymm16, TensorInfo};
+    use crate::element::QSymm16;
+    use crate::layout::{Padding, TensorInfo};
 
     /// Any device can run it, so this tests it where there is no GPU.
     #[test]

@@ -2,9 +2,11 @@
 
 mod launch;
 
-use crate::{
-    ClObject, QuantizationInfo, Quantized, Result, SubTensor, SubTensorMut, Tensor, TensorInfo,
-};
+use crate::element::{QuantizationInfo, Quantized};
+use crate::error::Result;
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::layout::TensorInfo;
+use crate::object::ClObject;
 
 /// A dense tensor with the shape and data layout of `info`.
 fn dense<const N: usize>(info: &TensorInfo<N>) -> TensorInfo<N> {

@@ -11,7 +11,7 @@ use opencl3::types::cl_event;
 use super::DriverResult;
 use super::queue::QueueId;
 use super::raw::EventHandle;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What the library has seen of a command. It only ever advances.
 #[derive(Clone, Copy)]

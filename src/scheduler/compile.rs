@@ -7,7 +7,7 @@ use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::program as cl;
 
 use super::{Context, DriverResult, KernelHandle, ProgramHandle};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Context {
     /// Builds a source. A compiler's complaint is an `Error::Build` with the raw log.

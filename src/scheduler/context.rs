@@ -12,7 +12,7 @@ use parking_lot::{Mutex, RwLock};
 use super::command::Status;
 use super::raw::ContextHandle;
 use super::{Command, Device, DriverResult, TransferPath};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The commands of one queue whose outcome has not been seen, oldest first.
 pub(super) type Log = Mutex<VecDeque<Command>>;

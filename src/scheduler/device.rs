@@ -8,7 +8,7 @@ use opencl3::platform::Platform;
 use opencl3::types::cl_device_id;
 
 use super::{DriverResult, choice};
-use crate::Result;
+use crate::error::Result;
 
 /// How a map reaches a buffer. Guards show and write the same on both paths.
 ///
@@ -74,12 +74,15 @@ struct Facts {
     platform: Platform,
     platform_name: String,
     version: String,
+    driver_version: String,
+    extensions: String,
     kind: DeviceKind,
     compute_units: u32,
     memory_size: u64,
     max_buffer_size: u64,
     local_memory_size: u64,
     max_work_group_size: usize,
+    max_parameter_size: usize,
     is_remote: bool,
     shares_host_memory: bool,
     fine_grained_svm: bool,
@@ -110,6 +113,9 @@ impl Device {
         Ok(Self(Arc::new(Facts {
             name: raw.name().called(INFO)?.trim().to_owned(),
             platform_name: platform.name().called("clGetPlatformInfo")?,
+            driver_version: raw.driver_version().called(INFO)?.trim().to_owned(),
+            extensions: raw.extensions().called(INFO)?,
+            max_parameter_size: raw.max_parameter_size().called(INFO)?,
             compute_units: raw.max_compute_units().called(INFO)?,
             memory_size: raw.global_mem_size().called(INFO)?,
             max_buffer_size: raw.max_mem_alloc_size().called(INFO)?,
@@ -141,6 +147,16 @@ impl Device {
         &self.0.platform_name
     }
 
+    /// The version of its driver, in the vendor's own words.
+    pub fn driver_version(&self) -> &str {
+        &self.0.driver_version
+    }
+
+    /// Whether it lists an extension, such as `cl_khr_fp16`.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.0.extensions.split_whitespace().any(|extension| extension == name)
+    }
+
     /// Whether it is a GPU or a CPU.
     pub fn kind(&self) -> DeviceKind {
         self.0.kind
@@ -149,6 +165,11 @@ impl Device {
     /// How many work-groups it can run side by side.
     pub fn compute_units(&self) -> usize {
         self.0.compute_units as usize
+    }
+
+    /// The bytes of memory that it has for buffers.
+    pub fn global_memory_size(&self) -> u64 {
+        self.0.memory_size
     }
 
     /// The most bytes that one buffer may hold.
@@ -178,6 +199,12 @@ impl Device {
 
     pub(crate) fn id(&self) -> cl_device_id {
         self.0.raw.id()
+    }
+
+    /// The most bytes that all arguments of one launch may take.
+    #[allow(dead_code)]
+    pub(crate) fn max_parameter_size(&self) -> usize {
+        self.0.max_parameter_size
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {

@@ -6,7 +6,7 @@ use opencl3::platform::platform::get_platform_ids;
 use parking_lot::Mutex;
 
 use super::{Device, DeviceKind, DriverResult, variable};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// `CL_PLATFORM_NOT_FOUND_KHR`: the loader found no driver.
 const NO_PLATFORM: i32 = -1001;

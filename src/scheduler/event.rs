@@ -7,7 +7,7 @@ use opencl3::event::{
 };
 
 use super::{Command, DriverResult, Scheduler};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A launched kernel. It may be dropped: later operations on the kernel's objects wait anyway.
 ///

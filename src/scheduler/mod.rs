@@ -17,7 +17,7 @@ pub use event::Event;
 pub use queue::Scheduler;
 pub(crate) use raw::{DriverResult, KernelHandle, MemHandle, ProgramHandle, QueueHandle};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The value of an environment variable. An empty one counts as unset.
 fn variable(name: &str) -> Option<String> {

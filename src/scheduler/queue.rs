@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::context::Log;
 use super::raw::EventHandle;
 use super::{Command, Context, Device, DriverResult, QueueHandle, TransferPath};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A program that never waits still has its log trimmed, each time it grows by this many.
 const LOG_TRIM_INTERVAL: usize = 64;

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 
 use opencl3::error_codes::{ClError, error_text};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Names the OpenCL call behind a status code.
 pub(crate) trait DriverResult<T> {

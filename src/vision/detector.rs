@@ -7,7 +7,9 @@ use super::hog::{Hit, Level, Pipeline, Program};
 use super::refusals::check_context;
 use super::tuning::Tuning;
 use super::{DetectOptions, Pixel};
-use crate::{ClObject, Hog, Result, SubTensor, Tensor};
+use crate::error::Result;
+use crate::kinds::{Hog, SubTensor, Tensor};
+use crate::object::ClObject;
 
 /// Hits come back in runs of this many, so that every frame reuses one staging block.
 const HITS_PER_READ: usize = 4096;
@@ -178,7 +180,7 @@ impl Detection {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::HogInfo;
+    use crate::kinds::HogInfo;
 
     /// Otherwise only a GPU would run a GPU's tuning, and only a large image have several sheets.
     #[test]

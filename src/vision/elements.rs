@@ -1,6 +1,6 @@
 //! The elements that the kernels read.
 
-use crate::Element;
+use crate::element::Element;
 
 /// An element that [`histogram`](super::histogram) counts: `u8`, `u16`, `i16` or `i32`.
 #[diagnostic::on_unimplemented(

@@ -1,7 +1,7 @@
 //! How a detector searches.
 
 use super::refusals::parameter;
-use crate::Result;
+use crate::error::Result;
 
 /// How a [`Detector`](super::Detector) searches an image.
 ///

@@ -2,7 +2,8 @@
 
 use std::fmt::Debug;
 
-use crate::{Error, Result, Scheduler};
+use crate::error::{Error, Result};
+use crate::scheduler::Scheduler;
 
 pub(super) fn parameter(name: &'static str, value: impl Debug, allowed: &'static str) -> Error {
     Error::Parameter { name, value: format!("{value:?}"), allowed }

@@ -1,6 +1,8 @@
 //! The shapes of work that suit a device.
 
-use crate::{DeviceKind, Program, Result, Scheduler};
+use crate::error::Result;
+use crate::kernel::Program;
+use crate::scheduler::{DeviceKind, Scheduler};
 
 /// Every tuning gives the same results on every device.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use disqualified::ShortName;
 use npyz::{DType, Endianness, TypeChar};
 
 use super::Problem;
-use crate::{DataType, Element};
+use crate::element::{DataType, Element};
 
 /// A plain dtype, less its byte order.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -13,8 +13,12 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use disqualified::ShortName;
 use npyz::{NpyHeader, Order, WriteOptions, WriterBuilder};
 
+use crate::element::Element;
+use crate::error::{Error, Result};
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::layout::TensorInfo;
 use crate::replace_file::replace_file;
-use crate::{Element, Error, Result, Scheduler, SubTensor, SubTensorMut, Tensor, TensorInfo};
+use crate::scheduler::Scheduler;
 use dtype::Number;
 
 /// A failure that has yet to be told which file it is about.

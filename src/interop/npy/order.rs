@@ -6,7 +6,7 @@ use bytemuck::allocation::try_zeroed_vec;
 use bytemuck::{Pod, cast_slice_mut};
 
 use super::Problem;
-use crate::Error;
+use crate::error::Error;
 
 /// The numbers in a band, unless that leaves it fewer than `MIN_COLUMNS`.
 const BAND_SIZE: usize = 1 << 16;

@@ -3,7 +3,12 @@
 use super::Sample;
 use super::refusals::{check_context, check_limit};
 use super::tuning::Tuning;
-use crate::{ClObject, Distribution1D, Element, Launch, Local, Result, SubTensor, cl_program};
+use crate::element::Element;
+use crate::error::Result;
+use crate::kernel::{Launch, Local};
+use crate::kinds::{Distribution1D, SubTensor};
+use crate::object::ClObject;
+use cltensor_macros::cl_program;
 
 /// The local memory that a work-group may count in.
 const MAX_LOCAL_BYTES: u64 = 32 << 10;
@@ -121,7 +126,7 @@ fn launch([outer @ .., rows, bytes]: [usize; 6], items: usize, max_groups: usize
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Tensor;
+    use crate::kinds::Tensor;
 
     /// Otherwise only a GPU would run a GPU's tuning.
     #[test]

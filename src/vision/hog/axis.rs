@@ -1,6 +1,7 @@
 //! The arithmetic of HOG along one axis of an image. Both axes follow the same rules.
 
-use crate::{Element, HogInfo};
+use crate::element::Element;
+use crate::kinds::HogInfo;
 
 /// A pixel's weight in two neighbouring cells.
 #[derive(Clone, Copy, Element)]

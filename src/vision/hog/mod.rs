@@ -11,7 +11,9 @@ pub(super) use pyramid::Level;
 
 use super::tuning::Tuning;
 use super::{DetectOptions, Pixel};
-use crate::{ClObject, HogInfo, Result, SubTensor, Tensor};
+use crate::error::Result;
+use crate::kinds::{HogInfo, SubTensor, Tensor};
+use crate::object::ClObject;
 
 /// The descriptor of every window of an image, as `[windows down, windows across, values]`.
 ///

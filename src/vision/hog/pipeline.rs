@@ -6,9 +6,13 @@
 use super::axis::{Axis, CellShares};
 use super::program::{BINS_AT_ONCE, Hit, Program};
 use super::pyramid::{Pyramid, Row};
+use crate::element::Element;
+use crate::error::Result;
+use crate::kernel::Launch;
+use crate::kinds::{Hog, HogInfo, HogNorm, Phase, SubTensor, Tensor};
+use crate::scheduler::Scheduler;
 use crate::vision::DetectOptions;
 use crate::vision::refusals::check_limit;
-use crate::{Element, Hog, HogInfo, HogNorm, Launch, Phase, Result, Scheduler, SubTensor, Tensor};
 
 /// Positions are 256ths of a pixel in 32 bits.
 const MAX_SIDE: usize = 1 << 23;

@@ -2,8 +2,12 @@
 
 use super::axis::CellShares;
 use super::pyramid::Row;
+use crate::element::Element;
+use crate::error::Result;
+use crate::kernel::Launch;
+use crate::scheduler::Scheduler;
 use crate::vision::tuning::Tuning;
-use crate::{Element, Launch, Result, Scheduler, cl_program};
+use cltensor_macros::cl_program;
 
 /// How many bins one work-item of `sum_blocks` sums.
 pub(super) const BINS_AT_ONCE: usize = 3;

@@ -11,7 +11,7 @@ use std::iter::successors;
 use std::ops::Range;
 
 use super::axis::Axis;
-use crate::Element;
+use crate::element::Element;
 
 const MAX_LEVELS: usize = 64;
 

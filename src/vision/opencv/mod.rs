@@ -11,8 +11,10 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use self::problem::Problem;
+use crate::error::Result;
+use crate::kinds::{Hog, HogInfo};
 use crate::replace_file::replace_file;
-use crate::{Hog, HogInfo, Result, Scheduler};
+use crate::scheduler::Scheduler;
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 const MAX_NESTING: usize = 16;

@@ -5,7 +5,7 @@ use super::fields::{
     BINS, BLOCK, CELL, Fields, GAMMA, NORM, SIGMA, SIGNED, STRIDE, THRESHOLD, Value, WEIGHTS,
     WINDOW, invalid, number,
 };
-use crate::{HogInfo, HogNorm, Phase};
+use crate::kinds::{HogInfo, HogNorm, Phase};
 
 const COUNT: &str = "a whole number above 0";
 const FINITE: &str = "a finite number";

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{MAX_FILE_SIZE, MAX_NESTING};
-use crate::Error;
+use crate::error::Error;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
