@@ -15,7 +15,7 @@ mod memory;
 mod object;
 mod scheduler;
 
-// Built on the public API. Rustdoc lists their methods after those above.
+// Rustdoc lists their methods after those above.
 mod interop;
 mod quantize;
 #[cfg(any(feature = "npy", feature = "vision"))]

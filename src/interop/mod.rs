@@ -1,4 +1,4 @@
-//! Other crates' types and NumPy's files, a feature each. All of it is built on the public API.
+//! Other crates' types and NumPy's files, a feature each.
 
 #[cfg(feature = "image")]
 pub(crate) mod image;

@@ -1,4 +1,4 @@
-//! Quantizing and dequantizing whole tensors on the device. It is built on the public API.
+//! Quantizing and dequantizing whole tensors on the device.
 
 mod launch;
 
