@@ -2,6 +2,15 @@
 
 use cltensor::{Launch, Program, Result, Scheduler, Tensor, TransferPath};
 
+/// `scripts/test-drivers` shows what this prints.
+#[test]
+fn the_device_has_a_name_and_a_driver() -> Result<()> {
+    let device = Scheduler::get()?.device().clone();
+    assert!(!device.name().is_empty() && !device.driver_version().is_empty());
+    println!("\nDevice: {device}, driver {}", device.driver_version());
+    Ok(())
+}
+
 /// `scripts/test-oclgrind` fails unless it finds this race, which shows that it can find one.
 #[test]
 #[ignore = "races on purpose, in Oclgrind's simulated memory"]
