@@ -30,7 +30,7 @@ pub use element::{
     DataType, Element, Format, Holds, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
     QuantizationInfo, Quantized,
 };
-pub use error::{Error, Result};
+pub use error::{Error, Result, problem};
 pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 #[cfg(feature = "image")]
 pub use interop::image::{ImageElement, ImagePixel};

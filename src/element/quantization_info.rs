@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::error::problem::QuantizationProblem;
 use crate::error::{Error, Result};
 
 /// The scale and offset of a whole tensor, or one pair for each index along one axis.
@@ -59,20 +60,27 @@ impl QuantizationInfo {
     }
 
     pub(crate) fn check(&self, shape: &[usize]) -> Result<()> {
-        let refuse = |reason| Err(Error::Quantization { reason });
+        let refuse = |problem, reason| Err(Error::Quantization { problem, reason });
         if let Some(scale) = self.scales().iter().find(|s| !(s.is_finite() && **s > 0.0)) {
-            return refuse(format!("a quantization scale is {scale}, not finite and positive"));
+            return refuse(
+                QuantizationProblem::Scale,
+                format!("a quantization scale is {scale}, not finite and positive"),
+            );
         }
         let Some(axis) = self.axis() else { return Ok(()) };
         let (scales, offsets) = (self.scales().len(), self.offsets().len());
         match shape.get(axis) {
-            None => {
-                refuse(format!("quantization is along axis {axis}, which shape {shape:?} lacks"))
-            }
-            Some(&channels) if scales != channels || offsets != channels => refuse(format!(
-                "axis {axis} of shape {shape:?} has {channels} channels, but the quantization has \
+            None => refuse(
+                QuantizationProblem::Axis,
+                format!("quantization is along axis {axis}, which shape {shape:?} lacks"),
+            ),
+            Some(&channels) if scales != channels || offsets != channels => refuse(
+                QuantizationProblem::ChannelCount,
+                format!(
+                    "axis {axis} of shape {shape:?} has {channels} channels, but the quantization has \
                  {scales} scales and {offsets} offsets"
-            )),
+                ),
+            ),
             Some(_) => Ok(()),
         }
     }
@@ -102,6 +110,7 @@ impl QuantizationInfo {
             .find(|&new| to[new] == from[axis] && outside(to, new) == outside(from, axis))
             .map(|new| Self::per_channel(new, self.scales(), self.offsets()))
             .ok_or_else(|| Error::Quantization {
+                problem: QuantizationProblem::Axis,
                 reason: format!(
                     "shape {from:?} is quantized along axis {axis}, which shape {to:?} does not \
                      keep; `cast` drops the quantization"

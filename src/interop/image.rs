@@ -6,6 +6,7 @@ use bytemuck::{Pod, cast_slice, cast_vec};
 use image::{ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
 use crate::element::{Element, Format};
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result, check_same_shape};
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
 use crate::layout::TensorInfo;
@@ -134,7 +135,7 @@ macro_rules! readable {
                 let shape = self.shape();
                 let [Ok(height), Ok(width)] = shape.map(u32::try_from) else {
                     let reason = format!("shape {shape:?} is past an image's {} a side", u32::MAX);
-                    return Err(Error::Layout { reason });
+                    return Err(Error::Layout { problem: LayoutProblem::ExtentOverflow, reason });
                 };
                 let channels = cast_vec(self.to_vec()?);
                 Ok(ImageBuffer::from_raw(width, height, channels).expect("it has every pixel"))

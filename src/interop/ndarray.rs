@@ -3,6 +3,7 @@
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
 
 use crate::element::Element;
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result, check_same_shape};
 use crate::guard::{Mapped, MappedMut};
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
@@ -29,6 +30,7 @@ where
 
 fn uneven_rows<T>() -> Error {
     Error::Layout {
+        problem: LayoutProblem::PartialElement,
         reason: format!(
             "the rows of this cast are not a whole number of {}-byte elements apart, as an array \
              view's must be; `to_array` copies them",

@@ -1,5 +1,6 @@
 //! The parameters of a HOG descriptor.
 
+use crate::error::problem::HogProblem;
 use crate::error::{Error, Result};
 
 /// How a block's histogram is normalised.
@@ -68,11 +69,14 @@ pub struct HogInfo {
     sigma: f32,
 }
 
-fn positive(name: &str, value: f32) -> Result<f32> {
+fn positive(problem: HogProblem, name: &str, value: f32) -> Result<f32> {
     if value.is_finite() && value > 0.0 {
         Ok(value)
     } else {
-        Err(Error::Hog { reason: format!("{name} is {value}, but must be finite and positive") })
+        Err(Error::Hog {
+            problem,
+            reason: format!("{name} is {value}, but must be finite and positive"),
+        })
     }
 }
 
@@ -88,42 +92,54 @@ impl HogInfo {
         stride: [usize; 2],
         num_bins: usize,
     ) -> Result<Self> {
-        let refuse = |reason| Err(Error::Hog { reason });
-        for (name, size) in
-            [("cell", cell), ("block", block), ("window", window), ("stride", stride)]
-        {
+        let refuse = |problem, reason| Err(Error::Hog { problem, reason });
+        let named = [
+            (HogProblem::Cell, "cell", cell),
+            (HogProblem::Block, "block", block),
+            (HogProblem::Window, "window", window),
+            (HogProblem::Stride, "stride", stride),
+        ];
+        for (problem, name, size) in named {
             if size.contains(&0) {
-                return refuse(format!("{name} {size:?} has a zero"));
+                return refuse(problem, format!("{name} {size:?} has a zero"));
             }
         }
         if num_bins == 0 {
-            return refuse("there must be at least one bin".into());
+            return refuse(HogProblem::Bins, "there must be at least one bin".into());
         }
         let mut weights = Some(num_bins);
         for axis in 0..2 {
-            for (name, size) in [("block", block), ("stride", stride)] {
+            for (problem, name, size) in [named[1], named[3]] {
                 if !size[axis].is_multiple_of(cell[axis]) {
-                    return refuse(format!(
-                        "{name} {size:?} is not a whole number of cells {cell:?}"
-                    ));
+                    return refuse(
+                        problem,
+                        format!("{name} {size:?} is not a whole number of cells {cell:?}"),
+                    );
                 }
             }
             let Some(travel) = window[axis].checked_sub(block[axis]) else {
-                return refuse(format!("block {block:?} is larger than window {window:?}"));
+                return refuse(
+                    HogProblem::Block,
+                    format!("block {block:?} is larger than window {window:?}"),
+                );
             };
             if !travel.is_multiple_of(stride[axis]) {
-                return refuse(format!(
-                    "window {window:?} is not block {block:?} plus a whole number of strides {stride:?}"
-                ));
+                return refuse(
+                    HogProblem::Window,
+                    format!(
+                        "window {window:?} is not block {block:?} plus a whole number of strides {stride:?}"
+                    ),
+                );
             }
             let (cells, positions) = (block[axis] / cell[axis], travel / stride[axis] + 1);
             weights =
                 weights.and_then(|weights| weights.checked_mul(cells)?.checked_mul(positions));
         }
         let Some(descriptor_size) = weights.and_then(|weights| weights.checked_add(1)) else {
-            return refuse(format!(
-                "the descriptor of window {window:?} has more than usize::MAX values"
-            ));
+            return refuse(
+                HogProblem::Window,
+                format!("the descriptor of window {window:?} has more than usize::MAX values"),
+            );
         };
         Ok(Self {
             cell_size: cell,
@@ -148,7 +164,14 @@ impl HogInfo {
 
     /// Sets the cap of [`HogNorm::L2Hys`], which must be finite and positive.
     pub fn with_l2_hys_threshold(self, threshold: f32) -> Result<Self> {
-        Ok(Self { l2_hys_threshold: positive("the L2-Hys threshold", threshold)?, ..self })
+        Ok(Self {
+            l2_hys_threshold: positive(
+                HogProblem::L2HysThreshold,
+                "the L2-Hys threshold",
+                threshold,
+            )?,
+            ..self
+        })
     }
 
     /// Sets the angles that the bins cover.
@@ -165,7 +188,7 @@ impl HogInfo {
 
     /// Sets the width of the Gaussian that weights a block's pixels. It must be finite and positive.
     pub fn with_sigma(self, sigma: f32) -> Result<Self> {
-        Ok(Self { sigma: positive("sigma", sigma)?, ..self })
+        Ok(Self { sigma: positive(HogProblem::Sigma, "sigma", sigma)?, ..self })
     }
 
     /// The pixels that share a histogram.

@@ -1,6 +1,7 @@
 //! What tensors and sub-tensors have in common, beyond what every object has.
 
 use crate::element::Element;
+use crate::error::problem::QuantizationProblem;
 use crate::error::{Error, Result};
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
 use crate::layout::TensorInfo;
@@ -61,7 +62,7 @@ macro_rules! described {
             /// ```
             pub fn quantization(&self) -> Result<DeviceQuantization> {
                 let info = self.info();
-                let values = info.quantization_info().ok_or_else(|| Error::Quantization {
+                let values = info.quantization_info().ok_or_else(|| Error::Quantization { problem: QuantizationProblem::Missing,
                     reason: "the tensor has no scales: set them with `TensorInfo::with_quantization`".into(),
                 })?;
                 let shape = [values.scales().len()];

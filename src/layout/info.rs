@@ -2,6 +2,7 @@
 
 use super::Layout;
 use crate::element::{Element, Format, QuantizationInfo};
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
 /// Spare elements around each plane of the two innermost axes, which kernels may read.
@@ -148,6 +149,7 @@ impl<const N: usize> TensorInfo<N> {
         for (axis, extent) in self.shape.iter_mut().enumerate() {
             let length = axis.checked_sub(N - M).map_or(1, |own| shape[own]);
             let end = origin[axis].checked_add(length).ok_or_else(|| Error::Layout {
+                problem: LayoutProblem::ExtentOverflow,
                 reason: format!("a window of shape {shape:?} at {origin:?} ends past usize::MAX"),
             })?;
             *extent = end.max(*extent);

@@ -3,6 +3,7 @@
 use super::info::Meaning;
 use super::{Axes, Padding, Region, TensorInfo};
 use crate::element::{Element, Format, QuantizationInfo, element_size};
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 use crate::layout::DataLayout;
 
@@ -72,6 +73,7 @@ impl Layout {
         let rank = shape.len();
         if rank == 1 && (padding.top, padding.bottom) != (0, 0) {
             return Err(Error::Layout {
+                problem: LayoutProblem::Padding,
                 reason: format!(
                     "{padding:?} has rows, but at rank 1 only left and right may be set"
                 ),

@@ -4,6 +4,7 @@ use disqualified::ShortName;
 
 use super::info::Meaning;
 use super::{Axes, ElementLayout, Layout, Padding};
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
 impl Layout {
@@ -46,6 +47,7 @@ impl Layout {
         let shape = self.shape;
         if shape.get(axis).is_none_or(|&extent| index > extent) {
             return Err(Error::Layout {
+                problem: LayoutProblem::Split,
                 reason: format!("cannot split shape {shape:?} at index {index} of axis {axis}"),
             });
         }
@@ -58,19 +60,26 @@ impl Layout {
 
     pub(crate) fn reshape(&self, shape: Axes) -> Result<Self> {
         let dense = Self::padded(shape, Padding::NONE, self.element_size(), self.alignment)?;
-        let refuse = |why: String| {
+        let refuse = |problem, why: String| {
             Err(Error::Layout {
+                problem,
                 reason: format!("cannot reshape {:?} to {shape:?}: {why}", self.shape),
             })
         };
         let (from, to) = (self.num_elements(), dense.num_elements());
         if from != to {
-            return refuse(format!("that is {from} elements and {to}"));
+            return refuse(
+                LayoutProblem::ElementCount,
+                format!("that is {from} elements and {to}"),
+            );
         }
         let mut strides = dense.strides;
         if !self.is_contiguous() {
             if !shape.ends_with(&self.shape) {
-                return refuse(format!("it is not contiguous (strides {:?} bytes)", self.strides));
+                return refuse(
+                    LayoutProblem::NotContiguous,
+                    format!("it is not contiguous (strides {:?} bytes)", self.strides),
+                );
             }
             // The counts are equal, so the new axes have one element and are never stepped along.
             let (new, own) = strides.split_at_mut(shape.len() - self.shape.len());
@@ -92,21 +101,26 @@ impl Layout {
     pub(crate) fn cast(&self, element: ElementLayout) -> Result<Self> {
         let ElementLayout { size, alignment, name } = element;
         let name = ShortName(name);
-        let refuse =
-            |why: String| Err(Error::Layout { reason: format!("cannot cast to `{name}`: {why}") });
+        let refuse = |problem, why: String| {
+            Err(Error::Layout { problem, reason: format!("cannot cast to `{name}`: {why}") })
+        };
         let last = self.shape.len() - 1;
         let row = self.shape[last] * self.element_size();
         if !row.is_multiple_of(size) {
-            return refuse(format!(
-                "a row of {row} bytes is not a whole number of {size}-byte elements"
-            ));
+            return refuse(
+                LayoutProblem::PartialElement,
+                format!("a row of {row} bytes is not a whole number of {size}-byte elements"),
+            );
         }
         let (offset, row_strides) = (self.offset, &self.strides[..last]);
         if !row_strides.iter().chain([&offset]).all(|bytes| bytes.is_multiple_of(alignment)) {
-            return refuse(format!(
-                "offset {offset} and strides {row_strides:?} must be multiples of its alignment, \
+            return refuse(
+                LayoutProblem::Misaligned,
+                format!(
+                    "offset {offset} and strides {row_strides:?} must be multiples of its alignment, \
                  {alignment} bytes"
-            ));
+                ),
+            );
         }
         let meaning = Meaning { data_layout: self.meaning.data_layout, ..Meaning::default() };
         let mut cast = Self { padding: Padding::NONE, meaning, alignment, ..*self };

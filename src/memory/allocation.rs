@@ -7,6 +7,7 @@ use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
 
 use crate::element::{Element, MAX_ALIGNMENT};
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Context, DriverResult, MemHandle, Scheduler, TransferPath};
 
@@ -164,7 +165,9 @@ impl Allocation {
     /// `mem` is a live memory object.
     pub(super) unsafe fn retain(context: &Context, mem: cl_mem, size: usize) -> Result<Self> {
         let info = |name| cl::get_mem_object_info(mem, name).called("clGetMemObjectInfo");
-        let refuse = |reason: String| Err(Error::Unsupported { reason });
+        let refuse = |reason: String| {
+            Err(Error::Unsupported { problem: SupportProblem::ForeignBuffer, reason })
+        };
         if isize::from(info(cl::CL_MEM_CONTEXT)?) != context.raw() as isize {
             return Err(Error::OtherContext { what: "the cl_mem" });
         }

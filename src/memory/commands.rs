@@ -12,6 +12,7 @@ use opencl3::types::{CL_NON_BLOCKING, cl_command_queue, cl_event};
 use super::allocation::HostPointer;
 use super::batch::Batch;
 use super::rectangle::Rectangle;
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Command, KernelHandle, MemHandle};
 
@@ -176,7 +177,10 @@ impl Batch<'_> {
                 map_buffer(q, mem, writes, offset, len, &mut raw)
             })
         }?;
-        let reason = || Error::Unsupported { reason: "clEnqueueMapBuffer returned null".into() };
+        let reason = || Error::Unsupported {
+            problem: SupportProblem::Driver,
+            reason: "clEnqueueMapBuffer returned null".into(),
+        };
         Ok((HostPointer::new(raw).ok_or_else(reason)?, command))
     }
 

@@ -6,6 +6,7 @@ use super::allocation::HostPointer;
 use super::batch::run;
 use super::record::{Access, Backing, Claim, MappingId};
 use super::{Buffer, View, ViewMut};
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::layout::Region;
 use crate::scheduler::Command;
@@ -131,6 +132,7 @@ impl<'a> Mapping<'a> {
         let alignment = view.layout().alignment();
         if !pointer.get().addr().is_multiple_of(alignment) {
             return Err(Error::Unsupported {
+                problem: SupportProblem::Driver,
                 reason: format!(
                     "clEnqueueMapBuffer returned {pointer:?}, which is not aligned to {alignment} \
                      bytes; use the staged path (CLTENSOR_TRANSFER=staged)"

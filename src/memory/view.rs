@@ -7,6 +7,7 @@ use super::allocation::Allocation;
 use super::batch::run;
 use super::record::{Access, Usage};
 use crate::element::{Element, QuantizationInfo};
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::layout::{Axes, ElementLayout, Layout};
 use crate::scheduler::Scheduler;
@@ -174,6 +175,7 @@ impl<'a> View<'a> {
     pub(crate) fn expose(&self) -> Result<cl_mem> {
         if self.buffer.raw().is_null() {
             return Err(Error::Unsupported {
+                problem: SupportProblem::EmptyObject,
                 reason: "an object of no bytes has no cl_mem".into(),
             });
         }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::{ClObjectMut, Handle, HandleMut};
 use crate::element::Element;
+use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 use crate::layout::{Axes, Padding, TensorInfo};
 use crate::memory::{Narrowing, View, ViewMut};
@@ -26,6 +27,7 @@ impl<const N: usize> Place<N> {
         const { assert!(N <= P, "a view cannot have more axes than its parent") };
         if size.padding() != Padding::NONE {
             return Err(Error::Layout {
+                problem: LayoutProblem::Padding,
                 reason: "a view cannot have padding: set it on the owner".into(),
             });
         }

@@ -1,6 +1,7 @@
 //! The host side of `quantize.cl`.
 
 use crate::element::{DataType, Element, QuantizationInfo, Quantized};
+use crate::error::problem::QuantizationProblem;
 use crate::error::{Error, Result, check_same_shape};
 use crate::kernel::{Arg, Launch};
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
@@ -67,6 +68,7 @@ fn convert<T: Element, S: Element, const N: usize>(
     check_same_shape(&source.shape(), &shape)?;
     scheduler.check_context_of("the source", source.scheduler())?;
     let quantization = quantization.ok_or_else(|| Error::Quantization {
+        problem: QuantizationProblem::Missing,
         reason: "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`"
             .into(),
     })?;

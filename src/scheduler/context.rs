@@ -12,6 +12,7 @@ use parking_lot::{Mutex, RwLock};
 use super::command::Status;
 use super::raw::ContextHandle;
 use super::{Command, Device, DriverResult, TransferPath};
+use crate::error::problem::DeviceProblem;
 use crate::error::{Error, Result};
 
 /// The commands of one queue whose outcome has not been seen, oldest first.
@@ -129,7 +130,7 @@ impl Context {
 
     /// Makes every later operation fail, and returns the error that they will fail with.
     pub(super) fn fail(&self, error: Error) -> Error {
-        self.failure.get_or_init(|| error).clone()
+        self.failure.get_or_init(|| error.into_context_failure()).clone()
     }
 
     /// Fails if a command is already known to have. Asks the driver nothing.
@@ -159,7 +160,7 @@ impl Context {
         if self.device.is_lost()? {
             let reason =
                 format!("the connection to {} was lost, and its context with it", self.device);
-            self.fail(Error::NoDevice { reason });
+            self.fail(Error::NoDevice { problem: DeviceProblem::Lost, reason });
         }
         self.check()
     }

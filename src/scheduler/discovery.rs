@@ -6,6 +6,7 @@ use opencl3::platform::platform::get_platform_ids;
 use parking_lot::Mutex;
 
 use super::{Device, DeviceKind, DriverResult, variable};
+use crate::error::problem::{DeviceProblem, SupportProblem};
 use crate::error::{Error, Result};
 
 /// `CL_PLATFORM_NOT_FOUND_KHR`: the loader found no driver.
@@ -14,8 +15,8 @@ const NO_PLATFORM: i32 = -1001;
 const INSTALL_A_DRIVER: &str = "install your GPU's OpenCL driver, or one for the CPU such as PoCL \
     (Debian and Ubuntu: pocl-opencl-icd)";
 
-fn no_device(reason: String) -> Error {
-    Error::NoDevice { reason }
+fn no_device(problem: DeviceProblem, reason: String) -> Error {
+    Error::NoDevice { problem, reason }
 }
 
 impl Device {
@@ -30,16 +31,22 @@ impl Device {
 
         let platforms = match get_platform_ids() {
             Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
-                return Err(no_device(format!(
-                    "no OpenCL loader was found: install one (Debian and Ubuntu: \
+                return Err(no_device(
+                    DeviceProblem::NoLoader,
+                    format!(
+                        "no OpenCL loader was found: install one (Debian and Ubuntu: \
                      ocl-icd-libopencl1), and {INSTALL_A_DRIVER}"
-                )));
+                    ),
+                ));
             }
             Err(NO_PLATFORM) => Vec::new(),
             other => other.called("clGetPlatformIDs")?,
         };
         if platforms.is_empty() {
-            return Err(no_device(format!("no OpenCL platform was found: {INSTALL_A_DRIVER}")));
+            return Err(no_device(
+                DeviceProblem::NoPlatform,
+                format!("no OpenCL platform was found: {INSTALL_A_DRIVER}"),
+            ));
         }
 
         let (mut devices, mut problems) = (Vec::new(), String::new());
@@ -57,9 +64,10 @@ impl Device {
             }
         }
         if devices.is_empty() {
-            return Err(no_device(format!(
-                "no OpenCL platform has a usable device{problems}: {INSTALL_A_DRIVER}"
-            )));
+            return Err(no_device(
+                DeviceProblem::NoneUsable,
+                format!("no OpenCL platform has a usable device{problems}: {INSTALL_A_DRIVER}"),
+            ));
         }
         Ok(devices)
     }
@@ -76,10 +84,13 @@ impl Device {
         let matching = devices.iter().rev().filter(|device| device.matches(&wanted));
         matching.max_by_key(|device| device.merit()).cloned().ok_or_else(|| {
             let names: Vec<_> = devices.iter().map(Self::to_string).collect();
-            no_device(format!(
-                "CLTENSOR_DEVICE is `{wanted}`, which matches none of these: {}",
-                names.join("; ")
-            ))
+            no_device(
+                DeviceProblem::NoMatch,
+                format!(
+                    "CLTENSOR_DEVICE is `{wanted}`, which matches none of these: {}",
+                    names.join("; ")
+                ),
+            )
         })
     }
 
@@ -94,9 +105,10 @@ impl Device {
     pub(super) fn usable(self) -> Result<Self> {
         match self.defect() {
             None => Ok(self),
-            Some(defect) => {
-                Err(Error::Unsupported { reason: format!("cannot use {self}: {defect}") })
-            }
+            Some(defect) => Err(Error::Unsupported {
+                problem: SupportProblem::Device,
+                reason: format!("cannot use {self}: {defect}"),
+            }),
         }
     }
 }

@@ -7,6 +7,7 @@ use opencl3::event::{
 };
 
 use super::{Command, DriverResult, Scheduler};
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 
 /// A launched kernel. It may be dropped: later operations on the kernel's objects wait anyway.
@@ -46,7 +47,10 @@ impl Event {
     pub fn duration(&self) -> Result<Duration> {
         if !self.timed {
             let reason = "the launch was not timed: start it with `Launch::new(shape).timed()`";
-            return Err(Error::Unsupported { reason: reason.into() });
+            return Err(Error::Unsupported {
+                problem: SupportProblem::UntimedEvent,
+                reason: reason.into(),
+            });
         }
         self.wait()?;
         let Some(command) = &self.command else { return Ok(Duration::ZERO) };

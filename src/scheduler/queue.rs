@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::context::Log;
 use super::raw::EventHandle;
 use super::{Command, Context, Device, DriverResult, QueueHandle, TransferPath};
+use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 
 /// A program that never waits still has its log trimmed, each time it grows by this many.
@@ -107,7 +108,7 @@ impl Scheduler {
         let properties = u64::from(info(cl::CL_QUEUE_PROPERTIES)?);
         if properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
             let reason = "the queue is out-of-order; a scheduler needs an in-order one".into();
-            return Err(Error::Unsupported { reason });
+            return Err(Error::Unsupported { problem: SupportProblem::ForeignQueue, reason });
         }
         let handle = |name| info(name).map(|info| isize::from(info) as *mut _);
         let device = Device::query(handle(cl::CL_QUEUE_DEVICE)?)?.usable()?;

@@ -16,7 +16,12 @@ pub(crate) trait DriverResult<T> {
 impl<T> DriverResult<T> for Result<T, i32> {
     #[inline]
     fn called(self, call: &'static str) -> Result<T> {
-        self.map_err(|code| Error::Driver { call, code, name: error_text(code) })
+        self.map_err(|code| Error::Driver {
+            call,
+            code,
+            name: error_text(code),
+            context_failed: false,
+        })
     }
 }
 

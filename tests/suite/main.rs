@@ -6,6 +6,7 @@ mod creation;
 mod debug;
 mod drivers;
 mod endings;
+mod errors;
 mod guards;
 mod interop;
 mod launch;

@@ -7,6 +7,7 @@ use npyz::{DType, Endianness, TypeChar};
 
 use super::Problem;
 use crate::element::{DataType, Element};
+use crate::error::problem::NpyProblem;
 
 /// A plain dtype, less its byte order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,10 +27,13 @@ impl Number {
             // NumPy has no such type, and saves ml_dtypes' `bfloat16` as two raw bytes.
             Bf16 => TypeChar::RawData,
             Struct => {
-                return Err(Problem::Contents(format!(
-                    "the struct `{}` has no dtype; `view().cast()` turns it into numbers",
-                    ShortName::of::<T>()
-                )));
+                return Err(Problem::Contents(
+                    NpyProblem::NoDtype,
+                    format!(
+                        "the struct `{}` has no dtype; `view().cast()` turns it into numbers",
+                        ShortName::of::<T>()
+                    ),
+                ));
             }
         };
         Ok(Self { class, size: size_of::<T>() / T::NUM_CHANNELS })

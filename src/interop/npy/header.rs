@@ -5,6 +5,7 @@ use std::io::Read;
 use npyz::NpyHeader;
 
 use super::Problem;
+use crate::error::problem::NpyProblem;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -16,16 +17,17 @@ const MAX_NESTING: usize = 4;
 
 /// Leaves `file` at the first byte of data. The product of the shape fits in an `isize`.
 pub(super) fn read(file: &mut impl Read) -> Result<NpyHeader, Problem> {
-    let text = screened(&read_text(file)?).map_err(Problem::Contents)?;
+    let invalid = |reason| Problem::Contents(NpyProblem::Header, reason);
+    let text = screened(&read_text(file)?).map_err(invalid)?;
     // Version 3 is the one in UTF-8, as the text now is.
     let length = (text.len() as u32).to_le_bytes();
     let header = [MAGIC, &[3, 0], &length, text.as_bytes()].concat();
     NpyHeader::from_reader(&*header)
-        .map_err(|error| Problem::Contents(format!("its header is invalid: {error}")))
+        .map_err(|error| invalid(format!("its header is invalid: {error}")))
 }
 
 fn read_text(file: &mut impl Read) -> Result<String, Problem> {
-    let refuse = |reason: &str| Err(Problem::Contents(reason.into()));
+    let refuse = |reason: &str| Err(Problem::Contents(NpyProblem::Format, reason.into()));
     let mut start = Vec::new();
     file.take(MAGIC.len() as u64).read_to_end(&mut start)?;
     if start.starts_with(b"PK") {
@@ -46,7 +48,8 @@ fn read_text(file: &mut impl Read) -> Result<String, Problem> {
     };
     let length = length.iter().rfold(0, |high, &byte| high << 8 | usize::from(byte));
     if length > MAX_LENGTH {
-        return refuse(&format!("its header has {length} bytes, past the limit of {MAX_LENGTH}"));
+        let reason = format!("its header has {length} bytes, past the limit of {MAX_LENGTH}");
+        return Err(Problem::Contents(NpyProblem::Header, reason));
     }
     Ok(String::from_utf8_lossy(&read_bytes(file, length)?).into_owned())
 }
@@ -54,7 +57,7 @@ fn read_text(file: &mut impl Read) -> Result<String, Problem> {
 fn read_bytes(file: &mut impl Read, count: usize) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     if file.take(count as u64).read_to_end(&mut bytes)? < count {
-        return Err(Problem::Contents("it ends within its header".into()));
+        return Err(Problem::Contents(NpyProblem::Truncated, "it ends within its header".into()));
     }
     Ok(bytes)
 }

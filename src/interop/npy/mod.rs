@@ -7,13 +7,13 @@ mod order;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use disqualified::ShortName;
 use npyz::{NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use crate::element::Element;
+use crate::error::problem::NpyProblem;
 use crate::error::{Error, Result};
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
 use crate::layout::TensorInfo;
@@ -24,7 +24,7 @@ use dtype::Number;
 /// A failure that has yet to be told which file it is about.
 enum Problem {
     Io(io::Error),
-    Contents(String),
+    Contents(NpyProblem, String),
     Device(Error),
 }
 
@@ -43,8 +43,8 @@ impl From<Error> for Problem {
 impl Problem {
     fn about(self, path: &Path) -> Error {
         match self {
-            Self::Io(cause) => Error::Io { path: path.into(), cause: Arc::new(cause) },
-            Self::Contents(reason) => Error::Npy { path: path.into(), reason },
+            Self::Io(cause) => Error::io(path, cause),
+            Self::Contents(problem, reason) => Error::Npy { path: path.into(), reason, problem },
             Self::Device(error) => error,
         }
     }
@@ -157,12 +157,15 @@ fn tensor_shape<T: Element, const N: usize>(
         Some(channels) => format!("rank {}, with {channels} channels last", N + 1),
         None => format!("rank {N}"),
     };
-    Err(Problem::Contents(format!(
-        "it holds {} of rank {} and shape {found:?}, but a `Tensor<{}, {N}>` needs {number} of {needed}",
-        dtype::describe(&dtype),
-        found.len(),
-        ShortName::of::<T>(),
-    )))
+    Err(Problem::Contents(
+        NpyProblem::OtherType,
+        format!(
+            "it holds {} of rank {} and shape {found:?}, but a `Tensor<{}, {N}>` needs {number} of {needed}",
+            dtype::describe(&dtype),
+            found.len(),
+            ShortName::of::<T>(),
+        ),
+    ))
 }
 
 /// The rest of a file, which is known to have at least `promised` bytes.
@@ -176,9 +179,10 @@ fn expect_bytes(mut file: BufReader<File>, promised: usize) -> Result<Box<dyn Re
         (file.take(promised as u64).read_to_end(&mut bytes)? as u64, Box::new(Cursor::new(bytes)))
     };
     if held < promised as u64 {
-        return Err(Problem::Contents(format!(
-            "its header promises {promised} bytes of data, but it holds only {held}"
-        )));
+        return Err(Problem::Contents(
+            NpyProblem::Truncated,
+            format!("its header promises {promised} bytes of data, but it holds only {held}"),
+        ));
     }
     Ok(data)
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::{MAX_FILE_SIZE, MAX_NESTING};
 use crate::error::Error;
@@ -37,7 +36,7 @@ pub(super) enum Problem {
 impl Problem {
     pub(super) fn at(self, path: &Path) -> Error {
         let field = match self {
-            Self::Io(cause) => return Error::Io { path: path.into(), cause: Arc::new(cause) },
+            Self::Io(cause) => return Error::io(path, cause),
             Self::Device(error) => return error,
             Self::Field { field, .. } => Some(field),
             _ => None,

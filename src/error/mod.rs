@@ -1,15 +1,24 @@
 //! The library's error type.
 
+mod io_source;
+pub mod problem;
+
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::element::{DataType, Format};
+use io_source::IoSource;
+use problem::{
+    DeviceProblem, HogProblem, LayoutProblem, NpyProblem, QuantizationProblem, SupportProblem,
+};
 
 /// `Result` with this library's [`Error`] as the default error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation failed. Each message says what was asked and what was allowed.
+///
+/// Programs should match on variants and fields, such as those in [`problem`], not on messages.
 ///
 /// ```
 /// use cltensor::{Error, Tensor};
@@ -28,6 +37,8 @@ pub enum Error {
     NoDevice {
         /// What is missing, and what to install or choose.
         reason: String,
+        /// The same, for programs.
+        problem: DeviceProblem,
     },
 
     /// An environment variable has a value that means nothing.
@@ -52,6 +63,8 @@ pub enum Error {
         code: i32,
         /// The code's name, such as `CL_OUT_OF_RESOURCES`.
         name: &'static str,
+        /// Whether that left the context unusable, as a failed flush does.
+        context_failed: bool,
     },
 
     /// A queued command failed on the device. OpenCL leaves the context's memory undefined after
@@ -74,6 +87,8 @@ pub enum Error {
     Unsupported {
         /// What is lacking.
         reason: String,
+        /// The same, for programs.
+        problem: SupportProblem,
     },
 
     /// A scheduler or buffer belongs to another OpenCL context than the object.
@@ -186,6 +201,8 @@ pub enum Error {
     Layout {
         /// What was asked and what is allowed.
         reason: String,
+        /// The same, for programs.
+        problem: LayoutProblem,
     },
 
     /// A [`Format`] describes other elements than the tensor's.
@@ -210,6 +227,8 @@ pub enum Error {
     Quantization {
         /// What was asked and what is allowed.
         reason: String,
+        /// The same, for programs.
+        problem: QuantizationProblem,
     },
 
     /// The values describe no HOG.
@@ -218,6 +237,8 @@ pub enum Error {
     Hog {
         /// The rule that they break.
         reason: String,
+        /// The same, for programs.
+        problem: HogProblem,
     },
 
     /// A file could not be read or written.
@@ -226,8 +247,10 @@ pub enum Error {
     Io {
         /// The file.
         path: PathBuf,
-        /// What the operating system said.
+        /// What the operating system said. It is also the error's `source()`.
         cause: Arc<io::Error>,
+        #[doc(hidden)]
+        source: IoSource,
     },
 
     /// A `.npy` file is invalid, or is not of the tensor's element and rank.
@@ -238,6 +261,8 @@ pub enum Error {
         path: PathBuf,
         /// What it holds and what is needed.
         reason: String,
+        /// The same, for programs.
+        problem: NpyProblem,
     },
 
     /// A model file is invalid, or a model cannot be saved as one.
@@ -344,6 +369,41 @@ pub enum Error {
         /// The argument's shape.
         shape: Vec<usize>,
     },
+}
+
+impl Error {
+    /// Whether the context is dead, so that every later operation on it fails with this error.
+    ///
+    /// A failed command, a lost device and some refused calls each do that. The context's objects
+    /// are lost: drop them, and open a new [`Scheduler`](crate::Scheduler).
+    ///
+    /// ```
+    /// let error = cltensor::Tensor::<u8, 2>::new([usize::MAX, 2]).unwrap_err();
+    /// assert!(!error.is_context_failure());
+    /// ```
+    pub fn is_context_failure(&self) -> bool {
+        matches!(
+            self,
+            Self::CommandFailed { .. }
+                | Self::NoDevice { problem: DeviceProblem::Lost, .. }
+                | Self::Driver { context_failed: true, .. }
+        )
+    }
+
+    #[cfg(any(feature = "npy", feature = "vision"))]
+    pub(crate) fn io(path: impl Into<PathBuf>, cause: io::Error) -> Self {
+        let cause = Arc::new(cause);
+        Self::Io { path: path.into(), source: IoSource(cause.clone()), cause }
+    }
+
+    /// This error as the one that a context dies of.
+    pub(crate) fn into_context_failure(mut self) -> Self {
+        if let Self::Driver { context_failed, .. } = &mut self {
+            *context_failed = true;
+        }
+        debug_assert!(self.is_context_failure(), "no context dies of {self:?}");
+        self
+    }
 }
 
 /// The check of every copy.

@@ -1,0 +1,116 @@
+//! What an [`Error`](crate::Error) is about, for programs to match on. Its `reason` says the same to
+//! people, in words that may change.
+//!
+//! ```
+//! use cltensor::problem::LayoutProblem;
+//! use cltensor::{Error, Tensor};
+//!
+//! let image = Tensor::<u8, 2>::new([4, 4])?;
+//! let error = image.sub_tensor([0, 0], [2, 2])?.reshape([4]).unwrap_err();
+//! assert!(matches!(error, Error::Layout { problem: LayoutProblem::NotContiguous, .. }));
+//! # Ok::<(), Error>(())
+//! ```
+
+/// Why there is [no device](crate::Error::NoDevice).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceProblem {
+    /// The OpenCL library is not installed.
+    NoLoader,
+    /// No driver is installed.
+    NoPlatform,
+    /// No driver has a device that can be used.
+    NoneUsable,
+    /// No device matches `CLTENSOR_DEVICE`.
+    NoMatch,
+    /// The connection to a remote device was lost.
+    Lost,
+}
+
+/// What [lacks something](crate::Error::Unsupported) that is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SupportProblem {
+    /// The device.
+    Device,
+    /// The driver, which answered with something that cannot be used.
+    Driver,
+    /// A queue from other OpenCL code.
+    ForeignQueue,
+    /// A buffer from other OpenCL code.
+    ForeignBuffer,
+    /// An object of no bytes, which has no buffer.
+    EmptyObject,
+    /// An event, which was not timed.
+    UntimedEvent,
+}
+
+/// Why a [layout](crate::Error::Layout) is impossible.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LayoutProblem {
+    /// Padding is set on a view or on an axis that does not exist, or is in the way.
+    Padding,
+    /// A split is on an axis that does not exist, or past its end.
+    Split,
+    /// A reshape would change the number of elements.
+    ElementCount,
+    /// The elements have gaps that the new shape cannot step over.
+    NotContiguous,
+    /// A row, or the step from one to the next, is not a whole number of elements.
+    PartialElement,
+    /// The elements would not be aligned.
+    Misaligned,
+    /// An extent does not fit the type that must hold it.
+    ExtentOverflow,
+}
+
+/// What is wrong with a [quantization](crate::Error::Quantization).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum QuantizationProblem {
+    /// The tensor has none.
+    Missing,
+    /// A scale is not finite and positive.
+    Scale,
+    /// The shape lacks the axis of the channels, or a reshape would lose it.
+    Axis,
+    /// There is not one scale and one offset for each channel.
+    ChannelCount,
+}
+
+/// Which value makes a [HOG](crate::Error::Hog) invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HogProblem {
+    /// The cell's size.
+    Cell,
+    /// The block's size.
+    Block,
+    /// The window's size.
+    Window,
+    /// The step from one block to the next.
+    Stride,
+    /// The number of bins.
+    Bins,
+    /// The cap of L2-Hys.
+    L2HysThreshold,
+    /// The Gaussian's width.
+    Sigma,
+}
+
+/// Why a [`.npy` file](crate::Error::Npy) is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NpyProblem {
+    /// It is another kind of file, or of an unknown version.
+    Format,
+    /// Its header is invalid, or past a limit.
+    Header,
+    /// It ends too soon.
+    Truncated,
+    /// It is valid, but holds another element or rank than the tensor.
+    OtherType,
+    /// The tensor's element has no dtype.
+    NoDtype,
+}
