@@ -29,6 +29,8 @@ impl Device {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
 
+        #[cfg(target_os = "android")]
+        super::android::name_the_library();
         let platforms = match get_platform_ids() {
             Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
                 return Err(no_device(

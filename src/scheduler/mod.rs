@@ -1,5 +1,7 @@
 //! Devices, contexts, queues and the commands in them.
 
+#[cfg(any(target_os = "android", all(test, target_os = "linux")))]
+mod android;
 mod command;
 mod compile;
 mod context;

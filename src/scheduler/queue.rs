@@ -104,6 +104,8 @@ impl Scheduler {
     /// `queue` is a live `cl_command_queue` from the OpenCL loader that this library loads, and
     /// stays in-order.
     pub unsafe fn from_cl_queue(queue: cl_command_queue) -> Result<Self> {
+        #[cfg(target_os = "android")]
+        super::android::name_the_library();
         let info = |name| cl::get_command_queue_info(queue, name).called("clGetCommandQueueInfo");
         let properties = u64::from(info(cl::CL_QUEUE_PROPERTIES)?);
         if properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {

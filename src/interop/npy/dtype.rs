@@ -3,16 +3,75 @@
 use std::fmt;
 
 use disqualified::ShortName;
-use npyz::{DType, Endianness, TypeChar};
 
 use super::Problem;
+use super::literal::Literal;
 use crate::element::{DataType, Element};
 use crate::error::problem::NpyProblem;
+
+/// How a dtype starts if it has the host's byte order.
+const HOST_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
+
+/// How a dtype starts if byte order means nothing to it.
+const NO_ORDER: char = '|';
+
+/// What a file holds.
+pub(super) enum Dtype {
+    Plain {
+        number: Number,
+        foreign_endian: bool,
+    },
+    /// Nothing that a tensor can hold, in words.
+    Other(String),
+}
+
+impl Dtype {
+    /// Reads a header's `descr`: a list of fields, or text such as `<f4` or `<M8[s]`.
+    pub(super) fn from_descr(descr: &Literal<'_>) -> Option<Self> {
+        let mut text = match descr {
+            Literal::Text(text) => text.chars(),
+            Literal::List(_) => return Some(Self::Other(format!("records {descr}"))),
+            _ => return None,
+        };
+        let order = text.next().filter(|order| ['<', '>', NO_ORDER].contains(order))?;
+        let class = text.next()?;
+        let size: usize = match class {
+            'O' => return Some(Self::Other("pickled objects".into())),
+            'm' | 'M' => text.as_str().split('[').next()?.parse().ok()?,
+            // The count is of characters.
+            'U' => text.as_str().parse::<usize>().ok()?.checked_mul(4)?,
+            'b' | 'i' | 'u' | 'f' | 'c' | 'S' | 'a' | 'V' => text.as_str().parse().ok()?,
+            _ => return None,
+        };
+        let number = Number { class, size };
+        let foreign_endian = ![HOST_ORDER, NO_ORDER].contains(&order);
+        (order != NO_ORDER || size == 1 || matches!(class, 'S' | 'a' | 'V'))
+            .then_some(Self::Plain { number, foreign_endian })
+    }
+
+    pub(super) fn is(&self, wanted: Number) -> bool {
+        matches!(self, Self::Plain { number, .. } if *number == wanted)
+    }
+
+    pub(super) fn is_foreign_endian(&self) -> bool {
+        matches!(self, Self::Plain { foreign_endian: true, .. })
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain { number, .. } => number.fmt(f),
+            Self::Other(words) => f.write_str(words),
+        }
+    }
+}
 
 /// A plain dtype, less its byte order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Number {
-    class: TypeChar,
+    /// NumPy's letter for it, such as `f` for floats.
+    class: char,
     size: usize,
 }
 
@@ -21,11 +80,11 @@ impl Number {
     pub(super) fn of<T: Element>() -> Result<Self, Problem> {
         use DataType::*;
         let class = match T::DATA_TYPE {
-            U8 | U16 | U32 | U64 | QAsymm8 | QAsymm16 => TypeChar::Uint,
-            I8 | I16 | I32 | I64 | QAsymm8Signed | QSymm8 | QSymm16 => TypeChar::Int,
-            F16 | F32 | F64 => TypeChar::Float,
+            U8 | U16 | U32 | U64 | QAsymm8 | QAsymm16 => 'u',
+            I8 | I16 | I32 | I64 | QAsymm8Signed | QSymm8 | QSymm16 => 'i',
+            F16 | F32 | F64 => 'f',
             // NumPy has no such type, and saves ml_dtypes' `bfloat16` as two raw bytes.
-            Bf16 => TypeChar::RawData,
+            Bf16 => 'V',
             Struct => {
                 return Err(Problem::Contents(
                     NpyProblem::NoDtype,
@@ -39,20 +98,14 @@ impl Number {
         Ok(Self { class, size: size_of::<T>() / T::NUM_CHANNELS })
     }
 
-    pub(super) fn in_file(dtype: &DType) -> Option<Self> {
-        let DType::Plain(plain) = dtype else { return None };
-        Some(Self { class: plain.type_char(), size: plain.num_bytes()? })
-    }
-
     pub(super) fn size(self) -> usize {
         self.size
     }
 
-    /// In the host's byte order.
-    pub(super) fn dtype(self) -> DType {
-        let order = if self.size == 1 { Endianness::Irrelevant } else { Endianness::of_machine() };
-        let text = format!("{order}{}{}", self.class, self.size);
-        DType::Plain(text.parse().expect("every element's size is one that NumPy has"))
+    /// As a header gives it, in the host's byte order.
+    pub(super) fn descr(self) -> String {
+        let order = if self.size == 1 { NO_ORDER } else { HOST_ORDER };
+        format!("{order}{}{}", self.class, self.size)
     }
 }
 
@@ -60,30 +113,17 @@ impl Number {
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let class = match self.class {
-            TypeChar::Bool => return f.write_str("bool"),
-            TypeChar::Int => "int",
-            TypeChar::Uint => "uint",
-            TypeChar::Float => "float",
-            TypeChar::Complex => "complex",
-            TypeChar::TimeDelta => "timedelta",
-            TypeChar::DateTime => "datetime",
-            TypeChar::ByteStr => "bytes",
-            TypeChar::UnicodeStr => "str",
+            'b' => return f.write_str("bool"),
+            'i' => "int",
+            'u' => "uint",
+            'f' => "float",
+            'c' => "complex",
+            'm' => "timedelta",
+            'M' => "datetime",
+            'S' | 'a' => "bytes",
+            'U' => "str",
             _ => "void",
         };
         write!(f, "{class}{}", self.size as u128 * 8)
     }
-}
-
-pub(super) fn describe(dtype: &DType) -> String {
-    match Number::in_file(dtype) {
-        Some(number) => number.to_string(),
-        None if dtype.uses_pickled_array() => "pickled objects".into(),
-        None => format!("records {}", dtype.descr()),
-    }
-}
-
-pub(super) fn is_foreign_endian(dtype: &DType) -> bool {
-    let native = [Endianness::of_machine(), Endianness::Irrelevant];
-    matches!(dtype, DType::Plain(plain) if !native.contains(&plain.endianness()))
 }

@@ -1,10 +1,10 @@
-//! Reading a header. npyz trusts its length, its nesting and its shape, so those are checked first.
+//! The header of a file: a Python dictionary that gives the dtype, the order and the shape.
 
-use std::io::Read;
-
-use npyz::NpyHeader;
+use std::io::{self, Read, Write};
 
 use super::Problem;
+use super::dtype::{Dtype, Number};
+use super::literal::{self, Literal};
 use crate::error::problem::NpyProblem;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -12,18 +12,68 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 /// What NumPy itself reads by default.
 const MAX_LENGTH: usize = 10_000;
 
-/// The parser's time doubles with each level. An array of numbers has two.
-const MAX_NESTING: usize = 4;
+/// The format starts the data at a multiple of this.
+const DATA_ALIGNMENT: usize = 64;
 
-/// Leaves `file` at the first byte of data. The product of the shape fits in an `isize`.
-pub(super) fn read(file: &mut impl Read) -> Result<NpyHeader, Problem> {
-    let invalid = |reason| Problem::Contents(NpyProblem::Header, reason);
-    let text = screened(&read_text(file)?).map_err(invalid)?;
-    // Version 3 is the one in UTF-8, as the text now is.
-    let length = (text.len() as u32).to_le_bytes();
-    let header = [MAGIC, &[3, 0], &length, text.as_bytes()].concat();
-    NpyHeader::from_reader(&*header)
-        .map_err(|error| invalid(format!("its header is invalid: {error}")))
+pub(super) struct Header {
+    pub(super) dtype: Dtype,
+    /// Whether the first axis varies fastest.
+    pub(super) fortran_order: bool,
+    /// The product of those that are not 0 fits in an `isize`.
+    pub(super) shape: Vec<u64>,
+}
+
+/// Leaves `file` at the first byte of data.
+pub(super) fn read(file: &mut impl Read) -> Result<Header, Problem> {
+    interpret(&read_text(file)?).map_err(|reason| Problem::Contents(NpyProblem::Header, reason))
+}
+
+/// Writes a header of format version 1.0, for data in C order and the host's byte order.
+pub(super) fn write(file: &mut impl Write, number: Number, shape: &[u64]) -> io::Result<()> {
+    let shape = Literal::Tuple(shape.iter().copied().map(Literal::Number).collect());
+    let text =
+        format!("{{'descr': '{}', 'fortran_order': False, 'shape': {shape}, }}", number.descr());
+    // The version and the length take two bytes each, and a line feed ends the text.
+    let start = MAGIC.len() + 4;
+    let length = (start + text.len() + 1).next_multiple_of(DATA_ALIGNMENT) - start;
+    let padded = format!("{text:width$}\n", width = length - 1);
+    let length = u16::try_from(length).expect("a tensor has few axes").to_le_bytes();
+    file.write_all(&[MAGIC, &[1, 0], &length, padded.as_bytes()].concat())
+}
+
+fn interpret(text: &str) -> Result<Header, String> {
+    let invalid = |reason: String| format!("its header is invalid: {reason}");
+    let Literal::Dictionary(entries) = literal::parse(text)? else {
+        return Err(invalid("it is no dictionary".into()));
+    };
+    // As in Python, the last entry with a key counts.
+    let value_of = |key: &str| {
+        let entry = entries.iter().rfind(|(found, _)| *found == Literal::Text(key));
+        entry.map(|(_, value)| value).ok_or_else(|| invalid(format!("it has no '{key}'")))
+    };
+    let wrong = |key: &str, value: &Literal<'_>| invalid(format!("its '{key}' is {value}"));
+
+    let fortran_order = match value_of("fortran_order")? {
+        Literal::Bool(value) => *value,
+        other => return Err(wrong("fortran_order", other)),
+    };
+    let (shape, descr) = (value_of("shape")?, value_of("descr")?);
+    let shape = numbers(shape).ok_or_else(|| wrong("shape", shape))?;
+    let count = shape.iter().fold(1u64, |count, extent| count.saturating_mul(*extent.max(&1)));
+    if isize::try_from(count).is_err() {
+        return Err("its shape has more elements than can be addressed".into());
+    }
+    let dtype = Dtype::from_descr(descr).ok_or_else(|| wrong("descr", descr))?;
+    Ok(Header { dtype, fortran_order, shape })
+}
+
+fn numbers(sequence: &Literal<'_>) -> Option<Vec<u64>> {
+    let (Literal::Tuple(items) | Literal::List(items)) = sequence else { return None };
+    let number = |item: &Literal<'_>| match item {
+        Literal::Number(number) => Some(*number),
+        _ => None,
+    };
+    items.iter().map(number).collect()
 }
 
 fn read_text(file: &mut impl Read) -> Result<String, Problem> {
@@ -60,40 +110,4 @@ fn read_bytes(file: &mut impl Read, count: usize) -> Result<Vec<u8>, Problem> {
         return Err(Problem::Contents(NpyProblem::Truncated, "it ends within its header".into()));
     }
     Ok(bytes)
-}
-
-/// The text without its padding, if it has only plain literals, shallow nesting, and no list of
-/// numbers whose product overflows.
-fn screened(text: &str) -> Result<String, String> {
-    let (mut kept, mut quote, mut depth) = (String::new(), None, 0usize);
-    let (mut product, mut number) = (1isize, 0isize);
-    let too_many = || "its shape has more elements than can be addressed".to_owned();
-    for character in text.trim().chars() {
-        match (quote, character) {
-            (Some(opening), _) if character != '\\' => {
-                quote = Some(opening).filter(|opening| *opening != character);
-            }
-            (None, '\'' | '"') => quote = Some(character),
-            (None, '0'..='9') => {
-                let digit = character as isize - '0' as isize;
-                number = number.saturating_mul(10).saturating_add(digit);
-                product
-                    .checked_mul(number)
-                    .filter(|count| *count < isize::MAX)
-                    .ok_or_else(too_many)?;
-            }
-            (None, ',') => (product, number) = (product * number.max(1), 0),
-            (None, '(' | '[' | '{') if depth == MAX_NESTING => {
-                return Err(format!("its header nests more than {MAX_NESTING} levels"));
-            }
-            (None, '(' | '[' | '{') => (depth, product, number) = (depth + 1, 1, 0),
-            (None, ')' | ']' | '}') => (depth, product, number) = (depth.saturating_sub(1), 1, 0),
-            // Python 2 wrote `3L` for 3.
-            (None, 'L') => continue,
-            (None, _) if "True False:".contains(character) => {}
-            _ => return Err(format!("its header is invalid: unexpected {character:?}")),
-        }
-        kept.push(character);
-    }
-    Ok(kept)
 }

@@ -1,7 +1,10 @@
-//! NumPy's `.npy` files. npyz reads and writes the header; the numbers move in bulk.
+//! NumPy's `.npy` files.
+//!
+//! The header is read here, since the crates that can do it need a C compiler for the target.
 
 mod dtype;
 mod header;
+mod literal;
 mod order;
 
 use std::fs::File;
@@ -10,7 +13,6 @@ use std::path::Path;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use disqualified::ShortName;
-use npyz::{NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use crate::element::Element;
 use crate::error::problem::NpyProblem;
@@ -20,6 +22,7 @@ use crate::layout::TensorInfo;
 use crate::replace_file::replace_file;
 use crate::scheduler::Scheduler;
 use dtype::Number;
+use header::Header;
 
 /// A failure that has yet to be told which file it is about.
 enum Problem {
@@ -103,13 +106,12 @@ fn save<T: Element, const N: usize>(
     tensor: &SubTensor<'_, T, N>,
     path: &Path,
 ) -> Result<(), Problem> {
-    let dtype = Number::of::<T>()?.dtype();
+    let number = Number::of::<T>()?;
     let extents = tensor.shape().into_iter().map(|extent| extent as u64);
     let shape: Vec<_> = extents.chain(channel_axis::<T>()).collect();
     let guard = tensor.map_read::<T>()?;
     Ok(replace_file(path, |file| {
-        let header = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
-        let file = header.writer(file).write_header_only()?;
+        header::write(file, number, &shape)?;
         match guard.as_slice() {
             Some(elements) => file.write_all(cast_slice(elements)),
             None => guard.rows().try_for_each(|row| file.write_all(cast_slice(row))),
@@ -130,11 +132,12 @@ fn load<T: Element, const N: usize>(
     let mut tensor = Tensor::<T, N>::new_on(scheduler, shape)?;
     let mut guard = tensor.map_overwrite::<T>()?;
     let bytes = cast_slice_mut(guard.as_mut_slice().expect("the tensor has no padding"));
-    match header.order() {
-        Order::C => data.read_exact(bytes)?,
-        Order::Fortran => order::read_fortran(&mut data, header.shape(), number.size(), bytes)?,
+    if header.fortran_order {
+        order::read_fortran(&mut data, &header.shape, number.size(), bytes)?;
+    } else {
+        data.read_exact(bytes)?;
     }
-    if dtype::is_foreign_endian(&header.dtype()) {
+    if header.dtype.is_foreign_endian() {
         order::swap_bytes(number.size(), bytes);
     }
     guard.unmap()?;
@@ -143,13 +146,13 @@ fn load<T: Element, const N: usize>(
 
 /// The shape of the tensor that a file holds, if that is a `Tensor<T, N>`.
 fn tensor_shape<T: Element, const N: usize>(
-    header: &NpyHeader,
+    header: &Header,
     number: Number,
 ) -> Result<[usize; N], Problem> {
-    let (dtype, found) = (header.dtype(), header.shape());
+    let (dtype, found) = (&header.dtype, &header.shape);
     let shape =
         found.strip_suffix(channel_axis::<T>().as_slice()).and_then(|own| own.try_into().ok());
-    if let Some(shape) = shape.filter(|_| Number::in_file(&dtype) == Some(number)) {
+    if let Some(shape) = shape.filter(|_| dtype.is(number)) {
         // `header::read` has checked that the extents fit.
         return Ok(<[u64; N]>::map(shape, |extent| extent as usize));
     }
@@ -160,8 +163,7 @@ fn tensor_shape<T: Element, const N: usize>(
     Err(Problem::Contents(
         NpyProblem::OtherType,
         format!(
-            "it holds {} of rank {} and shape {found:?}, but a `Tensor<{}, {N}>` needs {number} of {needed}",
-            dtype::describe(&dtype),
+            "it holds {dtype} of rank {} and shape {found:?}, but a `Tensor<{}, {N}>` needs {number} of {needed}",
             found.len(),
             ShortName::of::<T>(),
         ),
