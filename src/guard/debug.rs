@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Debug, Formatter};
 
+use super::mapped::{Mapped, MappedMut};
 use crate::element::Element;
-use crate::guard::{Mapped, MappedMut};
 
 /// Past this many elements, only the ends of each axis are printed.
 const PRINTED_WHOLE: usize = 256;

@@ -6,12 +6,13 @@ use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::index::GuardIndex;
+use super::pending::Pending;
 use super::rows::{Rows, elements};
-use super::{GuardIndex, Pending};
 use crate::element::{DataType, Element, Format, QuantizationInfo};
 use crate::error::Result;
 use crate::layout::{DataLayout, Layout, Padding};
-use crate::memory::{Mapping, MappingMut, View, ViewMut};
+use crate::memory::{Contents, Mapping, MappingMut, View, ViewMut};
 
 /// An object's elements in host memory, for reading. `map_read` makes one, and dropping it unmaps.
 ///
@@ -131,21 +132,21 @@ impl<'a, T: Element, const N: usize> Mapped<'a, T, N> {
 impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
     /// Shows no elements until its mapping has been waited for.
     #[inline]
-    fn start(view: ViewMut<'a>, download: bool) -> Result<Self> {
+    fn start(view: ViewMut<'a>, contents: Contents) -> Result<Self> {
         let layout = view.layout().clone();
-        let mapping = view.start_map(download)?;
+        let mapping = view.start_map(contents)?;
         Ok(Self { shape: Shape::new(layout, &mapping), mapping, element: PhantomData })
     }
 
     #[inline]
-    pub(crate) fn blocking(view: ViewMut<'a>, download: bool) -> Result<Self> {
-        let mut guard = Self::start(view, download)?;
+    pub(crate) fn blocking(view: ViewMut<'a>, contents: Contents) -> Result<Self> {
+        let mut guard = Self::start(view, contents)?;
         guard.mapping.wait()?;
         Ok(guard)
     }
 
     pub(crate) fn pending(view: ViewMut<'a>) -> Result<Pending<Self>> {
-        let guard = Self::start(view, true)?;
+        let guard = Self::start(view, Contents::Keep)?;
         let awaited = guard.mapping.awaited().cloned();
         Ok(Pending::new(guard, awaited, |guard| guard.mapping.wait()))
     }

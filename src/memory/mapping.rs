@@ -11,6 +11,15 @@ use crate::error::{Error, Result};
 use crate::layout::Region;
 use crate::scheduler::Command;
 
+/// What a mapping for writing shows at first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Contents {
+    /// The view's elements.
+    Keep,
+    /// Initialised but unspecified bytes, which saves a download.
+    Discard,
+}
+
 /// A mapping for reading, closed on drop.
 ///
 /// Invariants:
@@ -44,23 +53,22 @@ impl<'a> View<'a> {
     /// A mapping that shows no bytes until it has been waited for.
     #[inline]
     pub(crate) fn start_map(&self) -> Result<Mapping<'a>> {
-        Mapping::open(self, self.access(), true)
+        Mapping::open(self, self.access(), Contents::Keep)
     }
 }
 
 impl<'a> ViewMut<'a> {
     /// The elements are initialised but unspecified.
     pub(super) fn map_overwrite(self) -> Result<MappingMut<'a>> {
-        let mut mapping = self.start_map(false)?;
+        let mut mapping = self.start_map(Contents::Discard)?;
         mapping.wait().map(|()| mapping)
     }
 
-    /// A mapping that shows no bytes until it has been waited for. Without `download`, they are
-    /// then initialised but unspecified.
+    /// A mapping that shows no bytes until it has been waited for.
     #[inline]
-    pub(crate) fn start_map(self, download: bool) -> Result<MappingMut<'a>> {
+    pub(crate) fn start_map(self, contents: Contents) -> Result<MappingMut<'a>> {
         let (view, access) = self.into_access();
-        Mapping::open(&view, access, download).map(MappingMut)
+        Mapping::open(&view, access, contents).map(MappingMut)
     }
 }
 
@@ -77,7 +85,7 @@ impl Claim<'_> {
 }
 
 impl<'a> Mapping<'a> {
-    fn open(view: &View<'a>, access: Access<'a>, download: bool) -> Result<Self> {
+    fn open(view: &View<'a>, access: Access<'a>, contents: Contents) -> Result<Self> {
         let Access { buffer, usage } = access;
         let region = view.layout().region();
         let mapping = |id, pointer, region: Region, awaited| Self {
@@ -95,7 +103,7 @@ impl<'a> Mapping<'a> {
         }
 
         if view.is_staged() {
-            let (mut claim, block) = if download {
+            let (mut claim, block) = if contents == Contents::Keep {
                 access.fetch(&region).map(|(claim, download)| (claim, download.block))?
             } else {
                 let context = buffer.context();

@@ -24,6 +24,6 @@ mod view;
 pub(crate) use batch::submit;
 pub(crate) use buffer::Buffer;
 pub(crate) use host::zeroed_vec;
-pub(crate) use mapping::{Mapping, MappingMut};
+pub(crate) use mapping::{Contents, Mapping, MappingMut};
 pub(crate) use record::Access;
 pub(crate) use view::{Narrowing, Storage, View, ViewMut};

@@ -9,7 +9,7 @@ use opencl3::types::cl_mem;
 use crate::element::Element;
 use crate::error::Result;
 use crate::guard::{Mapped, MappedMut, Pending};
-use crate::memory::{View, ViewMut, zeroed_vec};
+use crate::memory::{Contents, View, ViewMut, zeroed_vec};
 use crate::scheduler::Scheduler;
 
 /// Proof that an object of `T` and rank `N` may be read for `'a`. It is opaque: see
@@ -86,7 +86,7 @@ impl<'a, T: Element, const N: usize> HandleMut<'a, T, N> {
 
     #[inline]
     pub fn map(self) -> Result<MappedMut<'a, T, N>> {
-        MappedMut::blocking(self.view, true)
+        MappedMut::blocking(self.view, Contents::Keep)
     }
 
     pub fn map_async(self) -> Result<Pending<MappedMut<'a, T, N>>> {
@@ -95,7 +95,7 @@ impl<'a, T: Element, const N: usize> HandleMut<'a, T, N> {
 
     #[inline]
     pub fn map_overwrite(self) -> Result<MappedMut<'a, T, N>> {
-        MappedMut::blocking(self.view, false)
+        MappedMut::blocking(self.view, Contents::Discard)
     }
 
     pub fn clear(self) -> Result<()> {
