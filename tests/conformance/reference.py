@@ -42,7 +42,8 @@ def normalize(blocks, norm, cap):
 
 def descriptors(image, hog, norm, stride):
     """Every window's descriptor, row by row, for a cv2.HOGDescriptor. Sizes are width first."""
-    across, down = (cell_weights(*sizes, hog.getWinSigma()) for sizes in zip(hog.blockSize, hog.cellSize))
+    pairs = zip(hog.blockSize, hog.cellSize, strict=True)
+    across, down = (cell_weights(*sizes, hog.getWinSigma()) for sizes in pairs)
     patches = sliding_window_view(votes(image, hog), hog.blockSize[::-1], axis=(0, 1))
     spans = np.subtract(hog.winSize, hog.blockSize) + 1
     windows = []

@@ -103,7 +103,7 @@ class AgainstNumPy(unittest.TestCase):
         }
         errors = self.copy(*files).stderr.decode().splitlines()
         self.assertEqual(len(errors), len(files), errors)
-        for error, (path, cause) in zip(errors, files.items()):
+        for error, (path, cause) in zip(errors, files.items(), strict=True):
             self.assertIn(path.name, error)
             self.assertIn(cause, error)
 
