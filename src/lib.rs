@@ -3,6 +3,7 @@
 // Lets the macros name this crate the same way inside it as outside.
 extern crate self as cltensor;
 
+mod build;
 mod element;
 mod error;
 mod guard;
@@ -58,10 +59,10 @@ pub use cltensor_macros::cl_program;
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
-    pub use crate::element::CType;
-    pub use crate::kernel::signature::{Declared, Passing, Signature, Source};
-    pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, shadowable};
-    pub use crate::kernel::types::RustType;
+    pub use crate::element::{CType, ElementType};
+    pub use crate::kernel::parameter::{Parameter, Passing};
+    pub use crate::kernel::signature::{Signature, Source};
+    pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, hides_constant};
     pub use crate::object::describe::{Field, OpaqueField, describe};
     pub use crate::object::formula::{Formula, require};
     pub use crate::object::owned::Owned;

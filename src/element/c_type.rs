@@ -1,23 +1,31 @@
 //! How OpenCL C spells an element.
 
-use std::borrow::Cow;
+use super::data_type::DataType;
 
 /// An element's type in OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CType {
-    /// A built-in number, by its C name.
-    Scalar(&'static str),
+    /// A number that OpenCL C has.
+    Number(DataType),
     /// A fixed number of another type.
     Array(&'static CType, usize),
-    /// A struct without padding: its name, and its fields in order.
+    /// A struct without padding, and its fields in order. The names are those in OpenCL C.
     Struct(&'static str, &'static [(&'static str, CType)]),
 }
 
-/// Words of OpenCL C that are valid Rust names.
-const KEYWORDS: &str = "auto bool break case char const constant continue default do double else \
-    enum extern float for generic global goto half if inline int kernel local long pipe private \
-    read_only read_write register restrict return short signed sizeof static struct switch \
-    typedef uchar uint ulong uniform union unsigned ushort void volatile while write_only";
+/// A member of a struct, or of a struct inside it.
+pub(crate) struct Member {
+    /// As `offsetof` takes it, such as `corners[0].x`.
+    pub(crate) path: String,
+    pub(crate) offset: usize,
+}
+
+impl Member {
+    /// The names in its path.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.path.split('.').map(|step| step.trim_end_matches("[0]"))
+    }
+}
 
 impl CType {
     /// Declares every struct in `types`, inner ones first, on one line.
@@ -29,14 +37,45 @@ impl CType {
         source
     }
 
+    /// Every member, each before those inside it. An array's first element stands for the others.
+    pub(crate) fn members(&self) -> Vec<Member> {
+        let mut members = Vec::new();
+        self.add_members("", 0, &mut members);
+        members
+    }
+
+    fn add_members(&self, path: &str, mut offset: usize, members: &mut Vec<Member>) {
+        match self {
+            Self::Number(_) => {}
+            Self::Array(inner, _) => inner.add_members(&format!("{path}[0]"), offset, members),
+            Self::Struct(_, fields) => {
+                for (name, field) in *fields {
+                    let dot = if path.is_empty() { "" } else { "." };
+                    let path = format!("{path}{dot}{name}");
+                    members.push(Member { path: path.clone(), offset });
+                    field.add_members(&path, offset, members);
+                    offset += field.size();
+                }
+            }
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Self::Number(number) => number.in_c().map_or(0, |number| number.size),
+            Self::Array(inner, length) => inner.size() * length,
+            Self::Struct(_, fields) => fields.iter().map(|(_, field)| field.size()).sum(),
+        }
+    }
+
     fn declare(&self, source: &mut String) {
         match self {
-            Self::Scalar(_) => {}
+            Self::Number(_) => {}
             Self::Array(inner, _) => inner.declare(source),
             Self::Struct(name, fields) => {
                 fields.iter().for_each(|(_, field)| field.declare(source));
-                let members: String = fields.iter().map(|(name, c)| c.member(name)).collect();
-                let name = identifier(name);
+                let members: String =
+                    fields.iter().map(|(name, c)| c.declare_member(name)).collect();
                 let declaration = format!("typedef struct {name} {{{members} }} {name}; ");
                 if !source.contains(&declaration) {
                     source.push_str(&declaration);
@@ -46,29 +85,13 @@ impl CType {
     }
 
     /// Arrays stay arrays: a vector member would be aligned further than Rust aligns it.
-    fn member(&self, name: &str) -> String {
-        let mut declarator = identifier(name).into_owned();
-        let mut c_type = self;
-        loop {
-            match c_type {
-                Self::Array(inner, length) => {
-                    declarator += &format!("[{length}]");
-                    c_type = inner;
-                }
-                // Without cl_khr_fp16 a struct cannot hold a `half`; `vload_half` reads the bits.
-                Self::Scalar("half") => return format!(" ushort {declarator};"),
-                Self::Scalar(base) => return format!(" {base} {declarator};"),
-                Self::Struct(base, _) => return format!(" {} {declarator};", identifier(base)),
-            }
+    fn declare_member(&self, declarator: &str) -> String {
+        match self {
+            Self::Array(inner, length) => inner.declare_member(&format!("{declarator}[{length}]")),
+            // Without cl_khr_fp16 a struct cannot hold a `half`; `vload_half` reads the bits.
+            Self::Number(DataType::F16) => Self::Number(DataType::U16).declare_member(declarator),
+            Self::Number(number) => format!(" {} {declarator};", number.c_name().unwrap_or("void")),
+            Self::Struct(name, _) => format!(" {name} {declarator};"),
         }
-    }
-}
-
-/// A Rust name as a C one.
-pub(crate) fn identifier(name: &str) -> Cow<'_, str> {
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
-        Cow::Owned(format!("{name}_"))
-    } else {
-        Cow::Borrowed(name)
     }
 }

@@ -48,6 +48,51 @@ pub enum DataType {
     Struct,
 }
 
+/// A number that OpenCL C has too.
+pub(super) struct CNumber {
+    pub(super) data_type: DataType,
+    pub(super) name: &'static str,
+    pub(super) size: usize,
+}
+
+/// The one table of C names.
+pub(super) static C_NUMBERS: [CNumber; 11] = [
+    CNumber { data_type: DataType::U8, name: "uchar", size: 1 },
+    CNumber { data_type: DataType::I8, name: "char", size: 1 },
+    CNumber { data_type: DataType::U16, name: "ushort", size: 2 },
+    CNumber { data_type: DataType::I16, name: "short", size: 2 },
+    CNumber { data_type: DataType::U32, name: "uint", size: 4 },
+    CNumber { data_type: DataType::I32, name: "int", size: 4 },
+    CNumber { data_type: DataType::U64, name: "ulong", size: 8 },
+    CNumber { data_type: DataType::I64, name: "long", size: 8 },
+    CNumber { data_type: DataType::F16, name: "half", size: 2 },
+    CNumber { data_type: DataType::F32, name: "float", size: 4 },
+    CNumber { data_type: DataType::F64, name: "double", size: 8 },
+];
+
+impl DataType {
+    /// The number that a kernel sees: itself, or the integer that it is stored in.
+    pub(super) const fn stored_as(self) -> Self {
+        match self {
+            Self::QAsymm8 => Self::U8,
+            Self::QAsymm8Signed | Self::QSymm8 => Self::I8,
+            Self::Bf16 | Self::QAsymm16 => Self::U16,
+            Self::QSymm16 => Self::I16,
+            other => other,
+        }
+    }
+
+    /// `None` for a struct.
+    pub(super) fn in_c(self) -> Option<&'static CNumber> {
+        C_NUMBERS.iter().find(|number| number.data_type == self.stored_as())
+    }
+
+    /// What OpenCL C calls the number that a kernel sees. `None` for a struct.
+    pub(crate) fn c_name(self) -> Option<&'static str> {
+        self.in_c().map(|number| number.name)
+    }
+}
+
 /// What the channels of a single-plane image mean. A tensor's format must describe its element.
 ///
 /// ```

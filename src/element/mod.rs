@@ -2,13 +2,17 @@
 
 mod c_type;
 mod data_type;
+mod element_type;
+mod lanes;
 mod quantization_info;
 mod quantized;
 mod table;
 
 pub use c_type::CType;
-pub(crate) use c_type::identifier;
+pub(crate) use c_type::Member;
 pub use data_type::{DataType, Format};
+pub use element_type::ElementType;
+pub(crate) use lanes::Lanes;
 pub use quantization_info::QuantizationInfo;
 pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
 
@@ -70,7 +74,8 @@ pub trait Element: bytemuck::Pod + Send + Sync {
     /// The OpenCL C declarations of this struct and of those inside it; empty for other elements.
     ///
     /// They are on one line with no line break, so putting them before a source keeps its line
-    /// numbers. A field named like a C keyword gains a trailing `_`.
+    /// numbers. A name that OpenCL C has taken gains a trailing `_`: a field `local` or `NAN`, or a
+    /// struct `float4` or `dot`.
     ///
     /// ```
     /// use cltensor::{Element, Program};

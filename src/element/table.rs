@@ -5,52 +5,38 @@ use static_assertions::{assert_eq_align, assert_eq_size, assert_not_impl_any, co
 
 use super::{CType, DataType, Element, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16};
 
-/// Numbers that OpenCL C has too. The `DataType` is the Rust name in capitals.
-macro_rules! numbers {
-    ($($rust:ident = $c:literal, $bytes:literal;)*) => {paste::paste! {$(
-        impl Element for $rust {
-            const DATA_TYPE: DataType = DataType::[<$rust:upper>];
-            const C_TYPE: CType = CType::Scalar($c);
-            type Storage = Self;
-        }
-        const_assert_eq!(size_of::<$rust>(), $bytes);
-    )*}};
-}
-
-numbers! {
-    u8 = "uchar", 1;
-    i8 = "char", 1;
-    u16 = "ushort", 2;
-    i16 = "short", 2;
-    u32 = "uint", 4;
-    i32 = "int", 4;
-    u64 = "ulong", 8;
-    i64 = "long", 8;
-    f16 = "half", 2;
-    f32 = "float", 4;
-    f64 = "double", 8;
-}
-
-/// Types that a kernel sees as the integer they are stored in.
-macro_rules! stored_as_integers {
-    ($($rust:ident in $storage:ident is $data_type:ident;)*) => {$(
+/// Each with its `DataType`, and the number that a kernel sees.
+macro_rules! built_in_elements {
+    ($($rust:ident is $data_type:ident in $storage:ident;)*) => {$(
         impl Element for $rust {
             const DATA_TYPE: DataType = DataType::$data_type;
-            const C_TYPE: CType = $storage::C_TYPE;
+            const C_TYPE: CType = CType::Number($storage::DATA_TYPE);
             type Storage = $storage;
         }
         assert_eq_size!($rust, $storage);
         assert_eq_align!($rust, $storage);
+        const_assert_eq!(DataType::$data_type.stored_as() as u8, $storage::DATA_TYPE as u8);
     )*};
 }
 
-stored_as_integers! {
-    bf16 in u16 is Bf16;
-    QAsymm8 in u8 is QAsymm8;
-    QAsymm8Signed in i8 is QAsymm8Signed;
-    QSymm8 in i8 is QSymm8;
-    QAsymm16 in u16 is QAsymm16;
-    QSymm16 in i16 is QSymm16;
+built_in_elements! {
+    u8 is U8 in u8;
+    i8 is I8 in i8;
+    u16 is U16 in u16;
+    i16 is I16 in i16;
+    u32 is U32 in u32;
+    i32 is I32 in i32;
+    u64 is U64 in u64;
+    i64 is I64 in i64;
+    f16 is F16 in f16;
+    f32 is F32 in f32;
+    f64 is F64 in f64;
+    bf16 is Bf16 in u16;
+    QAsymm8 is QAsymm8 in u8;
+    QAsymm8Signed is QAsymm8Signed in i8;
+    QSymm8 is QSymm8 in i8;
+    QAsymm16 is QAsymm16 in u16;
+    QSymm16 is QSymm16 in i16;
 }
 
 impl<T: Element, const CHANNELS: usize> Element for [T; CHANNELS] {

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use crate::element::{DataType, Format};
 use io_source::IoSource;
 use problem::{
-    DeviceProblem, HogProblem, LayoutProblem, NpyProblem, QuantizationProblem, SupportProblem,
+    ArgumentProblem, BuildProblem, DeviceProblem, HogProblem, LaunchProblem, LayoutProblem,
+    NpyProblem, QuantizationProblem, SignatureProblem, SupportProblem,
 };
 
 /// `Result` with this library's [`Error`] as the default error.
@@ -305,6 +306,8 @@ pub enum Error {
     #[error("the program did not build:\n{log}")]
     #[non_exhaustive]
     Build {
+        /// What was refused.
+        problem: BuildProblem,
         /// The compiler's log, with the source's own line numbers.
         log: String,
     },
@@ -318,6 +321,8 @@ pub enum Error {
     Signature {
         /// The kernel.
         kernel: String,
+        /// What differs.
+        problem: SignatureProblem,
         /// What was read and what was built.
         reason: String,
     },
@@ -338,6 +343,8 @@ pub enum Error {
     Launch {
         /// The kernel.
         kernel: String,
+        /// What is wrong.
+        problem: LaunchProblem,
         /// What was asked and what is allowed.
         reason: String,
     },
@@ -350,6 +357,8 @@ pub enum Error {
         kernel: String,
         /// The parameter.
         parameter: String,
+        /// What is wrong.
+        problem: ArgumentProblem,
         /// What was given and what it takes.
         reason: String,
     },

@@ -114,3 +114,71 @@ pub enum NpyProblem {
     /// The tensor's element has no dtype.
     NoDtype,
 }
+
+/// The cause of an [`Error::Build`](crate::Error::Build).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuildProblem {
+    /// The source has a mistake.
+    Source,
+    /// The options have one.
+    Options,
+    /// A kernel's name is too long.
+    KernelName,
+}
+
+/// The cause of an [`Error::Signature`](crate::Error::Signature).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SignatureProblem {
+    /// The built program lacks the kernel.
+    Missing,
+    /// It was built with more or fewer parameters.
+    ParameterCount,
+    /// One of its parameters was built otherwise.
+    Parameter,
+}
+
+/// The cause of an [`Error::Launch`](crate::Error::Launch).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LaunchProblem {
+    /// The shape has more work-items than can be counted.
+    TooManyWorkItems,
+    /// The work-group does not suit the kernel or the shape.
+    WorkGroup,
+    /// The queue is not of the program's context.
+    OtherContext,
+    /// There are more or fewer arguments than parameters.
+    ArgumentCount,
+    /// The kernel declares more local memory than the device has.
+    LocalMemory,
+}
+
+/// The cause of an [`Error::Argument`](crate::Error::Argument).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArgumentProblem {
+    /// The parameter is of a type that no argument has.
+    Unsupported,
+    /// An object, a value or a `Local` was given for one of the others.
+    Passing,
+    /// The object has another rank.
+    Rank,
+    /// The element is another.
+    Element,
+    /// The struct has another size in the source, or its fields are in other places.
+    StructLayout,
+    /// A shared borrow was given for a parameter that is not `const`.
+    NotWritable,
+    /// The object is not of the program's context.
+    OtherContext,
+    /// A plain pointer cannot describe the view.
+    NotContiguous,
+    /// The object is not aligned as its vectors must be.
+    Misaligned,
+    /// A `Local` is empty, or too large for the device.
+    LocalMemory,
+    /// The buffer is too large for the device's constant memory.
+    ConstantMemory,
+}

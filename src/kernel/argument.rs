@@ -6,8 +6,7 @@ use std::marker::PhantomData;
 use disqualified::ShortName;
 use smallvec::SmallVec;
 
-use super::types::RustType;
-use crate::element::Element;
+use crate::element::{Element, ElementType};
 use crate::memory::{Access, View};
 use crate::object::{ClObject, ClObjectMut};
 
@@ -44,7 +43,7 @@ impl<T: Element> Local<T> {
 /// # Ok::<(), cltensor::Error>(())
 /// ```
 pub struct Arg<'a> {
-    pub(super) element: &'static RustType,
+    pub(super) element: &'static ElementType,
     pub(super) value: Value<'a>,
 }
 
@@ -53,8 +52,8 @@ pub(super) enum Value<'a> {
         view: View<'a>,
         access: Access<'a>,
     },
-    /// Every built-in type fits without an allocation.
-    Scalar(SmallVec<[u8; 128]>),
+    /// A value. Every built-in type fits without an allocation.
+    Bytes(SmallVec<[u8; 128]>),
     Local {
         len: usize,
     },
@@ -68,7 +67,7 @@ impl<'a> Arg<'a> {
 
     #[inline]
     fn of<T: Element>(value: Value<'a>) -> Self {
-        Self { element: RustType::of::<T>(), value }
+        Self { element: ElementType::of::<T>(), value }
     }
 }
 
@@ -80,7 +79,7 @@ impl fmt::Debug for Arg<'_> {
             Value::Object { view, .. } => {
                 write!(f, "an object of `{element}` and shape {:?}", view.layout().shape())
             }
-            Value::Scalar(_) => write!(f, "a value of `{element}`"),
+            Value::Bytes(_) => write!(f, "a value of `{element}`"),
             Value::Local { .. } => write!(f, "a `Local<{element}>`"),
         }
     }
@@ -150,7 +149,7 @@ impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for
 impl<'a, T: Element> Argument<'a, Scalar> for T {
     #[inline]
     fn into_arg(self) -> Arg<'a> {
-        Arg::of::<T>(Value::Scalar(SmallVec::from_slice(bytemuck::bytes_of(&self))))
+        Arg::of::<T>(Value::Bytes(SmallVec::from_slice(bytemuck::bytes_of(&self))))
     }
 }
 

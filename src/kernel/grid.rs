@@ -1,5 +1,7 @@
 //! The sizes and the queue of a launch.
 
+use crate::build::KernelInterface;
+use crate::error::problem::LaunchProblem;
 use crate::layout::Axes;
 use crate::scheduler::Scheduler;
 
@@ -22,14 +24,6 @@ pub struct Launch {
     work_group: Option<Axes>,
     pub(super) scheduler: Option<Scheduler>,
     pub(super) timed: bool,
-}
-
-/// What a kernel allows of its work-groups on one device.
-#[derive(Debug)]
-pub(super) struct GroupLimits {
-    pub(super) max_size: usize,
-    /// Its `reqd_work_group_size`, in OpenCL's order.
-    pub(super) required: Option<[usize; 3]>,
 }
 
 /// Sizes in OpenCL's order.
@@ -66,45 +60,57 @@ impl Launch {
 
     /// The sizes to give the driver, or why there are none.
     #[inline]
-    pub(super) fn grid(&self, limits: &GroupLimits) -> Result<Grid, String> {
+    pub(super) fn grid(&self, kernel: &KernelInterface) -> Result<Grid, (LaunchProblem, String)> {
         let shape = self.shape;
-        let global = dimensions(&shape)
-            .ok_or_else(|| format!("shape {shape:?} has more than usize::MAX work-items"))?;
-        let rank = shape.len().min(3);
-        let group = match (self.work_group, limits.required) {
-            (None, None) => return Ok(Grid { global, local: None, rank }),
-            (Some(group), _) => group,
-            (None, Some(required)) => outermost_first(required),
-        };
-        let local = dimensions(&group)
-            .filter(|local| (1..=limits.max_size).contains(&local.iter().product()));
-        let local = local.ok_or_else(|| {
-            format!(
-                "a work-group has 1 to {} work-items, but {group:?} was asked for",
-                limits.max_size
-            )
-        })?;
-        if let Some(required) = limits.required.filter(|required| *required != local) {
-            return Err(format!(
-                "it requires a work-group of {:?}, but {group:?} was asked for",
-                outermost_first(required)
-            ));
+        if count(&shape).is_none() {
+            let reason = format!("shape {shape:?} has more than usize::MAX work-items");
+            return Err((LaunchProblem::TooManyWorkItems, reason));
         }
-        if !global.iter().zip(local).all(|(global, local)| global.is_multiple_of(local)) {
-            return Err(format!(
-                "work-group {group:?} does not divide shape {shape:?}; round the shape up, and test the indices in the kernel"
-            ));
+        let (global, rank) = (dimensions(&shape), shape.len().min(3));
+        let group = self.work_group.or_else(|| kernel.required_work_group.map(outermost_first));
+        if let Some(group) = group {
+            check_work_group(group, shape, kernel).map_err(|it| (LaunchProblem::WorkGroup, it))?;
         }
-        Ok(Grid { global, local: Some(local), rank })
+        Ok(Grid { global, local: group.map(|group| dimensions(&group)), rank })
     }
 }
 
-/// `None` if the work-items cannot be counted.
 #[inline]
-fn dimensions(shape: &[usize]) -> Option<[usize; 3]> {
-    shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent.max(1)))?;
-    let mut axes = shape.iter().rev().copied();
-    Some([axes.next().unwrap_or(1), axes.next().unwrap_or(1), axes.product()])
+fn check_work_group(group: Axes, shape: Axes, kernel: &KernelInterface) -> Result<(), String> {
+    let (local, max) = (dimensions(&group), kernel.max_work_group_size);
+    if !count(&group).is_some_and(|count| (1..=max).contains(&count)) {
+        return Err(format!("a work-group has 1 to {max} work-items, but {group:?} was asked for"));
+    }
+    if let Some(required) = kernel.required_work_group.filter(|required| *required != local) {
+        let required = outermost_first(required);
+        return Err(format!(
+            "it requires a work-group of {required:?}, but {group:?} was asked for"
+        ));
+    }
+    if !dimensions(&shape).iter().zip(local).all(|(global, local)| global.is_multiple_of(local)) {
+        return Err(format!(
+            "work-group {group:?} does not divide shape {shape:?}; round the shape up, and test \
+             the indices in the kernel"
+        ));
+    }
+    Ok(())
+}
+
+/// The work-items in a shape. `None` if they cannot be counted.
+#[inline]
+fn count(shape: &[usize]) -> Option<usize> {
+    let product = shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent));
+    product.or_else(|| shape.contains(&0).then_some(0))
+}
+
+/// A shape in OpenCL's order. The last dimension is 0 if it overflows, as only an empty shape's may.
+#[inline]
+fn dimensions(shape: &[usize]) -> [usize; 3] {
+    match *shape {
+        [] => [1; 3],
+        [x] => [x, 1, 1],
+        [ref outer @ .., y, x] => [x, y, count(outer).unwrap_or(0)],
+    }
 }
 
 fn outermost_first([x, y, z]: [usize; 3]) -> Axes {

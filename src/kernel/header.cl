@@ -1,12 +1,17 @@
-// What cltensor puts before every program. docs/kernels.md is the manual.
+// What cltensor puts before every program. docs/kernels.md is the manual, and abi.rs the host's half.
+//
+// A user's macro may have any ordinary name, so every name here that is not a macro's parameter
+// starts with `cltensor_`.
 
 // Where a tensor's elements are in its buffer. Offset and strides are in bytes, axes outermost
-// first. `lower` and `upper` bound the indices that checked mode lets through.
+// first. The lower and upper bounds are those of the indices that checked mode lets through.
 #ifdef CLTENSOR_CHECK
-#define CLTENSOR_LAYOUT(n) struct { long offset, extent[n], stride[n], lower[n], upper[n]; }
+#define CLTENSOR_BOUNDS(n) long cltensor_lower[n], cltensor_upper[n];
 #else
-#define CLTENSOR_LAYOUT(n) struct { long offset, extent[n], stride[n]; }
+#define CLTENSOR_BOUNDS(n)
 #endif
+#define CLTENSOR_LAYOUT(n) \
+    struct { long cltensor_offset, cltensor_extent[n], cltensor_stride[n]; CLTENSOR_BOUNDS(n) }
 typedef CLTENSOR_LAYOUT(1) cltensor_layout1;
 typedef CLTENSOR_LAYOUT(2) cltensor_layout2;
 typedef CLTENSOR_LAYOUT(3) cltensor_layout3;
@@ -14,41 +19,66 @@ typedef CLTENSOR_LAYOUT(4) cltensor_layout4;
 typedef CLTENSOR_LAYOUT(5) cltensor_layout5;
 typedef CLTENSOR_LAYOUT(6) cltensor_layout6;
 
-// Three channels with no fourth: Rust's `[T; 3]`, which `uchar3` and its like are not.
-typedef struct { char x, y, z; } packed_char3;
-typedef struct { uchar x, y, z; } packed_uchar3;
-typedef struct { short x, y, z; } packed_short3;
-typedef struct { ushort x, y, z; } packed_ushort3;
-typedef struct { int x, y, z; } packed_int3;
-typedef struct { uint x, y, z; } packed_uint3;
-typedef struct { long x, y, z; } packed_long3;
-typedef struct { ulong x, y, z; } packed_ulong3;
-typedef struct { float x, y, z; } packed_float3;
+// Three channels with no fourth: Rust's `[T; 3]`, which `uchar3` and its like are not. The
+// fields are `x`, `y` and `z`, unless the build options make a macro of one.
+#ifdef x
+#define CLTENSOR_X cltensor_x
+#else
+#define CLTENSOR_X x
+#endif
+#ifdef y
+#define CLTENSOR_Y cltensor_y
+#else
+#define CLTENSOR_Y y
+#endif
+#ifdef z
+#define CLTENSOR_Z cltensor_z
+#else
+#define CLTENSOR_Z z
+#endif
+#define CLTENSOR_PACKED(type) struct { type CLTENSOR_X, CLTENSOR_Y, CLTENSOR_Z; }
+typedef CLTENSOR_PACKED(char) packed_char3;
+typedef CLTENSOR_PACKED(uchar) packed_uchar3;
+typedef CLTENSOR_PACKED(short) packed_short3;
+typedef CLTENSOR_PACKED(ushort) packed_ushort3;
+typedef CLTENSOR_PACKED(int) packed_int3;
+typedef CLTENSOR_PACKED(uint) packed_uint3;
+typedef CLTENSOR_PACKED(long) packed_long3;
+typedef CLTENSOR_PACKED(ulong) packed_ulong3;
+typedef CLTENSOR_PACKED(float) packed_float3;
 #ifdef cl_khr_fp64
-typedef struct { double x, y, z; } packed_double3;
+typedef CLTENSOR_PACKED(double) packed_double3;
 #endif
 
 #define CLTENSOR_POINTER(name) __typeof__(name##_cltensor_data + 0)
-#define CLTENSOR_STEP(name, axis, index) ((long)(index) * name##_cltensor_layout.stride[axis])
+#define CLTENSOR_STEP(name, axis, index) ((long)(index) * name##_cltensor_layout.cltensor_stride[axis])
 
 #ifdef CLTENSOR_CHECK
 
-// The first stray index is recorded at the start of `report`. Every stray access goes to the
+// The first stray index is recorded at the start of the report. Every stray access goes to the
 // spare element at byte 128 of it.
-__global char *cltensor_locate(__global const void *data, __global long *report, int rank,
-                               const long *layout, long a, long b, long c, long d, long e, long f) {
-    const long *stride = layout + 1 + rank, *lower = stride + rank, *upper = lower + rank;
-    const long index[6] = {a, b, c, d, e, f};
-    long offset = layout[0];
-    for (int axis = 0; axis < rank; axis++) {
-        if (index[axis] < lower[axis] || index[axis] >= upper[axis]) {
-            if (atomic_xchg((volatile __global int *)report, 1) == 0)
-                for (int each = 0; each < rank; each++) report[1 + each] = index[each];
-            return (__global char *)report + 128;
+__global char *cltensor_locate(__global const void *cltensor_base, __global long *cltensor_stray,
+                               int cltensor_rank, const long *cltensor_words, long cltensor_a,
+                               long cltensor_b, long cltensor_c, long cltensor_d, long cltensor_e,
+                               long cltensor_f) {
+    const long *cltensor_stride = cltensor_words + 1 + cltensor_rank;
+    const long *cltensor_lower = cltensor_stride + cltensor_rank;
+    const long *cltensor_upper = cltensor_lower + cltensor_rank;
+    const long cltensor_index[6] = {cltensor_a, cltensor_b, cltensor_c,
+                                    cltensor_d, cltensor_e, cltensor_f};
+    long cltensor_offset = cltensor_words[0];
+    for (int cltensor_axis = 0; cltensor_axis < cltensor_rank; cltensor_axis++) {
+        long cltensor_at = cltensor_index[cltensor_axis];
+        if (cltensor_at < cltensor_lower[cltensor_axis] ||
+            cltensor_at >= cltensor_upper[cltensor_axis]) {
+            if (atomic_xchg((volatile __global int *)cltensor_stray, 1) == 0)
+                for (int cltensor_each = 0; cltensor_each < cltensor_rank; cltensor_each++)
+                    cltensor_stray[1 + cltensor_each] = cltensor_index[cltensor_each];
+            return (__global char *)cltensor_stray + 128;
         }
-        offset += index[axis] * stride[axis];
+        cltensor_offset += cltensor_at * cltensor_stride[cltensor_axis];
     }
-    return (__global char *)data + offset;
+    return (__global char *)cltensor_base + cltensor_offset;
 }
 
 #define CLTENSOR_TENSOR(n, type, name)                                            \
@@ -59,7 +89,8 @@ __global char *cltensor_locate(__global const void *data, __global long *report,
     (*(CLTENSOR_POINTER(name))cltensor_locate(                                            \
         name##_cltensor_data, name##_cltensor_report, n, CLTENSOR_OF_RANK(n, name),       \
         (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)))
-#define CLTENSOR_OF_RANK(n, name) (CLTENSOR_EXPECT_RANK(n, name), &name##_cltensor_layout.offset)
+#define CLTENSOR_OF_RANK(n, name) \
+    (CLTENSOR_EXPECT_RANK(n, name), &name##_cltensor_layout.cltensor_offset)
 
 #else
 
@@ -69,7 +100,7 @@ __global char *cltensor_locate(__global const void *data, __global long *report,
 #define CLTENSOR_AT(n, name, row, x, a, b, c, d, e, f)                                     \
     ((CLTENSOR_POINTER(name))(CLTENSOR_EXPECT_RANK(n, name),                               \
                               (__global char *)name##_cltensor_data +                      \
-                                  name##_cltensor_layout.offset + (row)))[(long)(x)]
+                                  name##_cltensor_layout.cltensor_offset + (row)))[(long)(x)]
 
 #endif
 
@@ -86,11 +117,19 @@ __global char *cltensor_locate(__global const void *data, __global long *report,
 #define TENSOR5(type, name) CLTENSOR_TENSOR(5, type, name)
 #define TENSOR6(type, name) CLTENSOR_TENSOR(6, type, name)
 
-#define CLTENSOR_EXTENT(name, axis) ((long)name##_cltensor_layout.extent[axis])
-#define CLTENSOR_STRIDE(name, axis) ((long)name##_cltensor_layout.stride[axis])
+// An axis's entry in a layout. Does not compile for a constant axis that the tensor lacks.
+#define CLTENSOR_OF_AXIS(entries, axis)                                                    \
+    ((long)entries[(void)sizeof(struct {                                                   \
+        char cltensor_axis_is_past_the_rank[                                               \
+            __builtin_constant_p(axis) ? ((ulong)(axis) < sizeof entries / 8 ? 1 : -1) : 1]; \
+    }), (axis)])
+#define CLTENSOR_EXTENT(name, axis) CLTENSOR_OF_AXIS(name##_cltensor_layout.cltensor_extent, axis)
+#define CLTENSOR_STRIDE(name, axis) CLTENSOR_OF_AXIS(name##_cltensor_layout.cltensor_stride, axis)
 // The second level expands a name that is a macro, as `TENSORn` and `ATn` do.
 #define TENSOR_ARG(name) CLTENSOR_ARG(name)
+#ifndef EXTENT
 #define EXTENT(name, axis) CLTENSOR_EXTENT(name, axis)
+#endif
 #define STRIDE_IN_BYTES(name, axis) CLTENSOR_STRIDE(name, axis)
 
 #define CLTENSOR_ROW2(t, a) CLTENSOR_STEP(t, 0, a)

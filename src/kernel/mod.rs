@@ -1,16 +1,18 @@
 //! Users' programs: building them, checking arguments against their kernels, and launching.
 
+mod abi;
 mod argument;
-mod build;
-mod entry;
+mod check;
+mod elements;
 mod grid;
 mod launch;
-mod parameter;
+mod loaded;
+mod log;
+pub(crate) mod parameter;
+mod probes;
 mod program;
-mod report;
 pub(crate) mod signature;
 pub(crate) mod typed;
-pub(crate) mod types;
 mod verified;
 
 pub use argument::{Arg, Args, IntoArg, Local};

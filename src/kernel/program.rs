@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::build::Built;
-use super::entry::Entry;
-use super::{Args, Launch};
+use super::argument::Args;
+use super::grid::Launch;
+use super::loaded::{LoadedKernel, LoadedProgram};
 use crate::error::Result;
 use crate::scheduler::{Event, Scheduler};
 
@@ -29,7 +29,7 @@ use crate::scheduler::{Event, Scheduler};
 /// ```
 #[derive(Clone)]
 pub struct Program {
-    pub(super) built: Arc<Built>,
+    pub(super) loaded: Arc<LoadedProgram>,
     pub(super) scheduler: Scheduler,
 }
 
@@ -42,13 +42,14 @@ impl Program {
 
     /// Builds `source` for a scheduler, with compiler options such as `-DN=4 -cl-mad-enable`.
     pub fn build_on(scheduler: &Scheduler, source: &str, options: &str) -> Result<Self> {
-        let built = Arc::new(Built::new(scheduler.context(), source, options)?);
-        Ok(Self { built, scheduler: scheduler.clone() })
+        let loaded = Arc::new(LoadedProgram::new(scheduler.context(), source, options)?);
+        Ok(Self { loaded, scheduler: scheduler.clone() })
     }
 
     /// The kernel of this name.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let position = self.built.position(name).ok_or_else(|| self.built.no_such_kernel(name))?;
+        let position =
+            self.loaded.position(name).ok_or_else(|| self.loaded.no_such_kernel(name))?;
         Ok(Kernel { program: self.clone(), position })
     }
 
@@ -90,7 +91,7 @@ impl Kernel {
     ///
     /// # Safety
     /// With these sizes and arguments the kernel has no undefined behaviour. In particular:
-    /// - it reads only the elements and the padding of its arguments, or the elements of a view;
+    /// - it reads only the elements of its arguments, and the padding that they border;
     /// - it writes only such memory, of arguments that were given as `&mut`;
     /// - what it writes is initialised, and its work-items do not race.
     ///
@@ -101,28 +102,29 @@ impl Kernel {
         arguments: impl Args<'a, M>,
     ) -> Result<Event> {
         let arguments = arguments.into_args();
-        // SAFETY: the caller's contract is the same.
-        unsafe { self.program.launch(self.entry(), launch.into(), arguments.as_ref()) }
+        let Program { loaded, scheduler } = &self.program;
+        // SAFETY: it was built for that scheduler, and the rest is the caller's contract.
+        unsafe { loaded.launch(self.position, scheduler, launch.into(), arguments.as_ref()) }
     }
 
     /// The kernel's name.
     pub fn name(&self) -> &str {
-        &self.entry().name
+        self.loaded().name()
     }
 
     /// The most work-items that one of its work-groups may have on this device.
     pub fn max_work_group_size(&self) -> usize {
-        self.entry().limits.max_size
+        self.loaded().built.interface.max_work_group_size
     }
 
-    fn entry(&self) -> &Entry {
-        &self.program.built.entries[self.position]
+    fn loaded(&self) -> &LoadedKernel {
+        &self.program.loaded.kernels[self.position]
     }
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kernels: Vec<_> = self.built.names().collect();
+        let kernels: Vec<_> = self.loaded.names().collect();
         f.debug_struct("Program")
             .field("kernels", &kernels)
             .field("device", &self.scheduler.device().name())
@@ -133,11 +135,8 @@ impl fmt::Debug for Program {
 /// Its signature.
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters = self
-            .entry()
-            .parameters
-            .iter()
-            .map(|parameter| format!("{parameter} {}", parameter.name));
+        let parameters = self.loaded().bindings.iter().map(|binding| &binding.parameter);
+        let parameters = parameters.map(|parameter| format!("{parameter} {}", parameter.name));
         write!(f, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))
     }
 }

@@ -5,9 +5,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::argument::{Arg, Local};
+use super::grid::Launch;
+use super::program::Program;
 use super::signature::Source;
 use super::verified::Verified;
-use super::{Arg, Launch, Local, Program};
 use crate::element::Element;
 use crate::error::Result;
 use crate::object::{ClObject, ClObjectMut};
@@ -24,8 +26,8 @@ pub struct TypedProgram {
 impl TypedProgram {
     /// Builds it, unless the scheduler's context has kept a build with these options.
     pub fn new(source: &'static Source, scheduler: &Scheduler, options: &str) -> Result<Self> {
-        let Verified { built, positions } = Verified::get(source, scheduler.context(), options)?;
-        Ok(Self { program: Program { built, scheduler: scheduler.clone() }, source, positions })
+        let Verified { loaded, positions } = Verified::get(source, scheduler.context(), options)?;
+        Ok(Self { program: Program { loaded, scheduler: scheduler.clone() }, source, positions })
     }
 
     /// The same build, untyped.
@@ -43,11 +45,11 @@ impl TypedProgram {
         launch: impl Into<Launch>,
         arguments: [Arg<'_>; COUNT],
     ) -> Result<Event> {
-        let built = &self.program.built;
-        let absent = || built.no_such_kernel(self.source.kernels[kernel].name);
-        let entry = &built.entries[self.positions[kernel].ok_or_else(absent)?];
-        // SAFETY: the entry is the program's, and the rest is the caller's contract.
-        unsafe { self.program.launch(entry, launch.into(), &arguments) }
+        let Program { loaded, scheduler } = &self.program;
+        let absent = || loaded.no_such_kernel(self.source.kernels[kernel].name);
+        let position = self.positions[kernel].ok_or_else(absent)?;
+        // SAFETY: it was built for that scheduler, and the rest is the caller's contract.
+        unsafe { loaded.launch(position, scheduler, launch.into(), &arguments) }
     }
 }
 
@@ -58,7 +60,7 @@ impl fmt::Debug for TypedProgram {
 }
 
 /// Imported under the name of each parameter, where it hides any constant of that name.
-pub fn shadowable() {}
+pub fn hides_constant() {}
 
 /// An element that a kernel sees as `T`. As a trait, and not an equality, a mismatch is reported
 /// with the parameter's own message.
@@ -72,7 +74,7 @@ pub trait Reads<T, const N: usize> {
     fn erase(&self) -> Arg<'_>;
 }
 
-impl<O: ClObject<N, Element: SeenAs<T>>, T, const N: usize> Reads<T, N> for O {
+impl<O: ClObject<N, Element: SeenAs<T>> + ?Sized, T, const N: usize> Reads<T, N> for O {
     #[inline]
     fn erase(&self) -> Arg<'_> {
         Arg::new(self)
@@ -85,7 +87,7 @@ pub trait Writes<T, const N: usize> {
     fn erase(&mut self) -> Arg<'_>;
 }
 
-impl<O: ClObjectMut<N, Element: SeenAs<T>>, T, const N: usize> Writes<T, N> for O {
+impl<O: ClObjectMut<N, Element: SeenAs<T>> + ?Sized, T, const N: usize> Writes<T, N> for O {
     #[inline]
     fn erase(&mut self) -> Arg<'_> {
         Arg::new(self)

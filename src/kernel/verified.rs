@@ -1,12 +1,12 @@
 //! Builds of the sources that `cl_program!` read, and those that a context keeps.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ptr;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::build::Built;
+use super::loaded::LoadedProgram;
 use super::signature::Source;
 use crate::element::CType;
 use crate::error::{Error, Result};
@@ -18,22 +18,26 @@ const MAX_RECENT: usize = 8;
 /// A build whose signatures are those that were read. It holds no scheduler, so a context may keep it.
 #[derive(Clone)]
 pub(super) struct Verified {
-    pub(super) built: Arc<Built>,
+    pub(super) loaded: Arc<LoadedProgram>,
     /// Where each of the source's kernels is in the build, unless the device lacks it.
     pub(super) positions: Arc<[Option<usize>]>,
 }
 
 /// A context's builds, by their source's address.
-type Cache = Mutex<HashMap<usize, Kept>>;
+type KeptBySource = Mutex<HashMap<usize, Kept>>;
 
-/// One source's builds by their options, oldest first. The one without options stays for good.
+/// One source's builds.
 #[derive(Default)]
-struct Kept(Vec<(String, Verified)>);
+struct Kept {
+    without_options: Option<Verified>,
+    /// By their options, oldest first.
+    recent: VecDeque<(String, Verified)>,
+}
 
 impl Verified {
     pub(super) fn get(source: &'static Source, context: &Context, options: &str) -> Result<Self> {
         context.check()?;
-        let cache = context.attachment(|| Ok::<_, Error>(Cache::default()))?;
+        let cache = context.attachment(|| Ok::<_, Error>(KeptBySource::default()))?;
         let key = ptr::from_ref(source).addr();
         if let Some(kept) = cache.lock().get(&key).and_then(|kept| kept.find(options)) {
             return Ok(kept);
@@ -46,15 +50,18 @@ impl Verified {
     fn build(source: &Source, context: &Context, options: &str) -> Result<Self> {
         let structs: Vec<_> = source.structs.iter().map(|each| each.c_type).collect();
         let text = format!("{}\n{}", CType::declare_all(&structs), source.text);
-        let mut built = Built::new(context, &text, options)?;
-        let positions = source.verify(&mut built, context)?.into();
-        Ok(Self { built: Arc::new(built), positions })
+        let mut loaded = LoadedProgram::new(context, &text, options)?;
+        let positions = source.verify(&mut loaded, context)?.into();
+        Ok(Self { loaded: Arc::new(loaded), positions })
     }
 }
 
 impl Kept {
     fn find(&self, options: &str) -> Option<Verified> {
-        self.0.iter().find(|(its, _)| its == options).map(|(_, kept)| kept.clone())
+        if options.is_empty() {
+            return self.without_options.clone();
+        }
+        self.recent.iter().find(|(its, _)| its == options).map(|(_, kept)| kept.clone())
     }
 
     /// Returns the build to use, which is another thread's if that came first.
@@ -62,11 +69,13 @@ impl Kept {
         if let Some(earlier) = self.find(options) {
             return earlier;
         }
-        self.0.push((options.into(), built.clone()));
-        let mut recent = self.0.iter().enumerate().filter(|(_, (its, _))| !its.is_empty());
-        if let Some((oldest, _)) = recent.nth_back(MAX_RECENT) {
-            self.0.remove(oldest);
+        if options.is_empty() {
+            return self.without_options.insert(built).clone();
         }
+        if self.recent.len() == MAX_RECENT {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((options.into(), built.clone()));
         built
     }
 }
@@ -86,9 +95,9 @@ mod tests {
         };
         let plain = Idle::new()?;
         let built: Vec<_> = (0..=MAX_RECENT).map(build).collect::<Result<_>>()?;
-        assert!(Arc::ptr_eq(&built[1].built, &build(1)?.built));
-        assert!(!Arc::ptr_eq(&built[0].built, &build(0)?.built));
-        assert!(Arc::ptr_eq(&plain.program().built, &Idle::new()?.program().built));
+        assert!(Arc::ptr_eq(&built[1].loaded, &build(1)?.loaded));
+        assert!(!Arc::ptr_eq(&built[0].loaded, &build(0)?.loaded));
+        assert!(Arc::ptr_eq(&plain.program().loaded, &Idle::new()?.program().loaded));
         Ok(())
     }
 }

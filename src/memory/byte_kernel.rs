@@ -1,16 +1,15 @@
 //! The host side of `byte_kernel.cl`.
 
-use std::ffi::{CStr, CString};
-
 use parking_lot::Mutex;
 
 use super::batch::Batch;
+use crate::build::Built;
 use crate::error::Result;
 use crate::layout::{MAX_RANK, Region};
 use crate::scheduler::{Command, Context, DeviceKind, KernelHandle, MemHandle};
 
 /// The kernels, and the bytes in the word that each moves. Widest first.
-const WORDS: [(&CStr, usize); 3] = [(c"move_uint4", 16), (c"move_uint", 4), (c"move_uchar", 1)];
+const WORDS: [(&str, usize); 3] = [("move_uint4", 16), ("move_uint", 4), ("move_uchar", 1)];
 
 /// The words that one work-group takes at a time.
 const SEGMENT: usize = 4096;
@@ -68,11 +67,11 @@ impl Kernels {
         let device = context.device();
         let lanes =
             if device.kind() == DeviceKind::Cpu { 1 } else { device.max_work_group_size().min(64) };
-        let options = CString::new(format!("-DLANES={lanes} -DSEGMENT={SEGMENT}")).expect("no NUL");
-        let program = context.compile(include_str!("byte_kernel.cl"), &options)?;
-        let by_word = WORDS.iter().map(|(name, _)| program.create_kernel(name).map(Mutex::new));
-        let fill_words = Mutex::new(program.create_kernel(c"fill_words")?);
-        Ok(Self { fill_words, by_word: by_word.collect::<Result<_>>()?, lanes })
+        let options = format!("-DLANES={lanes} -DSEGMENT={SEGMENT}");
+        let mut built = Built::new(context, include_str!("byte_kernel.cl"), &options)?;
+        let mut take = |name| built.take_kernel(name).map(|kernel| kernel.handle);
+        let by_word = WORDS.iter().map(|(name, _)| take(name)).collect::<Result<_>>()?;
+        Ok(Self { fill_words: take("fill_words")?, by_word, lanes })
     }
 }
 

@@ -3,7 +3,6 @@
 #[cfg(any(target_os = "android", all(test, target_os = "linux")))]
 mod android;
 mod command;
-mod compile;
 mod context;
 mod device;
 mod discovery;

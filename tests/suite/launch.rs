@@ -265,6 +265,7 @@ fn impossible_sizes_are_refused() -> Result<()> {
         ("sizes", Launch::new([10]).work_group([4]), "[4] does not divide shape [10]"),
         ("sizes", Launch::new([10]).work_group([2, 5]), "[2, 5] does not divide shape [10]"),
         ("sizes", Launch::new([10]).work_group([0]), "a work-group has 1 to"),
+        ("sizes", Launch::new([10]).work_group([0, usize::MAX, usize::MAX]), "has 1 to"),
         ("sizes", Launch::new([too_many]).work_group([too_many]), "a work-group has 1 to"),
         ("sizes", Launch::new([usize::MAX, 2]), "more than usize::MAX work-items"),
         ("fixed", Launch::new([4, 4]).work_group([4, 2]), "requires a work-group of [2, 4]"),
@@ -281,6 +282,8 @@ fn no_work_items_run_nothing_but_are_still_checked() -> Result<()> {
     let timed = Launch::new(empty.shape()).timed();
     assert_eq!(run("gain", timed, (&mut empty, 2f32))?.duration()?, Duration::ZERO);
     assert_blames(run("gain", [0, 4], (&mut empty, 2)), "gain", "factor", "`i32`");
+    run("gain", [usize::MAX, usize::MAX, 0], (&mut empty, 2f32))?;
+    run("gain", [0, usize::MAX, usize::MAX, 2, 2], (&mut empty, 2f32))?;
     Ok(())
 }
 

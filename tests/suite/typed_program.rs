@@ -168,6 +168,21 @@ fn generic_code_reborrows_its_object() -> Result<()> {
 }
 
 #[test]
+fn trait_objects_are_arguments() -> Result<()> {
+    let (mut values, mut byte) = (Tensor::<i32, 1>::new([1])?, Tensor::<u8, 1>::new([1])?);
+    let erased: &mut dyn ClObjectMut<1, Element = i32> = &mut values;
+    let out: &mut dyn ClObjectMut<1, Element = u8> = &mut byte;
+    let sorts = Sorts::new()?;
+    // SAFETY: there is one work-item for each element.
+    unsafe {
+        sorts.add([1], erased, 0x0707_0707)?;
+        sorts.first_byte([1], erased as &dyn ClObject<1, Element = i32>, out)?;
+    }
+    assert_eq!(byte.to_vec()?, [7]);
+    Ok(())
+}
+
+#[test]
 fn what_types_cannot_show_is_checked_at_launch() -> Result<()> {
     let (sorts, other) = (Sorts::new()?, other_context());
     let mut foreign = Tensor::<i32, 1>::new_on(&other, [1])?;

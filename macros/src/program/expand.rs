@@ -67,7 +67,7 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
             // These make a change to any of the files rebuild the crate.
             #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
             #[allow(unused_imports)]
-            use #lib::__private::{#(shadowable as #bindings),*};
+            use #lib::__private::{#(hides_constant as #bindings),*};
             #(#traits)*
 
             #[allow(clippy::too_many_arguments)]
@@ -119,8 +119,8 @@ fn rust_struct(path: &Path) -> TokenStream {
         "`{name}` is not the name of a struct with `#[derive(Element)]`: use the name that it was declared with"
     );
     quote_spanned! {path.span()=> {
-        const _: () = ::core::assert!(#lib::__private::RustType::of::<#path>().is_struct_named(#name), #message);
-        #lib::__private::RustType::of::<#path>()
+        const _: () = ::core::assert!(#lib::__private::ElementType::of::<#path>().is_struct_named(#name), #message);
+        #lib::__private::ElementType::of::<#path>()
     }}
 }
 

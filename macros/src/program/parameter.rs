@@ -1,9 +1,8 @@
 //! Generates what a method needs for a parameter.
 //!
 //! Each has a trait, whose only job is to carry the message for a wrong argument. An object is
-//! taken as `&mut dyn Trait`: unlike `impl Trait` that reborrows, and unlike `&mut impl Trait` it
-//! names the parameter when `&` is given. Traits are most of what a program costs to compile, so
-//! parameters that are declared alike share one.
+//! taken as `&mut (impl Trait + ?Sized)`, which reborrows and takes a `dyn ClObjectMut` too. Traits
+//! are most of what a program costs to compile, so parameters that are declared alike share one.
 
 use std::collections::HashMap;
 
@@ -21,7 +20,7 @@ pub struct Parameters {
     known: HashMap<String, (usize, Ident)>,
     trait_names: Names,
     pub traits: Vec<TokenStream>,
-    /// The `Declared`s that the built kernels are checked against.
+    /// The `Parameter`s that the built kernels are checked against.
     pub declared: Vec<TokenStream>,
 }
 
@@ -98,11 +97,11 @@ impl Parameters {
             Passing::Pointer(_) => {
                 let rank = names.fresh("ANY_RANK", *span);
                 generics.push(quote_spanned!(*span=> const #rank: usize));
-                quote_spanned!(*span=> &#mutability dyn #own_trait<#element, #rank>)
+                quote_spanned!(*span=> &#mutability (impl #own_trait<#element, #rank> + ?::core::marker::Sized))
             }
             Passing::Tensor { rank } => {
                 let rank = Literal::usize_unsuffixed(rank);
-                quote_spanned!(*span=> &#mutability dyn #own_trait<#element, #rank>)
+                quote_spanned!(*span=> &#mutability (impl #own_trait<#element, #rank> + ?::core::marker::Sized))
             }
         };
         let name = match parameter.name.as_str() {
@@ -137,7 +136,7 @@ fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStr
         ),
         Use::Reads | Use::Writes => (
             quote_spanned!(span=> #name<T, const N: usize>: #library_trait<T, N>),
-            quote_spanned!(span=> <O: #library_trait<T, N>, T, const N: usize> #name<T, N> for O),
+            quote_spanned!(span=> <O: #library_trait<T, N> + ?::core::marker::Sized, T, const N: usize> #name<T, N> for O),
         ),
     };
     let message = format!("the kernel's parameter `{parameter}` cannot take `{{Self}}`");
@@ -153,7 +152,7 @@ fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStr
 fn declared(parameter: &Parameter, Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
     let (name, element) = (&parameter.name, parameter.element.to_string());
     let (passing, writes) = match parameter.passing {
-        Passing::Value => (quote_spanned!(*span=> Scalar), false),
+        Passing::Value => (quote_spanned!(*span=> Value), false),
         Passing::Pointer(Space::Local) => (quote_spanned!(*span=> Local), false),
         Passing::Pointer(_) => (quote_spanned!(*span=> Pointer), parameter.writes),
         Passing::Tensor { rank } => {
@@ -161,7 +160,7 @@ fn declared(parameter: &Parameter, Scope { lib, span, .. }: &Scope<'_>) -> Token
         }
     };
     quote_spanned! {*span=>
-        #lib::__private::Declared {
+        #lib::__private::Parameter {
             name: #name,
             passing: #lib::__private::Passing::#passing,
             element: #element,

@@ -8,6 +8,7 @@ use syn::{Error, Path, Result};
 
 use super::opencl::{self, Kernel, Origin, Parameter, Request};
 use super::parse::Spec;
+use crate::element::c_names;
 
 pub struct Program {
     pub source: String,
@@ -59,7 +60,7 @@ pub fn program(spec: &Spec) -> Result<Program> {
 
 /// The name that the source has for a Rust struct.
 pub fn c_name(path: &Path) -> String {
-    path.segments.last().expect("a path has a segment").ident.unraw().to_string()
+    c_names::of_struct(&path.segments.last().expect("a path has a segment").ident)
 }
 
 fn request(Spec { source, is_inline, keys, .. }: &Spec) -> Request {

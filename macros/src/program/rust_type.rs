@@ -7,38 +7,13 @@ use super::expand::Scope;
 use super::opencl::{Parameter, Passing, Space, Type};
 use super::read::c_name;
 
-/// A built-in type's Rust number, and how many of it. A 3-vector has room for four.
-fn numbers(c_type: &Type) -> Option<(&'static str, usize)> {
-    let (scalar, count) = match *c_type {
-        Type::Scalar(scalar) => (scalar, 1),
-        Type::Vector(scalar, lanes) => (scalar, lanes.next_power_of_two()),
-        Type::Packed(scalar) => (scalar, 3),
-        Type::Struct(_) | Type::Void => return None,
-    };
-    let number = match scalar {
-        "char" => "i8",
-        "uchar" => "u8",
-        "short" => "i16",
-        "ushort" => "u16",
-        "int" => "i32",
-        "uint" => "u32",
-        "long" => "i64",
-        "ulong" => "u64",
-        "half" => "f16",
-        "float" => "f32",
-        "double" => "f64",
-        other => unreachable!("`{other}` is not a scalar"),
-    };
-    Some((number, count))
-}
-
 /// `None` for `void`, which stands for any element.
 pub fn rust_type(c_type: &Type, Scope { spec, lib, span, .. }: &Scope<'_>) -> Option<TokenStream> {
     if let Type::Struct(name) = c_type {
         let path = spec.keys.structs.iter().find(|path| c_name(path) == *name);
         return Some(path.expect("only listed structs are read").to_token_stream());
     }
-    let (number, count) = numbers(c_type)?;
+    let (number, count) = c_type.in_rust()?;
     let number = match Ident::new(number, *span) {
         half if half == "f16" => quote_spanned!(*span=> #lib::#half),
         number => quote_spanned!(*span=> ::core::primitive::#number),
@@ -48,7 +23,7 @@ pub fn rust_type(c_type: &Type, Scope { spec, lib, span, .. }: &Scope<'_>) -> Op
 
 /// What to give for a parameter.
 pub fn takes(parameter: &Parameter) -> String {
-    let element = match (numbers(&parameter.element), &parameter.element) {
+    let element = match (parameter.element.in_rust(), &parameter.element) {
         (Some((number, 1)), _) => number.into(),
         (Some((number, count)), _) => format!("[{number}; {count}]"),
         (None, Type::Void) => "_".into(),

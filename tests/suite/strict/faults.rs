@@ -20,7 +20,8 @@ const PINNING: [&str; 5] = [
 
 /// Runs every workload with `fault(0)`, `fault(1)` and so on, until one is not reached.
 fn sweep(path: TransferPath, switches: &str, fault: fn(usize) -> Fault) {
-    Isolated::test().under_layer(switches).passes(|| {
+    // The cache hides a failed call by compiling, so it has a sweep of its own.
+    Isolated::test().env("CLTENSOR_CACHE", "off").under_layer(switches).passes(|| {
         let device = Device::preferred().unwrap();
         let layer = Layer::connect();
         for workload in &WORKLOADS {

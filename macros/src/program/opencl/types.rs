@@ -7,8 +7,20 @@ use std::rc::Rc;
 use super::problem::Problem;
 use super::token::{Location, Token, spell, split_at_commas};
 
-const NUMBERS: [&str; 11] =
-    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
+/// The numbers of OpenCL C, each with its name in Rust.
+const NUMBERS: [(&str, &str); 11] = [
+    ("char", "i8"),
+    ("uchar", "u8"),
+    ("short", "i16"),
+    ("ushort", "u16"),
+    ("int", "i32"),
+    ("uint", "u32"),
+    ("long", "i64"),
+    ("ulong", "u64"),
+    ("half", "f16"),
+    ("float", "f32"),
+    ("double", "f64"),
+];
 
 /// A type that Rust has a counterpart of.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,8 +36,19 @@ pub enum Type {
 }
 
 impl Type {
+    /// A built-in type's Rust number, and how many of it. A 3-vector has room for four.
+    pub fn in_rust(&self) -> Option<(&'static str, usize)> {
+        let (scalar, count) = match *self {
+            Self::Scalar(scalar) => (scalar, 1),
+            Self::Vector(scalar, lanes) => (scalar, lanes.next_power_of_two()),
+            Self::Packed(scalar) => (scalar, 3),
+            Self::Struct(_) | Self::Void => return None,
+        };
+        NUMBERS.into_iter().find(|(in_c, _)| *in_c == scalar).map(|(_, number)| (number, count))
+    }
+
     fn built_in(name: &str) -> Option<Self> {
-        let number = |name| NUMBERS.into_iter().find(|number| *number == name);
+        let number = |name| NUMBERS.into_iter().map(|(in_c, _)| in_c).find(|in_c| *in_c == name);
         if let Some(packed) = name.strip_prefix("packed_") {
             let scalar = number(packed.strip_suffix('3')?).filter(|scalar| *scalar != "half");
             return scalar.map(Self::Packed);
@@ -219,6 +242,10 @@ impl<'a> Types<'a> {
             _ if name == "pipe" || opaque.iter().any(|start| name.starts_with(start)) => {
                 unsupported(&format!("`{name}`"))
             }
+            _ if self.rust_struct(&format!("{name}_")).is_some() => Problem::new(
+                format!("the name `{name}` is taken in OpenCL C"),
+                format!("the struct is called `{name}_` there"),
+            ),
             _ => Problem::new(
                 format!("the type `{name}` is unknown"),
                 format!(

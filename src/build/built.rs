@@ -1,0 +1,94 @@
+//! Building a source, from the cache if it is there.
+
+use parking_lot::Mutex;
+
+use super::cache::{Entry, Purpose};
+use super::driver;
+use super::input::Input;
+use super::interface::KernelInterface;
+use crate::error::problem::BuildProblem;
+use crate::error::{Error, Result};
+use crate::scheduler::{Context, KernelHandle, ProgramHandle};
+
+/// PoCL names a file after each kernel, and aborts if the name is too long for the file system.
+const MAX_KERNEL_NAME: usize = 252;
+
+/// The kernels of a source. It holds no scheduler, so a context may keep it.
+pub(crate) struct Built {
+    pub(crate) kernels: Vec<BuiltKernel>,
+}
+
+/// A kernel that is ready to launch. It keeps its program alive.
+pub(crate) struct BuiltKernel {
+    pub(crate) interface: KernelInterface,
+    /// Locked from a launch's first argument until it has been queued (Multiple Host Threads).
+    pub(crate) handle: Mutex<KernelHandle>,
+}
+
+impl Built {
+    /// Builds a complete source. A compiler's complaint is an `Error::Build` with the raw log.
+    pub(crate) fn new(context: &Context, source: &str, options: &str) -> Result<Self> {
+        context.check()?;
+        let input = Input::new(source, options)?;
+        let entry = Entry::of(context.device(), &input, Purpose::Program);
+        if let Some(built) = entry.as_ref().and_then(|entry| Self::load(context, &input, entry)) {
+            return Ok(built);
+        }
+        let program = driver::compile(context, &input)?;
+        let built = Self::inspect(context, &program)?;
+        if let Some(entry) = entry
+            && let Some(binary) = driver::binary(context, &program)
+        {
+            let interfaces = built.kernels.iter().map(|kernel| kernel.interface.clone());
+            entry.store(&interfaces.collect::<Vec<_>>(), &binary);
+        }
+        Ok(built)
+    }
+
+    /// Takes the kernel of this name out.
+    pub(crate) fn take_kernel(&mut self, name: &str) -> Result<BuiltKernel> {
+        let names = self.kernels.iter().map(|kernel| &kernel.interface.name);
+        match names.clone().position(|each| each == name) {
+            Some(position) => Ok(self.kernels.remove(position)),
+            None => {
+                Err(Error::NoSuchKernel { name: name.into(), available: names.cloned().collect() })
+            }
+        }
+    }
+
+    /// The kernel of this name, and no others.
+    #[allow(dead_code)]
+    pub(crate) fn into_kernel(mut self, name: &str) -> Result<BuiltKernel> {
+        self.take_kernel(name)
+    }
+
+    /// The interfaces come from the entry, as Intel's runtime cannot describe a binary's kernels.
+    fn load(context: &Context, input: &Input<'_>, entry: &Entry) -> Option<Self> {
+        let (interfaces, binary) = entry.load::<Vec<KernelInterface>>()?;
+        // SAFETY: the entry is whole, only this user can have written it, and its key says that
+        // this driver made the binary for this device.
+        let program = unsafe { driver::load(context, &binary, input) }.ok()?;
+        let kernels = interfaces.into_iter().map(|interface| {
+            let handle = driver::create_kernel(&program, &interface.symbol).ok()?;
+            Some(BuiltKernel { interface, handle: Mutex::new(handle) })
+        });
+        Some(Self { kernels: kernels.collect::<Option<_>>()? })
+    }
+
+    fn inspect(context: &Context, program: &ProgramHandle) -> Result<Self> {
+        let kernels = driver::kernel_symbols(program)?.into_iter().map(|symbol| {
+            if symbol.len() > MAX_KERNEL_NAME {
+                let log = format!(
+                    "the name of kernel `{symbol:.20}…` has {} bytes, past the limit of \
+                     {MAX_KERNEL_NAME}",
+                    symbol.len()
+                );
+                return Err(Error::Build { problem: BuildProblem::KernelName, log });
+            }
+            let handle = driver::create_kernel(program, &symbol)?;
+            let interface = driver::interface(context.device(), &handle, symbol)?;
+            Ok(BuiltKernel { interface, handle: Mutex::new(handle) })
+        });
+        Ok(Self { kernels: kernels.collect::<Result<_>>()? })
+    }
+}

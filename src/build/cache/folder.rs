@@ -1,0 +1,142 @@
+//! The cache's folder: where it is, who may write it, and how large it grows.
+
+use std::cmp::Reverse;
+use std::env;
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
+/// Past this, the files that were used longest ago go.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// No file may push out most of the others.
+const MAX_FILE_BYTES: u64 = MAX_BYTES / 4;
+
+/// The least that a file counts as, which bounds their number too.
+const MIN_FILE_BYTES: u64 = 64 << 10;
+
+/// Ends the name of each of our files, finished or not. The folder may hold others.
+const SUFFIX: &str = ".cltensor";
+
+/// A folder that only this user can write. A binary is code, which a CPU driver runs in our process.
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    /// The one that `CLTENSOR_CACHE` names, or else ours in the user's cache folder.
+    pub(super) fn open() -> Option<Self> {
+        let path = match env::var_os("CLTENSOR_CACHE").filter(|value| !value.is_empty()) {
+            Some(value) if value.eq_ignore_ascii_case("off") => return None,
+            Some(value) => value.into(),
+            None => choose_native_strategy().ok()?.cache_dir().join("cltensor"),
+        };
+        Self::at(path)
+    }
+
+    fn at(path: PathBuf) -> Option<Self> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&path).ok()?;
+        is_private(&path.metadata().ok()?).then_some(Self(path))
+    }
+
+    fn path_of(&self, name: u64) -> PathBuf {
+        self.0.join(format!("{name:016x}{SUFFIX}"))
+    }
+
+    pub(super) fn read(&self, name: u64) -> io::Result<Vec<u8>> {
+        let mut file = File::open(self.path_of(name))?;
+        // Asked of the open file too, as the folder may have been swapped since it was checked.
+        let metadata = file.metadata()?;
+        if !is_private(&metadata) || metadata.len() > MAX_FILE_BYTES {
+            return Err(ErrorKind::InvalidData.into());
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        // Marks it as used. A read-only cache still serves.
+        let _ = file.set_modified(SystemTime::now());
+        Ok(bytes)
+    }
+
+    /// The file appears whole, by a rename. It is not synced: the checksum finds one that a crash cut.
+    pub(super) fn write(&self, name: u64, bytes: &[u8]) -> io::Result<()> {
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.0)?;
+        file.write_all(bytes)?;
+        file.persist(self.path_of(name))?;
+        self.trim_to(MAX_BYTES)
+    }
+
+    /// Another process may be adding and removing files meanwhile.
+    fn trim_to(&self, limit: u64) -> io::Result<()> {
+        let files = fs::read_dir(&self.0)?.flatten();
+        let ours = files.filter(|file| file.file_name().to_string_lossy().ends_with(SUFFIX));
+        let described = ours.filter_map(|file| {
+            let metadata = file.metadata().ok()?;
+            Some((Reverse(metadata.modified().ok()?), metadata.len(), file.path()))
+        });
+        let mut newest_first: Vec<_> = described.collect();
+        newest_first.sort_unstable();
+        let mut total = 0u64;
+        for (_, len, path) in newest_first {
+            total = total.saturating_add(len.max(MIN_FILE_BYTES));
+            if total > limit {
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn is_private(metadata: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+}
+
+/// Windows keeps a profile's folders to their user. Access lists are not read.
+#[cfg(not(unix))]
+fn is_private(_: &Metadata) -> bool {
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn the_files_used_longest_ago_go_and_strangers_stay() -> io::Result<()> {
+        let parent = tempfile::tempdir()?;
+        let folder = Folder::at(parent.path().join("cache")).unwrap();
+        let stranger = folder.0.join("notes.txt");
+        File::create(&stranger)?.set_modified(SystemTime::UNIX_EPOCH)?;
+        for name in 0..4 {
+            folder.write(name, b"entry")?;
+            let written = SystemTime::UNIX_EPOCH + Duration::from_secs(name);
+            File::options().write(true).open(folder.path_of(name))?.set_modified(written)?;
+        }
+        folder.read(0)?;
+        folder.trim_to(2 * MIN_FILE_BYTES)?;
+        assert_eq!([0, 1, 2, 3].map(|name| folder.read(name).is_ok()), [true, false, false, true]);
+        assert!(stranger.exists());
+        Ok(())
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_not_read() -> io::Result<()> {
+        let parent = tempfile::tempdir()?;
+        let folder = Folder::at(parent.path().join("cache")).unwrap();
+        folder.write(0, b"entry")?;
+        File::options().write(true).open(folder.path_of(0))?.set_len(MAX_FILE_BYTES + 1)?;
+        assert_eq!(folder.read(0).unwrap_err().kind(), ErrorKind::InvalidData);
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+//! What a driver says about a kernel, as plain data that the cache can keep.
+
+use nanoserde::{DeBin, SerBin};
+
+/// What a kernel takes and allows, on one device.
+#[derive(Clone, Debug, DeBin, SerBin)]
+pub struct KernelInterface {
+    /// As the source has it.
+    pub name: String,
+    /// As the driver has it.
+    pub symbol: String,
+    pub slots: Vec<Slot>,
+    pub max_work_group_size: usize,
+    /// Its `reqd_work_group_size`, in OpenCL's order.
+    pub required_work_group: Option<[usize; 3]>,
+    /// The `__local` bytes that it declares itself.
+    pub local_bytes: u64,
+}
+
+/// What one call of `clSetKernelArg` fills.
+#[derive(Clone, Debug, DeBin, SerBin)]
+pub struct Slot {
+    pub name: String,
+    /// Without qualifiers, with typedefs unresolved, and ending in `*` for a pointer.
+    pub type_name: String,
+    pub space: Space,
+    pub is_const: bool,
+}
+
+/// An OpenCL address space.
+#[derive(Clone, Copy, Debug, DeBin, SerBin, PartialEq, Eq)]
+pub enum Space {
+    Private,
+    Local,
+    Global,
+    Constant { max_bytes: u64 },
+}

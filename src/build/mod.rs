@@ -1,0 +1,12 @@
+//! The one path from OpenCL C to kernels and their interfaces, and the cache on disk behind it.
+
+mod built;
+mod cache;
+mod driver;
+mod input;
+mod interface;
+mod probe;
+
+pub(crate) use built::{Built, BuiltKernel};
+pub(crate) use interface::{KernelInterface, Slot, Space};
+pub(crate) use probe::{Verdict, probe};

@@ -1,0 +1,59 @@
+//! An element as a run-time value.
+
+use std::any::{TypeId, type_name};
+
+use super::c_type::CType;
+use super::data_type::DataType;
+use super::{Element, element_size};
+
+/// All that the library knows of an element, with its type erased.
+///
+/// Safety may rest on `size`, `alignment` and `id`, which the compiler gives. The rest comes from
+/// the `Element` impl, which anyone can write.
+#[derive(Debug)]
+pub struct ElementType {
+    pub(crate) size: usize,
+    #[allow(dead_code)]
+    pub(crate) alignment: usize,
+    pub(crate) id: TypeId,
+    #[allow(dead_code)]
+    pub(crate) data_type: DataType,
+    #[allow(dead_code)]
+    pub(crate) channels: usize,
+    pub(crate) c_type: CType,
+    name: fn() -> &'static str,
+}
+
+impl ElementType {
+    /// Describes `T`.
+    pub const fn of<T: Element>() -> &'static Self {
+        const {
+            &Self {
+                size: element_size::<T>(),
+                alignment: align_of::<T>(),
+                id: TypeId::of::<T>(),
+                data_type: T::DATA_TYPE,
+                channels: T::NUM_CHANNELS,
+                c_type: T::C_TYPE,
+                name: type_name::<T>,
+            }
+        }
+    }
+
+    /// Whether it is a struct that OpenCL C knows as `name`.
+    pub const fn is_struct_named(&self, name: &str) -> bool {
+        let CType::Struct(own, _) = self.c_type else { return false };
+        let (mut own, mut name) = (own.as_bytes(), name.as_bytes());
+        while let ([a, own_rest @ ..], [b, name_rest @ ..]) = (own, name)
+            && *a == *b
+        {
+            (own, name) = (own_rest, name_rest);
+        }
+        own.is_empty() && name.is_empty()
+    }
+
+    /// Its Rust name, with its path.
+    pub(crate) fn name(&self) -> &'static str {
+        (self.name)()
+    }
+}

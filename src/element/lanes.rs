@@ -1,0 +1,59 @@
+//! The scalars and vectors of OpenCL C, and the elements that have their layouts.
+
+use super::c_type::CType;
+use super::data_type::{C_NUMBERS, DataType};
+
+/// So many numbers of one type, side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lanes {
+    pub(crate) number: DataType,
+    pub(crate) count: usize,
+}
+
+impl Lanes {
+    /// Those of a number, or of an array of numbers.
+    #[inline]
+    pub(crate) fn of(c_type: CType) -> Option<Self> {
+        match c_type {
+            CType::Number(number) => Some(Self { number, count: 1 }),
+            CType::Array(&CType::Number(number), count) => Some(Self { number, count }),
+            _ => None,
+        }
+    }
+
+    /// Those of a built-in type, or of one of the header's `packed_` types. A 3-vector has room
+    /// for four.
+    pub(crate) fn named(c_name: &str) -> Option<Self> {
+        let packed = c_name.strip_prefix("packed_");
+        C_NUMBERS.iter().find_map(|number| {
+            let count = match (packed, packed.unwrap_or(c_name).strip_prefix(number.name)?) {
+                (Some(_), "3") => 3,
+                (None, "") => 1,
+                (None, "2") => 2,
+                (None, "3" | "4") => 4,
+                (None, "8") => 8,
+                (None, "16") => 16,
+                _ => return None,
+            };
+            Some(Self { number: number.data_type, count })
+        })
+    }
+
+    /// The C types that have this layout, the usual one first.
+    pub(crate) fn c_names(self) -> Vec<String> {
+        let Some(number) = self.number.c_name() else { return Vec::new() };
+        match self.count {
+            1 => vec![number.into()],
+            3 => vec![format!("packed_{number}3")],
+            4 => vec![format!("{number}4"), format!("{number}3")],
+            count if self.is_vector() => vec![format!("{number}{count}")],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a kernel sees a vector, which OpenCL C aligns to its whole size.
+    #[inline]
+    pub(crate) fn is_vector(self) -> bool {
+        matches!(self.count, 2 | 4 | 8 | 16)
+    }
+}

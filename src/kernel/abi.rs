@@ -1,0 +1,176 @@
+//! How parameters become the driver's slots, and arguments the values in them. `header.cl` is the
+//! device's half of this file.
+//!
+//! | parameter | slots |
+//! |---|---|
+//! | `TENSORn(T, x)` | `T *x_cltensor_data`, then `cltensor_layoutN x_cltensor_layout` |
+//! | the same in checked mode | those, then `long *x_cltensor_report` |
+//! | any other | itself |
+
+use std::any::TypeId;
+use std::sync::OnceLock;
+
+use opencl3::types::cl_mem;
+
+use super::argument::{Arg, Value};
+use super::parameter::{Parameter, Passing};
+use crate::build::{Slot, Space};
+use crate::error::Result;
+use crate::layout::{Layout, MAX_RANK, TensorInfo};
+use crate::memory::Storage;
+use crate::scheduler::{KernelHandle, Scheduler};
+
+pub(super) const HEADER: &str = include_str!("header.cl");
+
+/// The macro that turns checked mode on.
+pub(super) const CHECK_MACRO: &str = "CLTENSOR_CHECK";
+
+const DATA: &str = "_cltensor_data";
+const LAYOUT: &str = "_cltensor_layout";
+const REPORT: &str = "_cltensor_report";
+
+/// What the header adds to a user's name, to name its slots.
+pub(super) const SUFFIXES: [&str; 3] = [DATA, LAYOUT, REPORT];
+
+/// A parameter of a built kernel, and the slots that its argument fills.
+#[derive(Debug)]
+pub(super) struct Binding {
+    pub(super) parameter: Parameter,
+    first_slot: u32,
+    /// Whether it is a tensor that was built in checked mode.
+    pub(super) takes_report: bool,
+    /// For a pointer to constant memory, the most bytes that its buffer may have.
+    pub(super) constant_limit: Option<u64>,
+    /// The first element that it was found to take, which later launches need not check.
+    pub(super) known_element: OnceLock<TypeId>,
+}
+
+impl Binding {
+    /// Groups a kernel's slots into its parameters.
+    pub(super) fn all_of(slots: &[Slot]) -> Vec<Self> {
+        let mut slots = (0..).zip(slots).peekable();
+        let mut bindings = Vec::new();
+        while let Some((index, slot)) = slots.next() {
+            let mut binding = Self::of_one_slot(index, slot);
+            if let Some(name) = slot.name.strip_suffix(DATA)
+                && let Some(rank) = slots.peek().and_then(|(_, next)| rank_of_layout(next))
+            {
+                slots.next();
+                binding.parameter.name = name.into();
+                binding.parameter.passing = Passing::Tensor { rank };
+                binding.takes_report =
+                    slots.next_if(|(_, next)| next.name.ends_with(REPORT)).is_some();
+            }
+            bindings.push(binding);
+        }
+        bindings
+    }
+
+    fn of_one_slot(index: u32, slot: &Slot) -> Self {
+        let pointee = slot.type_name.strip_suffix('*');
+        let passing = match (slot.space, pointee) {
+            _ if matches!(&*slot.type_name, "sampler_t" | "queue_t") => Passing::Unsupported,
+            (Space::Private, _) => Passing::Value,
+            (_, None) => Passing::Unsupported,
+            (Space::Local, _) => Passing::Local,
+            (Space::Global | Space::Constant { .. }, _) => Passing::Pointer,
+        };
+        let element = pointee.unwrap_or(&slot.type_name).trim();
+        Self {
+            parameter: Parameter {
+                name: slot.name.clone(),
+                passing,
+                element: element.replace("unsigned ", "u").replace("signed ", ""),
+                writes: passing == Passing::Pointer
+                    && slot.space == Space::Global
+                    && !slot.is_const,
+            },
+            first_slot: index,
+            takes_report: false,
+            constant_limit: match slot.space {
+                Space::Constant { max_bytes } => Some(max_bytes),
+                _ => None,
+            },
+            known_element: OnceLock::new(),
+        }
+    }
+
+    /// Fills its slots.
+    ///
+    /// # Safety
+    /// No other thread uses the kernel, which is the one that this binding is of. `argument` suits
+    /// the parameter. If it takes a report, the next of `reports` is a live one for that argument.
+    #[inline]
+    pub(super) unsafe fn fill(
+        &self,
+        kernel: &KernelHandle,
+        argument: &Arg<'_>,
+        reports: &mut impl Iterator<Item = cl_mem>,
+    ) -> Result<()> {
+        let first = self.first_slot;
+        // SAFETY: the caller's contract, and the slots are those in this file's table.
+        unsafe {
+            match &argument.value {
+                Value::Bytes(bytes) => kernel.set_arg(first, &bytes[..]),
+                Value::Local { len } => kernel.set_local_arg(first, len * argument.element.size),
+                Value::Object { view, .. } => {
+                    kernel.set_arg(first, &view.buffer().raw())?;
+                    let Passing::Tensor { rank } = self.parameter.passing else { return Ok(()) };
+                    if !self.takes_report {
+                        return kernel.set_arg(first + 1, &placement(view.layout())[..=2 * rank]);
+                    }
+                    kernel.set_arg(first + 1, &placement_and_bounds(view.layout())[..])?;
+                    kernel.set_arg(first + 2, &reports.next().expect("one was made for it"))
+                }
+            }
+        }
+    }
+}
+
+fn rank_of_layout(slot: &Slot) -> Option<usize> {
+    slot.type_name.strip_prefix("cltensor_layout")?.parse().ok()
+}
+
+/// A `cltensor_layoutN`, then zeros. A layout's numbers are at most `isize::MAX`.
+#[inline]
+fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
+    let (shape, strides) = (layout.shape(), layout.strides());
+    let mut words = [0; 1 + 2 * MAX_RANK];
+    words[0] = layout.offset() as i64;
+    for (axis, (&extent, &stride)) in shape.iter().zip(strides.iter()).enumerate() {
+        (words[1 + axis], words[1 + shape.len() + axis]) = (extent as i64, stride as i64);
+    }
+    words
+}
+
+/// A `cltensor_layoutN` of checked mode.
+fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
+    let (shape, rank) = (layout.shape(), layout.shape().len());
+    let padding = |axis| layout.padding().around(axis, rank);
+    let mut words = placement(layout)[..=2 * rank].to_vec();
+    words.extend((0..rank).map(|axis| -(padding(axis).0 as i64)));
+    words.extend((0..rank).map(|axis| (shape[axis] + padding(axis).1) as i64));
+    words
+}
+
+/// Where `ATn` records a stray access in checked mode, for one argument of one launch: a flag, the
+/// index, and a spare element that the access goes to.
+pub(super) struct Report(pub(super) Storage);
+
+impl Report {
+    const SPARE_ELEMENT_OFFSET: usize = 128;
+
+    pub(super) fn new(scheduler: &Scheduler, element_size: usize) -> Result<Self> {
+        let info = TensorInfo::new([Self::SPARE_ELEMENT_OFFSET + element_size]);
+        Storage::zeroed(scheduler, Layout::new::<u8, 1>(info)?).map(Self)
+    }
+
+    /// Waits for the kernel, and returns an index that it should not have used.
+    pub(super) fn stray_index(&self, rank: usize) -> Result<Option<Vec<i64>>> {
+        let mapping = self.0.view().map()?;
+        let words: [i64; 1 + MAX_RANK] =
+            bytemuck::pod_read_unaligned(&mapping.bytes()[..size_of::<[i64; 1 + MAX_RANK]>()]);
+        mapping.unmap()?;
+        Ok((words[0] != 0).then(|| words[1..=rank].to_vec()))
+    }
+}

@@ -1,0 +1,196 @@
+//! Whether a launch's arguments suit its kernel's parameters.
+
+use super::abi::Binding;
+use super::argument::{Arg, Value};
+use super::elements::{self, Fit};
+use super::loaded::LoadedKernel;
+use super::parameter::Passing;
+use super::probes::Probes;
+use crate::element::Lanes;
+use crate::error::problem::{ArgumentProblem, LaunchProblem};
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+use crate::memory::{Access, View};
+use crate::scheduler::Scheduler;
+
+pub(super) const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
+
+/// Checks every argument. `probes` and `scheduler` are those of the kernel's program.
+#[inline]
+pub(super) fn arguments(
+    kernel: &LoadedKernel,
+    probes: &Probes,
+    scheduler: &Scheduler,
+    arguments: &[Arg<'_>],
+) -> Result<()> {
+    if arguments.len() != kernel.bindings.len() {
+        let reason = wrong_count(&kernel.bindings, arguments.len());
+        return Err(kernel.refusal(LaunchProblem::ArgumentCount, reason));
+    }
+    let mut local_bytes = kernel.built.interface.local_bytes;
+    if let Some(excess) = local_excess(scheduler, local_bytes) {
+        return Err(kernel.refusal(LaunchProblem::LocalMemory, excess));
+    }
+    for (binding, argument) in kernel.bindings.iter().zip(arguments) {
+        let pair = Pair { kernel, binding, argument };
+        match (binding.parameter.passing, &argument.value) {
+            (Passing::Value, Value::Bytes(_)) => {}
+            (Passing::Local, &Value::Local { len }) => {
+                let bytes = len.saturating_mul(argument.element.size);
+                local_bytes = local_bytes.saturating_add(bytes as u64);
+                pair.check_local(len, local_excess(scheduler, local_bytes))?;
+            }
+            (Passing::Pointer | Passing::Tensor { .. }, Value::Object { view, access }) => {
+                pair.check_object(view, access, scheduler)?;
+            }
+            (Passing::Unsupported, _) => {
+                let reason = format!("cltensor has no argument for `{}`", binding.parameter);
+                return Err(pair.refusal(ArgumentProblem::Unsupported, reason));
+            }
+            _ => return Err(pair.mismatch(ArgumentProblem::Passing, None)),
+        }
+        if binding.known_element.get() != Some(&argument.element.id) {
+            pair.check_element(probes, scheduler)?;
+        }
+    }
+    Ok(())
+}
+
+/// A parameter, and the argument that was given for it.
+struct Pair<'a> {
+    kernel: &'a LoadedKernel,
+    binding: &'a Binding,
+    argument: &'a Arg<'a>,
+}
+
+impl Pair<'_> {
+    fn check_local(&self, len: usize, excess: Option<String>) -> Result<()> {
+        let reason = match excess {
+            _ if len == 0 => "a `Local` needs at least one element".into(),
+            Some(excess) => format!("with it {excess}"),
+            None => return Ok(()),
+        };
+        Err(self.refusal(ArgumentProblem::LocalMemory, reason))
+    }
+
+    #[inline]
+    fn check_object(
+        &self,
+        view: &View<'_>,
+        access: &Access<'_>,
+        scheduler: &Scheduler,
+    ) -> Result<()> {
+        let (parameter, layout) = (&self.binding.parameter, view.layout());
+        if matches!(parameter.passing, Passing::Tensor { rank } if rank != layout.shape().len()) {
+            return Err(self.mismatch(ArgumentProblem::Rank, None));
+        }
+        if parameter.writes && !access.writes() {
+            let reason = format!(
+                "`{parameter}` is not `const`, so it takes `&mut object`, but was given `&object`"
+            );
+            return Err(self.refusal(ArgumentProblem::NotWritable, reason));
+        }
+        if !view.buffer().scheduler().shares_context_with(scheduler) {
+            let reason = format!("the object {OTHER_CONTEXT}");
+            return Err(self.refusal(ArgumentProblem::OtherContext, reason));
+        }
+        let bytes = layout.buffer_size() as u64;
+        if let Some(limit) = self.binding.constant_limit.filter(|limit| bytes > *limit) {
+            let reason = format!(
+                "a `__constant` buffer of {bytes} bytes is past the device's limit of {limit} \
+                 bytes; declare it `__global const`"
+            );
+            return Err(self.refusal(ArgumentProblem::ConstantMemory, reason));
+        }
+        if layout.num_elements() == 0 {
+            return Ok(());
+        }
+        if parameter.passing == Passing::Pointer && !starts_buffer_without_gaps(layout) {
+            let reason = format!(
+                "a plain pointer takes only what is contiguous from the buffer's first byte, but \
+                 this has {}; declare it with `TENSOR{}`",
+                placement(layout),
+                layout.shape().len()
+            );
+            return Err(self.refusal(ArgumentProblem::NotContiguous, reason));
+        }
+        self.check_alignment(view)
+    }
+
+    /// OpenCL C aligns a vector to its size, where Rust aligns an array as one of its numbers.
+    #[inline]
+    fn check_alignment(&self, view: &View<'_>) -> Result<()> {
+        let (element, layout) = (self.argument.element, view.layout());
+        if !Lanes::of(element.c_type).is_some_and(Lanes::is_vector) {
+            return Ok(());
+        }
+        let bits = layout.strides().iter().fold(layout.offset(), |bits, stride| bits | stride);
+        if bits.is_multiple_of(element.size) && view.buffer().is_aligned_to(element.size) {
+            return Ok(());
+        }
+        let reason = format!(
+            "`{}` must be aligned to {} bytes, which this is not: it has {}",
+            self.binding.parameter.element,
+            element.size,
+            placement(layout)
+        );
+        Err(self.refusal(ArgumentProblem::Misaligned, reason))
+    }
+
+    #[cold]
+    fn check_element(&self, probes: &Probes, scheduler: &Scheduler) -> Result<()> {
+        let (wanted, given) = (&self.binding.parameter.element, self.argument.element);
+        match elements::fit(probes, scheduler.context(), wanted, given)? {
+            Fit::Fits => {
+                self.binding.known_element.get_or_init(|| given.id);
+                Ok(())
+            }
+            Fit::OtherType { hint } => Err(self.mismatch(ArgumentProblem::Element, hint)),
+            Fit::OtherLayout { difference } => {
+                Err(self.mismatch(ArgumentProblem::StructLayout, Some(difference)))
+            }
+        }
+    }
+
+    #[cold]
+    fn mismatch(&self, problem: ArgumentProblem, detail: Option<String>) -> Error {
+        let (parameter, argument) = (&self.binding.parameter, self.argument);
+        let detail = detail.map(|detail| format!("; {detail}")).unwrap_or_default();
+        self.refusal(problem, format!("it is `{parameter}`, but was given {argument:?}{detail}"))
+    }
+
+    #[cold]
+    fn refusal(&self, problem: ArgumentProblem, reason: String) -> Error {
+        let (kernel, parameter) = (self.kernel.name().into(), self.binding.parameter.name.clone());
+        Error::Argument { kernel, parameter, problem, reason }
+    }
+}
+
+#[inline]
+fn starts_buffer_without_gaps(layout: &Layout) -> bool {
+    // The first test is the quicker, and is true of any unpadded owner.
+    layout.fills_buffer() || (layout.offset() == 0 && layout.is_contiguous())
+}
+
+fn placement(layout: &Layout) -> String {
+    format!("offset {} and strides {:?} bytes", layout.offset(), layout.strides())
+}
+
+/// Past the device's limit, some drivers abort.
+#[inline]
+fn local_excess(scheduler: &Scheduler, bytes: u64) -> Option<String> {
+    let limit = scheduler.device().local_memory_size();
+    (bytes > limit).then(|| {
+        format!("a work-group needs {bytes} bytes of local memory, but the device has {limit}")
+    })
+}
+
+fn wrong_count(bindings: &[Binding], given: usize) -> String {
+    let names: Vec<_> = bindings.iter().map(|each| format!("`{}`", each.parameter.name)).collect();
+    let takes = match &names[..] {
+        [] => "no arguments".into(),
+        [only] => format!("1 argument ({only})"),
+        _ => format!("{} arguments ({})", names.len(), names.join(", ")),
+    };
+    format!("it takes {takes}, but was given {given}")
+}

@@ -1,0 +1,126 @@
+//! Which elements a C type takes.
+
+use super::probes::Probes;
+use crate::element::{CType, DataType, ElementType, Lanes, Member};
+use crate::error::Result;
+use crate::scheduler::Context;
+
+/// Whether a C type takes an element.
+pub(super) enum Fit {
+    Fits,
+    /// With what to add to the error, if the mistake is a usual one.
+    OtherType {
+        hint: Option<String>,
+    },
+    /// A struct of the right name.
+    OtherLayout {
+        difference: String,
+    },
+}
+
+/// Whether a name is a struct's or a typedef's, which only the compiler can see through.
+pub(super) fn is_opaque(c_name: &str) -> bool {
+    c_name != "void" && Lanes::named(c_name).is_none()
+}
+
+/// An OpenCL C constant that is true if two names are of one type.
+pub(super) fn same_type(c_name: &str, other: &str) -> String {
+    if is_named(c_name, other) {
+        return "1".into();
+    }
+    format!("__builtin_types_compatible_p({c_name}, {other})")
+}
+
+/// An OpenCL C constant that is true if an opaque type has the name and the size of `given`.
+pub(super) fn same_type_and_size(c_name: &str, given: &ElementType) -> String {
+    let names = match given.c_type {
+        CType::Struct(name, _) => vec![name.into()],
+        other => Lanes::of(other).map(Lanes::c_names).unwrap_or_default(),
+    };
+    let same = names.iter().map(|name| same_type(c_name, name)).chain(["0".into()]);
+    format!("sizeof({c_name}) == {} && ({})", given.size, same.collect::<Vec<_>>().join(" || "))
+}
+
+/// Compares `given` with the type that the program of `probes` calls `c_name`.
+pub(super) fn fit(
+    probes: &Probes,
+    context: &Context,
+    c_name: &str,
+    given: &ElementType,
+) -> Result<Fit> {
+    if let Some(wanted) = Lanes::named(c_name) {
+        return Ok(fit_of_lanes(wanted, Lanes::of(given.c_type)));
+    }
+    Ok(match given.c_type {
+        _ if c_name == "void" => Fit::Fits,
+        CType::Struct(name, _) => fit_of_struct(probes, context, c_name, name, given)?,
+        _ if probes.holds(context, &same_type_and_size(c_name, given))? => Fit::Fits,
+        _ => Fit::OtherType { hint: None },
+    })
+}
+
+fn fit_of_lanes(wanted: Lanes, given: Option<Lanes>) -> Fit {
+    let hint = match (wanted, given) {
+        _ if given == Some(wanted) => return Fit::Fits,
+        (Lanes { number, count: 4 }, Some(given)) if given == Lanes { number, count: 3 } => {
+            let packed = given.c_names().concat();
+            Some(format!("a 3-vector is as large as a 4-vector, so declare it `{packed}`"))
+        }
+        (
+            Lanes { number: DataType::F32, count: 1 },
+            Some(Lanes { number: DataType::F64, count: 1 }),
+        ) => Some("a Rust literal needs its suffix, as in `1.5f32`".into()),
+        _ => None,
+    };
+    Fit::OtherType { hint }
+}
+
+/// The source may name a struct's fields otherwise, but not put the same names in other places.
+fn fit_of_struct(
+    probes: &Probes,
+    context: &Context,
+    c_name: &str,
+    rust_name: &str,
+    given: &ElementType,
+) -> Result<Fit> {
+    let holds = |condition: &str| probes.holds(context, condition);
+    let offset = |Member { path, offset, .. }: &Member, comparison| {
+        format!("__builtin_offsetof({c_name}, {path}) {comparison} {offset}")
+    };
+    let mut members = given.c_type.members();
+    // A question about a name that the source lacks could only fail, which some drivers print.
+    members.retain(|member| member.names().all(|name| probes.may_declare(name)));
+
+    let outline = same_type_and_size(c_name, given);
+    let whole =
+        members.iter().fold(outline.clone(), |all, each| all + " && " + &offset(each, "=="));
+    if holds(&whole)? {
+        return Ok(Fit::Fits);
+    }
+    if holds(&outline)? {
+        for member in &members {
+            if holds(&offset(member, "!="))? {
+                let Member { path, offset, .. } = member;
+                let difference = format!(
+                    "its field `{path}` is at byte {offset} in Rust, but not in the source"
+                );
+                return Ok(Fit::OtherLayout { difference });
+            }
+        }
+        return Ok(Fit::Fits);
+    }
+    if !(is_named(c_name, rust_name) || holds(&same_type(c_name, rust_name))?) {
+        let hint = format!("a struct must have the same name on both sides, here `{rust_name}`");
+        return Ok(Fit::OtherType { hint: Some(hint) });
+    }
+    let in_source = match probes.size_of(context, c_name)? {
+        Some(size) => format!("{size} bytes"),
+        None => "another size".into(),
+    };
+    let difference = format!("it has {in_source} in the source, and {} bytes in Rust", given.size);
+    Ok(Fit::OtherLayout { difference })
+}
+
+fn is_named(c_name: &str, name: &str) -> bool {
+    c_name.strip_prefix("struct ").unwrap_or(c_name) == name
+}

@@ -1,0 +1,61 @@
+//! Questions to the compiler about one program's structs and typedefs. Each costs a build.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+
+use super::abi::HEADER;
+use crate::build::{Verdict, probe};
+use crate::error::Result;
+use crate::scheduler::Context;
+
+pub(super) struct Probes {
+    /// With the header, as the driver saw it.
+    source: String,
+    options: String,
+    verdicts: Mutex<HashMap<String, Verdict>>,
+}
+
+impl Probes {
+    pub(super) fn new(source: String, options: String) -> Self {
+        Self { source, options, verdicts: Mutex::default() }
+    }
+
+    /// Whether an OpenCL C constant compiles and is true, at the end of the source.
+    pub(super) fn holds(&self, context: &Context, condition: &str) -> Result<bool> {
+        let verdict =
+            self.ask(context, format!("typedef char cltensor_probe[({condition}) ? 1 : -1];"));
+        Ok(matches!(verdict?, Verdict::Accepted))
+    }
+
+    /// The size of a type, for a message. A compiler tells it only in a complaint, so it is `None`
+    /// if that is not worded as Clang's is.
+    pub(super) fn size_of(&self, context: &Context, c_name: &str) -> Result<Option<usize>> {
+        let mistake = format!(
+            "void cltensor_probe(void) {{ char (*cltensor_size)[sizeof({c_name})] = 1.0f; }}"
+        );
+        let Verdict::Refused { log } = self.ask(context, mistake)? else { return Ok(None) };
+        // The pointer's type is printed as `char (*)[12]`, with or without address spaces.
+        let sizes = log.lines().filter(|line| line.contains("initializing '"));
+        let mut sizes = sizes.flat_map(|line| line.split(")[").skip(1));
+        Ok(sizes.find_map(|rest| rest.split_once(']')?.0.parse().ok()))
+    }
+
+    /// False only if the program's text has no such name.
+    pub(super) fn may_declare(&self, name: &str) -> bool {
+        let is_separator = |c: char| !(c.is_alphanumeric() || c == '_');
+        let users_text = self.source.strip_prefix(HEADER).unwrap_or(&self.source);
+        let mut words =
+            [users_text, &self.options].into_iter().flat_map(|it| it.split(is_separator));
+        words.any(|word| word == name || word == "include")
+    }
+
+    fn ask(&self, context: &Context, declaration: String) -> Result<Verdict> {
+        if let Some(verdict) = self.verdicts.lock().get(&declaration) {
+            return Ok(verdict.clone());
+        }
+        let verdict = probe(context, &self.source, &self.options, &declaration)?;
+        self.verdicts.lock().insert(declaration, verdict.clone());
+        Ok(verdict)
+    }
+}
