@@ -231,7 +231,9 @@ fn a_large_local_array_is_an_error() -> Result<()> {
     let launch = |program: Program| unsafe { program.kernel("hoard")?.launch([1], (&mut x,)) };
     match Program::build(source).and_then(launch) {
         // Some compilers apply the limit themselves.
-        Err(Error::Build { .. }) => {}
+        Err(Error::Build { log, .. }) => {
+            assert!(log.contains("local memory") || log.contains("shared data"), "{log}");
+        }
         launched => assert_refused(launched, &["kernel `hoard`", "bytes of local memory, but"]),
     }
     Ok(())

@@ -213,34 +213,41 @@ fn large_numbers_of_processes_share_a_folder_as_threads_start_them() {
     assert_eq!(entries(&folder).len(), 1);
 }
 
-/// Fails each call of a build in turn, first with an empty cache and then with a full one.
-#[test]
-#[ignore = "needs the strict layer"]
-fn a_failed_call_is_a_miss_or_an_error() {
-    with_cache(Isolated::test().under_layer(""), |folder| {
-        let (scheduler, layer) = (other_context(), Layer::connect());
-        add_once(&Program::build_on(&scheduler, ADD, "-DSTEP=1")?)?;
-        for is_full in [false, true] {
-            for index in 0.. {
-                if !is_full {
-                    fs::remove_dir_all(folder).unwrap();
-                }
-                layer.arm(Fault::Call(index));
-                let built = Program::build_on(&scheduler, ADD, "-DSTEP=1");
-                let failed = layer.failed_call();
-                layer.arm(Fault::None);
-                match built {
-                    Ok(program) => assert_eq!(add_once(&program)?, 1, "after {failed:?}"),
-                    Err(error) => {
-                        assert!(!is_full && error.to_string().contains(failed.unwrap()), "{error}");
+mod strict {
+    use super::*;
+
+    /// Fails each call of a build in turn, first with an empty cache and then with a full one.
+    #[test]
+    #[ignore = "needs the strict layer"]
+    fn a_failed_call_is_a_miss_or_an_error() {
+        with_cache(Isolated::test().under_layer(""), |folder| {
+            let (scheduler, layer) = (other_context(), Layer::connect());
+            add_once(&Program::build_on(&scheduler, ADD, "-DSTEP=1")?)?;
+            for is_full in [false, true] {
+                for index in 0.. {
+                    if !is_full {
+                        fs::remove_dir_all(folder).unwrap();
+                    }
+                    layer.arm(Fault::Call(index));
+                    let built = Program::build_on(&scheduler, ADD, "-DSTEP=1");
+                    let failed = layer.failed_call();
+                    layer.arm(Fault::None);
+                    match built {
+                        Ok(program) => assert_eq!(add_once(&program)?, 1, "after {failed:?}"),
+                        Err(error) => {
+                            assert!(
+                                !is_full && error.to_string().contains(failed.unwrap()),
+                                "{error}"
+                            );
+                        }
+                    }
+                    if failed.is_none() {
+                        assert!(index > 0);
+                        break;
                     }
                 }
-                if failed.is_none() {
-                    assert!(index > 0);
-                    break;
-                }
             }
-        }
-        Ok(())
-    });
+            Ok(())
+        });
+    }
 }
