@@ -174,3 +174,38 @@ impl Report {
         Ok((words[0] != 0).then(|| words[1..=rank].to_vec()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::Built;
+
+    /// They are defined after the driver's own header, which a `-D` may break.
+    #[test]
+    fn no_ordinary_macro_breaks_the_header() -> Result<()> {
+        let words = HEADER.split(|c: char| !(c.is_alphanumeric() || c == '_'));
+        let of_c = "char uchar short ushort int uint long ulong float double void const volatile \
+            struct typedef sizeof if else for return atomic_xchg cl_khr_fp64 defined kernel \
+            global local constant private inline static";
+        let is_ordinary = |word: &&str| {
+            word.starts_with(char::is_lowercase)
+                && !(word.starts_with("cltensor_") || word.starts_with("packed_"))
+                && !of_c.split(' ').any(|of_c| of_c == *word)
+        };
+        let definitions: String = words
+            .filter(is_ordinary)
+            .map(|word| format!("#undef {word}\n#define {word} 2\n"))
+            .collect();
+        assert!(definitions.contains("#define x 2"));
+        let kernel = "__kernel void K(TENSOR2(packed_int3, T), TENSOR1(long, U)) {
+            AT2(T, EXTENT(T, 0) - 1, 0) = AT2(T, 0, 0);
+            AT1(U, 0) = STRIDE_IN_BYTES(T, 0);
+        }";
+        let (source, scheduler) = (definitions + HEADER + kernel, Scheduler::get()?);
+        for (options, slots) in [("", 4), ("-DCLTENSOR_CHECK", 6)] {
+            let kernel = Built::new(scheduler.context(), &source, options)?.into_kernel("K")?;
+            assert_eq!(kernel.interface.slots.len(), slots);
+        }
+        Ok(())
+    }
+}

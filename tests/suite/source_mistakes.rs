@@ -54,20 +54,15 @@ fn a_mistyped_tensor_is_reported_by_the_users_name() {
 
 #[test]
 fn ordinary_macros_leave_the_header_alone() -> Result<()> {
-    let names = "offset stride extent lower upper x y z a b c d e f n t name type row axis index \
-        rank layout data report each entries";
+    let definitions = "#define offset 2\n#define x 2\n#define stride 2\n#define extent 2\n";
     let body = "__kernel void sum(TENSOR2(long, grid), TENSOR1(const packed_uchar3, pixels)) {
         for (int which = 0; which < 2; which++)
             AT2(grid, 1, which) = EXTENT(grid, which) + STRIDE_IN_BYTES(pixels, 0) * offset;
     }";
-    let each = |form: &str| names.split_whitespace().map(|it| form.replace('@', it)).collect();
-    let (definitions, options): (String, String) = (each("#define @ 2\n"), each("-D@=2 "));
-    // PoCL's own header does not survive a `-D` of the names of its functions' parameters.
-    let options = options.replace("-Da=2 -Db=2 -Dc=2 ", "");
     let pixels = Tensor::<[u8; 3], 1>::new([1])?;
     for program in [
-        build(&(definitions.clone() + body), "-Werror")?,
-        build(&(definitions + body), &(options + "-DCLTENSOR_CHECK"))?,
+        build(&format!("{definitions}{body}"), "-Werror")?,
+        build(&format!("{definitions}{body}"), "-Dstride=2 -Drank=2 -DCLTENSOR_CHECK")?,
     ] {
         let mut grid = Tensor::<i64, 2>::new([2, 3])?;
         // SAFETY: one work-item writes inside the second row.
