@@ -6,6 +6,7 @@
 pub(crate) mod describe;
 pub(crate) mod formula;
 mod handle;
+pub(crate) mod kind;
 pub(crate) mod owned;
 pub(crate) mod window;
 
