@@ -43,6 +43,8 @@ pub enum SupportProblem {
     EmptyObject,
     /// An event, which was not timed.
     UntimedEvent,
+    /// The default scheduler, which cannot be replaced while it works.
+    DefaultInUse,
 }
 
 /// Why a [layout](crate::Error::Layout) is impossible.

@@ -1,18 +1,16 @@
 //! A map that has been started but may not have finished.
 
+use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
-use std::{fmt, thread};
-
-use parking_lot::Mutex;
+use std::task::{Context, Poll};
 
 use crate::error::Result;
-use crate::scheduler::Command;
+use crate::scheduler::{Command, Watch};
 
 /// A guard on its way. Nothing can be read until [`wait`](Self::wait) or `.await` has returned it.
 ///
-/// It is a future for any executor. Dropping it abandons the map and changes no element.
+/// It is a future for any executor: one background thread wakes all that are being awaited.
+/// Dropping it abandons the map and changes no element.
 ///
 /// ```
 /// let tensor = cltensor::Tensor::<f32, 1>::from_slice([2], &[1.0, 2.0])?;
@@ -27,8 +25,8 @@ pub struct Pending<G> {
     guard: Option<G>,
     awaited: Option<Command>,
     complete: fn(&mut G) -> Result<()>,
-    /// Shared with the thread that waits for the future, which empties it when it is done.
-    waker: Option<Arc<Mutex<Option<Waker>>>>,
+    /// Wakes the task that last polled the future.
+    watch: Option<Watch>,
 }
 
 impl<G> Pending<G> {
@@ -37,7 +35,7 @@ impl<G> Pending<G> {
         awaited: Option<Command>,
         complete: fn(&mut G) -> Result<()>,
     ) -> Self {
-        Self { guard: Some(guard), awaited, complete, waker: None }
+        Self { guard: Some(guard), awaited, complete, watch: None }
     }
 
     /// Whether `wait` would return at once, with the guard or with an error.
@@ -51,32 +49,9 @@ impl<G> Pending<G> {
     }
 
     fn finish(&mut self) -> Result<G> {
+        self.watch = None;
         let mut guard = self.guard.take().expect("a `Pending` was used after it had resolved");
         (self.complete)(&mut guard).map(|()| guard)
-    }
-
-    /// Arranges for `waker` to be woken when `command` ends. False if it already has.
-    ///
-    /// A thread does the waiting. An event callback would run the executor's code where OpenCL
-    /// forbids blocking calls, and some drivers never run one.
-    fn wake_later(&mut self, command: Command, waker: &Waker) -> bool {
-        if let Some(shared) = &self.waker {
-            return shared.lock().as_mut().map(|stored| stored.clone_from(waker)).is_some();
-        }
-        let shared = Arc::new(Mutex::new(Some(waker.clone())));
-        self.waker = Some(shared.clone());
-        let waiter = thread::Builder::new().name("cltensor-pending".into()).spawn(move || {
-            let _ = command.outlast();
-            // Before the wake, after which the process may be exiting and unloading the driver.
-            drop(command);
-            let waker = shared.lock().take();
-            waker.into_iter().for_each(Waker::wake);
-        });
-        if waiter.is_err() {
-            self.waker = None;
-            waker.wake_by_ref();
-        }
-        true
     }
 }
 
@@ -86,10 +61,9 @@ impl<G> Future for Pending<G> {
     type Output = Result<G>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<G>> {
-        match self.awaited.clone() {
-            Some(command)
-                if !self.is_ready() && self.wake_later(command.clone(), context.waker()) =>
-            {
+        match &self.awaited {
+            Some(command) if !self.is_ready() => {
+                self.watch = Some(Watch::start(command, context.waker()));
                 Poll::Pending
             }
             _ => Poll::Ready(self.finish()),

@@ -138,7 +138,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if !self.last_use.as_ref().is_none_or(Command::outlast) {
+        if !self.last_use.as_ref().is_none_or(Command::wait_until_ended) {
             std::mem::forget(self.memory.take());
         }
     }

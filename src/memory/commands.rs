@@ -226,7 +226,7 @@ impl Batch<'_> {
                 )
             })
         }?;
-        self.context().see_out(&launch);
+        self.scheduler().wait_at_thread_exit();
         Ok(launch)
     }
 }

@@ -75,11 +75,12 @@ impl<'a> ViewMut<'a> {
 impl Claim<'_> {
     /// One command after which the host may use SVM, or `None` if it may already.
     fn host_turn(&mut self) -> Result<Option<Command>> {
-        let mut unsettled = self.predecessors().filter(|command| !command.is_settled());
-        if let (first, None, false) = (unsettled.next(), unsettled.next(), self.record.exposed) {
+        let mut unconfirmed = self.predecessors().filter(|command| !command.is_confirmed());
+        if let (first, None, false) = (unconfirmed.next(), unconfirmed.next(), self.record.exposed)
+        {
             return Ok(first.cloned());
         }
-        drop(unsettled);
+        drop(unconfirmed);
         run(self.buffer.scheduler(), slice::from_mut(self), |batch| batch.marker()).map(Some)
     }
 }

@@ -60,7 +60,7 @@ impl Pool {
         let capacity = capacity_for(len);
         let fits = |block: &Block| (len..=capacity.saturating_mul(2)).contains(&block.capacity());
         let free = |block: &Block| {
-            block.last_use.as_ref().zip(queue).is_some_and(|(last, queue)| queue.queued(last))
+            block.last_use.as_ref().zip(queue).is_some_and(|(last, queue)| queue.has_queued(last))
                 || block.is_idle()
         };
         let oldest_fit =

@@ -123,8 +123,8 @@ impl Buffer {
         let scheduler = self.scheduler();
         let foreign_work_ended = !claim.record.exposed
             || opencl3::command_queue::finish(scheduler.cl_queue()).is_ok()
-            || scheduler.marker().is_ok_and(|marker| marker.outlast());
-        foreign_work_ended && claim.predecessors().all(Command::outlast)
+            || scheduler.marker().is_ok_and(|marker| marker.wait_until_ended());
+        foreign_work_ended && claim.predecessors().all(Command::wait_until_ended)
     }
 }
 
@@ -166,7 +166,9 @@ impl Claim<'_> {
             self.record.reads.clear();
             self.record.last_write = Some(command.clone());
         } else {
-            self.record.reads.retain(|read| !read.shares_queue_with(command) && !read.is_settled());
+            self.record
+                .reads
+                .retain(|read| !read.shares_queue_with(command) && !read.is_confirmed());
             self.record.reads.push(command.clone());
         }
     }

@@ -1,32 +1,48 @@
 //! One queued command, and what is known of its progress.
 
-use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::time::Duration;
 
 use opencl3::error_codes::error_text;
 use opencl3::event::{self as cl, CL_COMPLETE};
 use opencl3::types::cl_event;
 
-use super::DriverResult;
-use super::queue::QueueId;
-use super::raw::EventHandle;
+use super::raw::{DriverResult, EventHandle};
 use crate::error::{Error, Result};
 
-/// What the library has seen of a command. It only ever advances.
+/// Unlike a queue's handle, it is never used again after the queue is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct QueueId(pub(super) u64);
+
+impl QueueId {
+    pub(super) fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Where a command is. Places sort by queue, and then in the order in which commands run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub(super) queue: QueueId,
+    pub(super) position: u64,
+}
+
+/// How far the library knows a command to have got. It only ever advances.
 #[derive(Clone, Copy)]
-enum Seen {
-    Nothing,
+enum Progress {
+    Unknown,
     /// It succeeded. Neither the host nor another queue need see its effects yet: asking for a
     /// status is no synchronisation point (Event Objects).
     Complete,
     /// It succeeded and was waited for, so other queues see its effects.
     Awaited,
     /// It was waited for, and nothing before it failed.
-    Settled,
+    Confirmed,
 }
 
-/// A command's place in its life.
+/// What the driver says of a command.
 pub(super) enum Status {
     Unfinished,
     Complete,
@@ -34,79 +50,71 @@ pub(super) enum Status {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Command(Arc<Record>);
-
-pub(super) struct WeakCommand(Weak<Record>);
-
-impl WeakCommand {
-    pub(super) fn upgrade(&self) -> Option<Command> {
-        self.0.upgrade().map(Command)
-    }
-}
+pub(crate) struct Command(Arc<Shared>);
 
 #[derive(Debug)]
-struct Record {
+struct Shared {
     event: EventHandle,
     call: &'static str,
-    queue: QueueId,
-    seen: AtomicU8,
+    place: Place,
+    progress: AtomicU8,
 }
 
 impl Command {
-    pub(super) fn new(event: EventHandle, call: &'static str, queue: QueueId) -> Self {
-        Self(Arc::new(Record { event, call, queue, seen: AtomicU8::new(Seen::Nothing as u8) }))
-    }
-
-    pub(super) fn downgrade(&self) -> WeakCommand {
-        WeakCommand(Arc::downgrade(&self.0))
+    #[inline]
+    pub(super) fn new(event: EventHandle, call: &'static str, place: Place) -> Self {
+        let progress = AtomicU8::new(Progress::Unknown as u8);
+        Self(Arc::new(Shared { event, call, place, progress }))
     }
 
     pub(super) fn event(&self) -> cl_event {
         self.0.event.get()
     }
 
-    pub(super) fn queue(&self) -> QueueId {
-        self.0.queue
+    #[inline]
+    pub(super) fn place(&self) -> Place {
+        self.0.place
     }
 
     pub(crate) fn shares_queue_with(&self, other: &Self) -> bool {
-        self.queue() == other.queue()
+        self.place().queue == other.place().queue
     }
 
-    fn has_seen(&self, seen: Seen) -> bool {
-        self.0.seen.load(Ordering::Acquire) >= seen as u8
+    fn has_reached(&self, progress: Progress) -> bool {
+        self.0.progress.load(Ordering::Acquire) >= progress as u8
     }
 
-    fn see(&self, seen: Seen) {
-        self.0.seen.fetch_max(seen as u8, Ordering::AcqRel);
+    fn advance_to(&self, progress: Progress) {
+        self.0.progress.fetch_max(progress as u8, Ordering::AcqRel);
     }
 
     /// Whether other queues see its effects without waiting for it. One that is known to be
     /// complete is waited for here, which takes no time and saves each of them a barrier.
-    pub(super) fn is_visible(&self) -> Result<bool> {
-        if self.has_seen(Seen::Complete) && !self.has_seen(Seen::Awaited) {
+    pub(super) fn is_visible_to_other_queues(&self) -> Result<bool> {
+        if self.has_reached(Progress::Complete) && !self.has_reached(Progress::Awaited) {
             self.wait()?;
         }
-        Ok(self.has_seen(Seen::Awaited))
+        Ok(self.has_reached(Progress::Awaited))
     }
 
-    /// Whether the host may use the memory that it touched. Asks the driver nothing.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.has_seen(Seen::Settled)
+    /// Whether it was waited for and nothing before it failed, so that the host may use the memory
+    /// that it touched. Asks the driver nothing.
+    pub(crate) fn is_confirmed(&self) -> bool {
+        self.has_reached(Progress::Confirmed)
     }
 
-    pub(super) fn settle(&self) {
-        self.see(Seen::Settled);
+    pub(super) fn confirm(&self) {
+        self.advance_to(Progress::Confirmed);
     }
 
     pub(super) fn status(&self) -> Result<Status> {
-        if self.has_seen(Seen::Complete) {
+        if self.has_reached(Progress::Complete) {
             return Ok(Status::Complete);
         }
         let info = cl::get_event_info(self.event(), cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
         Ok(match i32::from(info.called("clGetEventInfo")?) {
             CL_COMPLETE => {
-                self.see(Seen::Complete);
+                self.advance_to(Progress::Complete);
                 Status::Complete
             }
             code @ ..0 => Status::Failed(Error::CommandFailed {
@@ -123,18 +131,18 @@ impl Command {
         Ok(!matches!(self.status()?, Status::Unfinished))
     }
 
-    /// Waits for this command alone. `Context::wait` also answers for those before it.
+    /// Waits, and reports only this command's failure. `Context::wait` reports earlier ones too.
     pub(super) fn wait(&self) -> Result<()> {
         cl::wait_for_events(&[self.event()]).called("clWaitForEvents")?;
-        self.see(Seen::Awaited);
+        self.advance_to(Progress::Awaited);
         Ok(())
     }
 
-    /// Blocks until the command has ended, well or badly. False if the driver cannot say that it
+    /// Blocks until the command has succeeded or failed. False if the driver cannot say that it
     /// has: then the memory that it uses must never be freed.
     #[must_use]
-    pub(crate) fn outlast(&self) -> bool {
-        if self.is_settled() || self.wait().is_ok() {
+    pub(crate) fn wait_until_ended(&self) -> bool {
+        if self.is_confirmed() || self.wait().is_ok() {
             return true;
         }
         loop {

@@ -1,37 +1,29 @@
 //! A context: what its queues share, and whether any of their commands has failed.
 
 use std::any::{Any, TypeId};
-use std::collections::VecDeque;
 use std::ptr;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context, retain_context};
 use opencl3::types::cl_context;
 use parking_lot::{Mutex, RwLock};
 
-use super::command::Status;
-use super::raw::ContextHandle;
-use super::{Command, Device, DriverResult, TransferPath};
+use super::command::Command;
+use super::device::{Device, TransferPath};
+use super::log::Logs;
+use super::raw::{ContextHandle, DriverResult};
 use crate::error::problem::DeviceProblem;
 use crate::error::{Error, Result};
 
-/// The commands of one queue whose outcome has not been seen, oldest first.
-pub(super) type Log = Mutex<VecDeque<Command>>;
-
-/// Every live context, so that adopting a queue of one finds its record.
+/// Every live context, so that adopting a queue of one finds it again.
 static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 
 /// One device in one OpenCL context.
-///
-/// Drivers report a failed command only through its own event, and what it should have written
-/// may since have been copied anywhere. So every command is logged, the logs are checked before
-/// the host sees any data, and one failure fails everything after it.
 pub(crate) struct Context {
     /// Declared first, to be released before the context is.
     attachments: RwLock<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>,
-    logs: RwLock<Vec<Arc<Log>>>,
-    failure: OnceLock<Error>,
-    handle: ContextHandle,
+    logs: Logs,
+    handle: Arc<ContextHandle>,
     device: Device,
     path: TransferPath,
 }
@@ -69,8 +61,8 @@ impl Context {
         device: Device,
         path: TransferPath,
     ) -> Arc<Self> {
-        let (attachments, logs, failure) = Default::default();
-        let context = Arc::new(Self { attachments, logs, failure, handle, device, path });
+        let ((attachments, logs), handle) = (Default::default(), Arc::new(handle));
+        let context = Arc::new(Self { attachments, logs, handle, device, path });
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(&context));
         context
@@ -78,6 +70,11 @@ impl Context {
 
     pub(crate) fn raw(&self) -> cl_context {
         self.handle.get()
+    }
+
+    /// Keeps the OpenCL context alive without keeping this, for what an attachment holds.
+    pub(crate) fn handle(&self) -> &Arc<ContextHandle> {
+        &self.handle
     }
 
     pub(crate) fn device(&self) -> &Device {
@@ -110,70 +107,37 @@ impl Context {
         }))
     }
 
-    pub(super) fn open_log(&self) -> Arc<Log> {
-        let log = Arc::<Log>::default();
-        self.logs.write().push(log.clone());
-        log
+    #[inline]
+    pub(super) fn logs(&self) -> &Logs {
+        &self.logs
     }
 
-    /// Waits for a log's commands and forgets the log. What cannot be confirmed counts as failed.
-    pub(super) fn close_log(&self, log: &Arc<Log>) {
-        let last = log.lock().back().cloned();
-        let _ = last.as_ref().map(Command::outlast);
-        let mut commands = log.lock();
-        if let Err(error) = self.retire(&mut commands).or_else(|_| self.retire(&mut commands)) {
-            self.fail(error);
-        }
-        drop(commands);
-        self.logs.write().retain(|other| !Arc::ptr_eq(other, log));
-    }
-
-    /// Makes every later operation fail, and returns the error that they will fail with.
-    pub(super) fn fail(&self, error: Error) -> Error {
-        self.failure.get_or_init(|| error.into_context_failure()).clone()
-    }
-
-    /// Fails if a command is already known to have. Asks the driver nothing.
+    /// Fails if a command is already known to have failed. Asks the driver nothing.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |error| Err(error.clone()))
+        self.logs.failure().map_or(Ok(()), |error| Err(error.clone()))
     }
 
-    /// Takes the commands that have ended off the front of a log, noting any failure.
-    pub(super) fn retire(&self, log: &mut VecDeque<Command>) -> Result<()> {
-        while let Some(oldest) = log.front() {
-            match oldest.status()? {
-                Status::Unfinished => break,
-                Status::Complete => {}
-                Status::Failed(error) => drop(self.fail(error)),
-            }
-            log.pop_front();
-        }
-        Ok(())
-    }
-
-    /// Fails if any command that has ended, on any queue, ended in failure or may have.
-    pub(super) fn audit(&self) -> Result<()> {
-        for log in self.logs.read().iter() {
-            self.retire(&mut log.lock())?;
-        }
+    /// Asks the driver, and fails if any command that has ended, on any queue, failed or may have.
+    pub(super) fn check_ended_commands(&self) -> Result<()> {
+        self.logs.retire_all_ended()?;
         if self.device.is_lost()? {
             let reason =
                 format!("the connection to {} was lost, and its context with it", self.device);
-            self.fail(Error::NoDevice { problem: DeviceProblem::Lost, reason });
+            self.logs.fail(Error::NoDevice { problem: DeviceProblem::Lost, reason });
         }
         self.check()
     }
 
     /// Waits for a command. After `Ok`, it and everything that it depends on have succeeded.
     pub(crate) fn wait(&self, command: &Command) -> Result<()> {
-        if command.is_settled() {
+        if command.is_confirmed() {
             return self.check();
         }
         let waited = command.wait();
-        // The audit names the call that failed, where the wait could only name itself.
-        self.audit().and(waited)?;
-        command.settle();
+        // The log's error comes first: it names the call that failed, not `clWaitForEvents`.
+        self.check_ended_commands().and(waited)?;
+        command.confirm();
         Ok(())
     }
 }

@@ -7,7 +7,8 @@ use opencl3::device::{self as cl, CL_DEVICE_SVM_FINE_GRAIN_BUFFER};
 use opencl3::platform::Platform;
 use opencl3::types::cl_device_id;
 
-use super::{DriverResult, choice};
+use super::raw::{DeviceHandle, DriverResult};
+use super::variables::choice;
 use crate::error::Result;
 
 /// How a map reaches a buffer. Guards show and write the same on both paths.
@@ -70,6 +71,8 @@ pub struct Device(Arc<Facts>);
 
 struct Facts {
     raw: cl::Device,
+    /// A sub-device is destroyed at its last release. OpenCL has had references to devices since 1.2.
+    _reference: Option<DeviceHandle>,
     name: String,
     platform: Platform,
     platform_name: String,
@@ -83,6 +86,9 @@ struct Facts {
     local_memory_size: u64,
     max_work_group_size: usize,
     max_parameter_size: usize,
+    max_constant_buffer_size: u64,
+    has_compiler: bool,
+    has_64_bit_integers: bool,
     is_remote: bool,
     shares_host_memory: bool,
     fine_grained_svm: bool,
@@ -91,6 +97,7 @@ struct Facts {
 }
 
 impl Device {
+    /// `id` is a live device.
     pub(super) fn query(id: cl_device_id) -> Result<Self> {
         const INFO: &str = "clGetDeviceInfo";
         let raw = cl::Device::new(id);
@@ -110,11 +117,23 @@ impl Device {
                 & CL_DEVICE_SVM_FINE_GRAIN_BUFFER
                 != 0;
         let platform = Platform::new(raw.platform().called(INFO)?);
+        let extensions = raw.extensions().called(INFO)?;
+        // Only the embedded profile may lack them (OpenCL Embedded Profile).
+        let has_64_bit_integers = raw.profile().called(INFO)? != "EMBEDDED_PROFILE"
+            || is_listed("cles_khr_int64", &extensions);
+        let reference = (version_number(&version) >= (1, 2)).then(|| {
+            // SAFETY: the device is live, and the handle gets the reference that is made here.
+            unsafe {
+                cl::retain_device(id).called("clRetainDevice").map(|()| DeviceHandle::new(id))
+            }
+        });
         Ok(Self(Arc::new(Facts {
+            _reference: reference.transpose()?,
             name: raw.name().called(INFO)?.trim().to_owned(),
             platform_name: platform.name().called("clGetPlatformInfo")?,
             driver_version: raw.driver_version().called(INFO)?.trim().to_owned(),
-            extensions: raw.extensions().called(INFO)?,
+            has_compiler: raw.compiler_available().called(INFO)?,
+            max_constant_buffer_size: raw.max_constant_buffer_size().called(INFO)?,
             max_parameter_size: raw.max_parameter_size().called(INFO)?,
             compute_units: raw.max_compute_units().called(INFO)?,
             memory_size: raw.global_mem_size().called(INFO)?,
@@ -124,6 +143,8 @@ impl Device {
             little_endian: raw.endian_little().called(INFO)?,
             available: raw.available().called(INFO)?,
             raw,
+            extensions,
+            has_64_bit_integers,
             platform,
             version,
             kind,
@@ -152,9 +173,16 @@ impl Device {
         &self.0.driver_version
     }
 
-    /// Whether it lists an extension, such as `cl_khr_fp16`.
+    /// Whether it lists an extension, such as `cl_khr_fp16`. The whole name must match.
+    ///
+    /// ```
+    /// let device = cltensor::Device::preferred()?;
+    /// let precision = if device.has_extension("cl_khr_fp64") { "double" } else { "float" };
+    /// println!("{precision} on driver {}", device.driver_version());
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
     pub fn has_extension(&self, name: &str) -> bool {
-        self.0.extensions.split_whitespace().any(|extension| extension == name)
+        is_listed(name, &self.0.extensions)
     }
 
     /// Whether it is a GPU or a CPU.
@@ -207,6 +235,11 @@ impl Device {
         self.0.max_parameter_size
     }
 
+    /// The largest buffer that a kernel may take as `__constant`.
+    pub(crate) fn max_constant_buffer_size(&self) -> u64 {
+        self.0.max_constant_buffer_size
+    }
+
     pub(crate) fn shares_host_memory(&self) -> bool {
         self.0.shares_host_memory
     }
@@ -218,14 +251,6 @@ impl Device {
     /// Oclgrind crashes when two threads call it, so the library starts none of its own there.
     pub(crate) fn is_thread_safe(&self) -> bool {
         self.0.platform_name != "Oclgrind"
-    }
-
-    /// Whether threads of this process may be compiling a kernel after its launch has returned.
-    /// Windows stops them before it destroys anything.
-    pub(super) fn compiles_behind_launches(&self) -> bool {
-        cfg!(unix)
-            && self.shares_host_memory()
-            && self.platform_name() == "Portable Computing Language"
     }
 
     /// Whether its server has gone. PoCL-Remote may then report as complete a command that never
@@ -247,12 +272,18 @@ impl Device {
         }
     }
 
-    /// Greater is better: a GPU, then one with memory of its own, then the larger.
+    /// Greater is better: one that can run the library's kernels, then a GPU, then one with memory
+    /// of its own, then the larger.
     pub(super) fn merit(&self) -> impl Ord + use<> {
         let Facts { kind, shares_host_memory, compute_units, memory_size, .. } = *self.0;
         let gpu = kind == DeviceKind::Gpu;
-        (gpu, gpu && !shares_host_memory, compute_units, memory_size)
+        let runs_our_kernels = self.0.has_compiler && self.0.has_64_bit_integers;
+        (runs_our_kernels, gpu, gpu && !shares_host_memory, compute_units, memory_size)
     }
+}
+
+fn is_listed(name: &str, extensions: &str) -> bool {
+    extensions.split_whitespace().any(|extension| extension == name)
 }
 
 /// Reads "OpenCL major.minor anything".

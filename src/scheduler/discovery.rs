@@ -5,7 +5,9 @@ use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
 use opencl3::platform::platform::get_platform_ids;
 use parking_lot::Mutex;
 
-use super::{Device, DeviceKind, DriverResult, variable};
+use super::device::{Device, DeviceKind};
+use super::raw::DriverResult;
+use super::variables::variable;
 use crate::error::problem::{DeviceProblem, SupportProblem};
 use crate::error::{Error, Result};
 
@@ -27,7 +29,7 @@ impl Device {
     pub fn all() -> Result<Vec<Self>> {
         // PoCL answers "no device" to threads that ask while it is starting up.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _turn = ONE_AT_A_TIME.lock();
+        let _only_caller = ONE_AT_A_TIME.lock();
 
         #[cfg(target_os = "android")]
         super::android::name_the_library();
@@ -75,7 +77,8 @@ impl Device {
     }
 
     /// The device that [`Scheduler::get`](crate::Scheduler::get) opens: the best GPU on any
-    /// platform, or else any device.
+    /// platform, or else any device. One with no compiler or no 64-bit integers cannot run the
+    /// library's kernels, and comes after all that can.
     ///
     /// `CLTENSOR_DEVICE` narrows the choice to `gpu`, to `cpu`, or to devices whose name or
     /// platform contains it, in either case. No match is an error that lists the devices.

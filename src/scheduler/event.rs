@@ -6,7 +6,9 @@ use opencl3::event::{
     CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START, get_event_profiling_info,
 };
 
-use super::{Command, DriverResult, Scheduler};
+use super::command::Command;
+use super::queue::Scheduler;
+use super::raw::DriverResult;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 
@@ -43,10 +45,12 @@ impl Event {
 
     /// How long the kernel ran, by the device's clock.
     ///
-    /// It is an error unless the launch was [`timed`](crate::Launch::timed).
+    /// It is an error unless the launch was [`timed`](crate::Launch::timed), or went to a
+    /// [profiling queue](Scheduler::new_profiling_queue). It waits for the kernel.
     pub fn duration(&self) -> Result<Duration> {
-        if !self.timed {
-            let reason = "the launch was not timed: start it with `Launch::new(shape).timed()`";
+        if !self.timed && !self.scheduler.is_profiling() {
+            let reason = "the launch was not timed: start it with `Launch::new(shape).timed()`, \
+                          or on a queue from `new_profiling_queue()`";
             return Err(Error::Unsupported {
                 problem: SupportProblem::UntimedEvent,
                 reason: reason.into(),

@@ -1,48 +1,69 @@
-//! Keeping a process from exiting under PoCL's compiler.
+//! Keeping a process from exiting while a driver works on its launches.
 //!
-//! PoCL compiles a kernel on a thread of its own when the launch is about to run, and crashes if
-//! `exit` destroys the compiler's statics meanwhile. An `atexit` hook comes too late, since those
-//! statics are newer than it. Thread-locals are destroyed before any of them, so a thread sees its
-//! launches out when it ends, which it also does by calling `exit`.
+//! PoCL and Rusticl compile and run kernels on threads of their own, and crash if `exit` destroys
+//! the compiler's statics meanwhile. No query says which drivers do, so all are treated alike.
+//!
+//! An `atexit` hook comes too late, since those statics are newer than it. Thread-locals are
+//! destroyed before any of them. So a thread that ends, or that calls `exit`, first waits for the
+//! queues that it launched on.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::command::WeakCommand;
-use super::{Command, Context};
+use super::command::QueueId;
+use super::log::Log;
 
 /// Enough to compile a kernel. Work that takes longer, or can never end, is left behind.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// One thread's last launch on each queue. A queue's log keeps those that are unfinished alive.
-struct LastLaunches(Vec<WeakCommand>);
+/// The queues that one thread has launched on.
+struct UsedQueues {
+    logs: BTreeMap<QueueId, Weak<Log>>,
+    /// At this length, the queues that have been dropped are forgotten.
+    prune_at: usize,
+}
 
-impl Drop for LastLaunches {
+impl UsedQueues {
+    #[cold]
+    fn add(&mut self, log: &Arc<Log>) {
+        if self.logs.len() >= self.prune_at {
+            self.logs.retain(|_, log| log.strong_count() > 0);
+            self.prune_at = 2 * self.logs.len();
+        }
+        self.logs.insert(log.queue(), Arc::downgrade(log));
+    }
+}
+
+impl Drop for UsedQueues {
     fn drop(&mut self) {
         let deadline = Instant::now() + PATIENCE;
-        for launch in self.0.iter().filter_map(WeakCommand::upgrade) {
-            while matches!(launch.has_ended(), Ok(false)) && Instant::now() < deadline {
+        for command in self.logs.values().filter_map(|log| log.upgrade()?.newest()) {
+            while matches!(command.has_ended(), Ok(false)) && Instant::now() < deadline {
                 thread::sleep(Duration::from_micros(200));
             }
         }
     }
 }
 
-impl Context {
-    /// Has this thread wait for `launch` when it ends, if the driver needs that.
-    pub(crate) fn see_out(&self, launch: &Command) {
-        thread_local! {
-            static LAST: RefCell<LastLaunches> = const { RefCell::new(LastLaunches(Vec::new())) };
-        }
-        if !self.device().compiles_behind_launches() {
-            return;
-        }
-        // It fails only in another thread-local's destructor, when it is too late to help.
-        let _ = LAST.try_with(|last| {
-            let LastLaunches(last) = &mut *last.borrow_mut();
-            last.retain(|old| old.upgrade().is_some_and(|old| !old.shares_queue_with(launch)));
-            last.push(launch.downgrade());
-        });
+/// Makes this thread wait, when it ends, for the commands that are then in `log`.
+#[inline]
+pub(super) fn wait_at_thread_exit(log: &Arc<Log>) {
+    thread_local! {
+        static USED: RefCell<UsedQueues> =
+            const { RefCell::new(UsedQueues { logs: BTreeMap::new(), prune_at: 0 }) };
     }
+    // Windows stops a driver's threads before it destroys anything, so the wait could not end.
+    if cfg!(windows) {
+        return;
+    }
+    // It fails only in another thread-local's destructor, when it is too late to help.
+    let _ = USED.try_with(|used| {
+        let mut used = used.borrow_mut();
+        if !used.logs.contains_key(&log.queue()) {
+            used.add(log);
+        }
+    });
 }

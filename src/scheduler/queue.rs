@@ -1,26 +1,21 @@
 //! The scheduler: an in-order queue, and the one way onto it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, ptr};
 
 use opencl3::command_queue as cl;
-use opencl3::types::{cl_command_queue, cl_command_queue_properties, cl_event};
+use opencl3::types::{cl_command_queue, cl_event};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::context::Log;
-use super::raw::EventHandle;
-use super::{Command, Context, Device, DriverResult, QueueHandle, TransferPath};
+use super::command::Command;
+use super::context::Context;
+use super::device::{Device, TransferPath};
+use super::exit;
+use super::log::Log;
+use super::raw::{DriverResult, EventHandle, QueueHandle};
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
-
-/// A program that never waits still has its log trimmed, each time it grows by this many.
-const LOG_TRIM_INTERVAL: usize = 64;
-
-/// Unlike a queue's handle, it is never used again after the queue is gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct QueueId(u64);
 
 /// A device, a context and an in-order queue. Clones share the queue.
 ///
@@ -40,28 +35,35 @@ pub(super) struct QueueId(u64);
 pub struct Scheduler(Arc<Queue>);
 
 struct Queue {
-    id: QueueId,
     log: Arc<Log>,
     handle: QueueHandle,
-    /// For timed launches. Profiling costs NVIDIA's driver 8 µs a command, so only this has it.
+    profiling: Profiling,
+    /// Where timed launches go if this queue has no profiling.
     profiling_sibling: Mutex<Option<Scheduler>>,
     context: Arc<Context>,
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.context.close_log(&self.log);
+        self.context.logs().close(&self.log);
     }
+}
+
+/// Whether the device times a queue's commands. That costs NVIDIA's driver 8 µs for each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Profiling {
+    Off,
+    On,
 }
 
 impl Context {
     /// A new in-order queue that no scheduler owns.
     pub(crate) fn create_queue(&self) -> Result<QueueHandle> {
-        self.create_queue_with(0)
+        self.create_queue_with(Profiling::Off)
     }
 
-    /// The only property that is ever asked for is profiling.
-    fn create_queue_with(&self, properties: cl_command_queue_properties) -> Result<QueueHandle> {
+    fn create_queue_with(&self, profiling: Profiling) -> Result<QueueHandle> {
+        let properties = if profiling == Profiling::On { cl::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the device is the context's, every device has profiling (Querying Devices),
         // and a new queue comes with one reference.
         unsafe {
@@ -72,16 +74,6 @@ impl Context {
 }
 
 impl Scheduler {
-    /// The process's default scheduler, on [`Device::preferred`]. It is opened on first use.
-    pub fn get() -> Result<Self> {
-        static DEFAULT: Mutex<Option<Scheduler>> = Mutex::new(None);
-        let mut default = DEFAULT.lock();
-        match &*default {
-            Some(scheduler) => Ok(scheduler.clone()),
-            None => Ok(default.insert(Self::new(&Device::preferred()?)?).clone()),
-        }
-    }
-
     /// Opens a new context on a device.
     pub fn new(device: &Device) -> Result<Self> {
         Self::with_transfer_path(device, device.transfer_path()?)
@@ -89,13 +81,30 @@ impl Scheduler {
 
     /// Opens a new context whose maps take `path`, whatever `CLTENSOR_TRANSFER` says.
     pub fn with_transfer_path(device: &Device, path: TransferPath) -> Result<Self> {
-        let context = Context::open(device, path)?;
-        Ok(Self::wrap(context.create_queue()?, context))
+        Self::open_queue(Context::open(device, path)?, Profiling::Off)
     }
 
     /// Another queue on the same context. Work on different queues may overlap.
     pub fn new_queue(&self) -> Result<Self> {
-        Ok(Self::wrap(self.context().create_queue()?, self.0.context.clone()))
+        Self::open_queue(self.0.context.clone(), Profiling::Off)
+    }
+
+    /// Another queue on the same context, where every launch has a
+    /// [`duration`](crate::Event::duration) and none waits. Timing slows each command a little.
+    ///
+    /// ```
+    /// use cltensor::{Launch, Program, Scheduler, Tensor};
+    ///
+    /// let queue = Scheduler::get()?.new_profiling_queue()?;
+    /// let program = Program::build("__kernel void one(__global int *x) { x[get_global_id(0)] = 1; }")?;
+    /// let mut x = Tensor::<i32, 1>::new([64])?;
+    /// // SAFETY: there is one work-item for each element.
+    /// let event = unsafe { program.kernel("one")?.launch(Launch::new([64]).on(&queue), (&mut x,)) }?;
+    /// println!("it ran for {:?}", event.duration()?);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn new_profiling_queue(&self) -> Result<Self> {
+        Self::open_queue(self.0.context.clone(), Profiling::On)
     }
 
     /// Adopts a queue that other OpenCL code made, and retains it. It must be in-order.
@@ -119,29 +128,47 @@ impl Scheduler {
         unsafe {
             let context = Context::adopt(handle(cl::CL_QUEUE_CONTEXT)?, device)?;
             cl::retain_command_queue(queue).called("clRetainCommandQueue")?;
-            Ok(Self::wrap(QueueHandle::new(queue), context))
+            Ok(Self::wrap(QueueHandle::new(queue), context, Profiling::Off))
         }
     }
 
-    fn wrap(handle: QueueHandle, context: Arc<Context>) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = QueueId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Self(Arc::new(Queue {
-            id,
-            log: context.open_log(),
-            handle,
-            profiling_sibling: Mutex::default(),
-            context,
-        }))
+    fn open_queue(context: Arc<Context>, profiling: Profiling) -> Result<Self> {
+        Ok(Self::wrap(context.create_queue_with(profiling)?, context, profiling))
+    }
+
+    fn wrap(handle: QueueHandle, context: Arc<Context>, profiling: Profiling) -> Self {
+        let (log, profiling_sibling) = (Log::of_new_queue(), Mutex::default());
+        Self(Arc::new(Queue { log, handle, profiling, profiling_sibling, context }))
     }
 
     /// Waits for everything on this queue, and reports a command that failed.
     pub fn finish(&self) -> Result<()> {
-        let last = self.0.log.lock().back().cloned();
+        let last = self.0.log.newest();
         let finished = cl::finish(self.cl_queue()).called("clFinish");
-        self.context().audit().and(finished)?;
-        last.iter().for_each(Command::settle);
+        self.context().check_ended_commands().and(finished)?;
+        last.iter().for_each(Command::confirm);
         Ok(())
+    }
+
+    /// Why this context is dead, if it is: the error that all of its operations now return.
+    ///
+    /// It looks at the commands that have ended, on every queue, and waits for none. To carry on,
+    /// open a new scheduler, and perhaps [make it the default](Self::set_default).
+    ///
+    /// ```
+    /// use cltensor::Scheduler;
+    ///
+    /// let scheduler = Scheduler::get()?;
+    /// if let Some(error) = scheduler.failure() {
+    ///     eprintln!("starting again: {error}");
+    ///     Scheduler::set_default(Scheduler::new(scheduler.device())?)?;
+    /// }
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn failure(&self) -> Option<Error> {
+        // A query that the driver refuses does not show the context to be dead.
+        let _ = self.context().check_ended_commands();
+        self.context().check().err()
     }
 
     /// The device that the queue feeds.
@@ -169,39 +196,50 @@ impl Scheduler {
         if self.shares_context_with(other) { Ok(()) } else { Err(Error::OtherContext { what }) }
     }
 
+    #[inline]
     pub(crate) fn context(&self) -> &Context {
         &self.0.context
     }
 
-    pub(crate) fn queued(&self, command: &Command) -> bool {
-        command.queue() == self.0.id
+    /// Whether `command` is on this queue.
+    #[inline]
+    pub(crate) fn has_queued(&self, command: &Command) -> bool {
+        command.place().queue == self.0.log.queue()
     }
 
     /// Queues and logs one command. The caller flushes.
     ///
     /// # Safety
     /// `enqueue` returns a new event for a command on the queue that it is given.
+    #[inline]
     pub(crate) unsafe fn enqueue(
         &self,
         call: &'static str,
         enqueue: impl FnOnce(cl_command_queue) -> Result<cl_event, i32>,
     ) -> Result<Command> {
-        // Held across the call, so that the log has the queue's order.
-        let mut log = self.0.log.lock();
-        if log.len() % LOG_TRIM_INTERVAL == LOG_TRIM_INTERVAL - 1 {
-            self.context().retire(&mut log)?;
-        }
-        // SAFETY: a new event comes with one reference.
-        let event = unsafe { EventHandle::new(enqueue(self.cl_queue()).called(call)?) };
-        let command = Command::new(event, call, self.0.id);
-        log.push_back(command.clone());
-        Ok(command)
+        self.context().logs().append(&self.0.log, call, || {
+            // SAFETY: a new event comes with one reference.
+            Ok(unsafe { EventHandle::new(enqueue(self.cl_queue()).called(call)?) })
+        })
+    }
+
+    /// Makes this thread wait for the queue when it ends, since it has launched a kernel there.
+    #[inline]
+    pub(crate) fn wait_at_thread_exit(&self) {
+        exit::wait_at_thread_exit(&self.0.log);
+    }
+
+    /// Whether the device times every command of this queue.
+    pub(super) fn is_profiling(&self) -> bool {
+        self.0.profiling == Profiling::On
     }
 
     /// Starts the queued commands. Every operation ends with this, so any queue may wait for any
     /// command (Flush and Finish). After a failure that no longer holds, so it fails the context.
     pub(crate) fn flush(&self) -> Result<()> {
-        cl::flush(self.cl_queue()).called("clFlush").map_err(|error| self.context().fail(error))
+        cl::flush(self.cl_queue())
+            .called("clFlush")
+            .map_err(|error| self.context().logs().fail(error))
     }
 
     /// A command that ends when all that is now on the queue has, other libraries' work included.
@@ -215,14 +253,15 @@ impl Scheduler {
         self.flush().map(|()| marker)
     }
 
-    /// Has `work` queue a command that the device times, after this queue's work, and waits for it.
+    /// Has `work` queue a command that the device times, after this queue's work. Unless this is a
+    /// profiling queue, the command goes to another, and is waited for to keep the two in order.
     pub(crate) fn timed(&self, work: impl FnOnce(&Self) -> Result<Command>) -> Result<Command> {
+        if self.is_profiling() {
+            return work(self);
+        }
         let sibling = match &mut *self.0.profiling_sibling.lock() {
             Some(sibling) => sibling.clone(),
-            slot => {
-                let queue = self.context().create_queue_with(cl::CL_QUEUE_PROFILING_ENABLE)?;
-                slot.insert(Self::wrap(queue, self.0.context.clone())).clone()
-            }
+            slot => slot.insert(self.new_profiling_queue()?).clone(),
         };
         self.finish()?;
         let command = work(&sibling)?;
@@ -235,13 +274,14 @@ impl Scheduler {
         commands: impl IntoIterator<Item = &'c Command>,
     ) -> Result<()> {
         let mut events = SmallVec::<[cl_event; 4]>::new();
-        for command in commands.into_iter().filter(|command| !self.queued(command)) {
+        for command in commands.into_iter().filter(|command| !self.has_queued(command)) {
             if let Err(failure) = self.context().check() {
-                // It may never have been flushed, so a barrier could hang where a wait cannot.
-                if !command.outlast() {
+                // A failed flush may have left the command unstarted. A barrier would then wait
+                // for ever, while the host's wait flushes it.
+                if !command.wait_until_ended() {
                     return Err(failure);
                 }
-            } else if !command.is_visible()? {
+            } else if !command.is_visible_to_other_queues()? {
                 events.push(command.event());
             }
         }
@@ -272,7 +312,7 @@ impl fmt::Debug for Scheduler {
         f.debug_struct("Scheduler")
             .field("device", &self.device().name())
             .field("transfer_path", &self.transfer_path())
-            .field("queue", &self.0.id.0)
+            .field("queue", &self.0.log.queue().0)
             .finish()
     }
 }

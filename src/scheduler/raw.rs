@@ -45,6 +45,7 @@ macro_rules! handles {
             }
 
             #[inline]
+            #[allow(dead_code, reason = "a device's handle is only held")]
             pub(crate) fn get(&self) -> *mut c_void {
                 self.0
             }
@@ -67,6 +68,7 @@ macro_rules! handles {
 }
 
 handles! {
+    DeviceHandle released by opencl3::device::release_device;
     ContextHandle released by opencl3::context::context::release_context;
     QueueHandle released by opencl3::command_queue::release_command_queue;
     EventHandle released by opencl3::event::release_event;

@@ -1,0 +1,128 @@
+//! The commands whose outcome has not been seen, and the failure that one of them may bring.
+//!
+//! Drivers report a failed command only through its own event, and what it should have written
+//! may since have been copied anywhere. So every command is logged, the logs are checked before
+//! the host sees any data, and one failure fails everything after it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::command::{Command, Place, QueueId, Status};
+use super::raw::EventHandle;
+use crate::error::{Error, Result};
+
+/// Waits keep a log short. One that grows this long is trimmed as commands are queued, which slows
+/// the queueing.
+const LONG_LOG: usize = 512;
+
+/// A long log is trimmed each time it grows by this many.
+const TRIM_INTERVAL: usize = 64;
+
+/// The log of one queue.
+pub(super) struct Log {
+    queue: QueueId,
+    entries: Mutex<Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// Oldest first.
+    commands: VecDeque<Command>,
+    ever_queued: u64,
+}
+
+impl Log {
+    pub(super) fn of_new_queue() -> Arc<Self> {
+        Arc::new(Self { queue: QueueId::next(), entries: Mutex::default() })
+    }
+
+    #[inline]
+    pub(super) fn queue(&self) -> QueueId {
+        self.queue
+    }
+
+    pub(super) fn newest(&self) -> Option<Command> {
+        self.entries.lock().commands.back().cloned()
+    }
+}
+
+/// The logs of one context.
+#[derive(Default)]
+pub(super) struct Logs {
+    /// Only those that hold a command, so that idle queues cost nothing. A log is listed and
+    /// unlisted under its own lock, which is therefore never taken under this one.
+    busy: Mutex<BTreeMap<QueueId, Arc<Log>>>,
+    failure: OnceLock<Error>,
+}
+
+impl Logs {
+    #[inline]
+    pub(super) fn failure(&self) -> Option<&Error> {
+        self.failure.get()
+    }
+
+    /// Makes every later operation fail, and returns the error that they will fail with.
+    pub(super) fn fail(&self, error: Error) -> Error {
+        self.failure.get_or_init(|| error.into_context_failure()).clone()
+    }
+
+    /// Logs the command that `enqueue` puts on the log's queue.
+    #[inline]
+    pub(super) fn append(
+        &self,
+        log: &Arc<Log>,
+        call: &'static str,
+        enqueue: impl FnOnce() -> Result<EventHandle>,
+    ) -> Result<Command> {
+        // Held across the call, so that the log has the queue's order.
+        let mut entries = log.entries.lock();
+        let Entries { commands, ever_queued } = &mut *entries;
+        if commands.len() >= LONG_LOG && commands.len().is_multiple_of(TRIM_INTERVAL) {
+            self.retire_ended(log.queue, commands)?;
+        }
+        let place = Place { queue: log.queue, position: *ever_queued };
+        let command = Command::new(enqueue()?, call, place);
+        *ever_queued += 1;
+        if commands.is_empty() {
+            self.busy.lock().insert(log.queue, log.clone());
+        }
+        commands.push_back(command.clone());
+        Ok(command)
+    }
+
+    /// Takes the commands that have ended off every log, noting any failure.
+    pub(super) fn retire_all_ended(&self) -> Result<()> {
+        let busy: SmallVec<[Arc<Log>; 4]> = self.busy.lock().values().cloned().collect();
+        busy.iter()
+            .try_for_each(|log| self.retire_ended(log.queue, &mut log.entries.lock().commands))
+    }
+
+    /// Waits for a log's commands and empties it. What cannot be confirmed counts as failed.
+    pub(super) fn close(&self, log: &Log) {
+        let _ = log.newest().as_ref().map(Command::wait_until_ended);
+        let commands = &mut log.entries.lock().commands;
+        // There is no later wait to ask the driver again, so a refusal gets its second try here.
+        let mut retire = || self.retire_ended(log.queue, commands);
+        if let Err(error) = retire().or_else(|_| retire()) {
+            self.fail(error);
+        }
+        commands.clear();
+        self.busy.lock().remove(&log.queue);
+    }
+
+    fn retire_ended(&self, queue: QueueId, commands: &mut VecDeque<Command>) -> Result<()> {
+        while let Some(oldest) = commands.front() {
+            match oldest.status()? {
+                Status::Unfinished => return Ok(()),
+                Status::Complete => {}
+                Status::Failed(error) => drop(self.fail(error)),
+            }
+            commands.pop_front();
+        }
+        self.busy.lock().remove(&queue);
+        Ok(())
+    }
+}
