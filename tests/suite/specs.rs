@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use cltensor::{ClObject, Element, Padding, Result, Tensor, TensorInfo, cl_object};
+use cltensor::{ClObject, ClObjectMut, Element, Padding, Result, Tensor, TensorInfo, cl_object};
 
 use crate::support::assert_refused;
 
@@ -60,6 +60,39 @@ fn a_formula_that_overflows_or_has_no_value_is_an_error() -> Result<()> {
     assert_refused(Ratio::new(1 << 32, 1, 0), &["overflows"]);
     assert_refused(Ratio::new(6, 0, 0), &["divides by zero", "b = 0"]);
     assert_refused(Ratio::new(6, -1, 0), &["is negative"]);
+    Ok(())
+}
+
+#[test]
+fn unsigned_terms_below_zero_are_not_divided_or_shifted() -> Result<()> {
+    cl_object! {
+        struct Steps(len: usize, window: usize, step: usize) { element: u8, size: (len - window) / step + 1 }
+        struct Rest(a: u8) { element: u8, size: (a - 8) % 4 + 4 }
+        struct Halved(a: u8) { element: u8, size: ((a - 8) >> 1) + 4 }
+        struct Doubled(a: u8) { element: u8, size: ((a - 8usize) << 1) + 9 }
+        struct Divisor(a: u8) { element: u8, size: 6 / (a - 8) + 9 }
+        struct Recovered(a: usize, b: usize, c: usize) { element: u8, size: (a - b + c) / 2 }
+        struct Signed(a: usize, b: i32) { element: u8, size: (a - b) / 2 + (3 - 8) / 2 + 4 }
+    }
+    let words = ["a negative value made of unsigned terms"];
+    assert_eq!(Steps::new(12, 8, 4)?.shape(), [2]);
+    assert_refused(Steps::new(5, 8, 4), &[words[0], "len = 5, window = 8, step = 4"]);
+    assert_refused(Rest::new(5), &words);
+    assert_refused(Halved::new(5), &words);
+    assert_refused(Doubled::new(5), &words);
+    assert_refused(Divisor::new(5), &words);
+    assert_eq!((Recovered::new(5, 8, 7)?.shape(), Signed::new(5, 8)?.shape()), ([2], [1]));
+    Ok(())
+}
+
+#[test]
+fn a_dyn_object_is_a_source_and_a_parent() -> Result<()> {
+    let mut source = Tensor::from_slice([2, 2], &[1u8, 2, 3, 4])?;
+    let object: &mut dyn ClObjectMut<2, Element = u8> = &mut source;
+    RowMut::new(object, 0)?.fill(9)?;
+    let mut copy = Framed::<u8>::new([2, 2], 1)?;
+    copy.copy_from(object)?;
+    assert_eq!((copy.to_vec()?, Row::new(object, 1)?.to_vec()?), (vec![9, 9, 3, 4], vec![3, 4]));
     Ok(())
 }
 

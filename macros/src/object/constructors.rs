@@ -151,11 +151,11 @@ fn view_constructor(kind: &Kind<'_>, view: &ViewSpec) -> TokenStream {
             quote!(__object: #private::ChildMut::new(#parent, #lineage, #place)?),
         ),
         (Parent::Any { rank, .. }, Form::Shared) => (
-            quote!(impl #lib::ClObject<#rank, Element = #element>),
+            quote!((impl #lib::ClObject<#rank, Element = #element> + ?::core::marker::Sized)),
             quote!(__object: #private::Window::new(#lib::ClObject::handle(#parent), #place)?),
         ),
         (Parent::Any { rank, .. }, _) => (
-            quote!(mut impl #lib::ClObjectMut<#rank, Element = #element>),
+            quote!(mut (impl #lib::ClObjectMut<#rank, Element = #element> + ?::core::marker::Sized)),
             quote!(__object: #private::WindowMut::new(#lib::ClObjectMut::handle_mut(#parent), #place)?),
         ),
     };

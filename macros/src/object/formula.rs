@@ -1,6 +1,6 @@
 //! Rewriting a spec's expressions so that their arithmetic is checked.
 //!
-//! The outer operators of a formula work in `i128`, so its terms may be of any integer types.
+//! The outer operators of a formula work in 128 bits, so its terms may be of any integer types.
 //! Operators within a call, a cast or a block keep the types that Rust gives them.
 
 use proc_macro2::{Literal, Span, TokenStream};
@@ -93,29 +93,33 @@ impl<'a> Formulas<'a> {
         Ident::new("formula", self.checker.span().located_at(span))
     }
 
-    /// An `i128`.
+    /// A `Wide`.
     fn widened(&self, formula: &Expr) -> TokenStream {
-        let checker = &self.checker;
-        match bare_expr(formula) {
-            Expr::Binary(binary) if let Some((method, false)) = operation(binary.op) => {
-                let (left, right) = (self.widened(&binary.left), self.widened(&binary.right));
-                quote!(#checker.#method::<i128>(#left, #right))
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
-                let operand = self.widened(&unary.expr);
-                quote!(#checker.minus::<i128>(0i128, #operand))
-            }
-            Expr::Lit(literal)
-                if let Lit::Int(integer) = &literal.lit
-                    && let Ok(value) = integer.base10_parse() =>
-            {
-                let value = Literal::i128_suffixed(value);
-                quote!(#value)
-            }
-            term => {
-                let (checker, checked) = (self.checker_at(term.span()), self.checked(term));
-                quote_spanned!(term.span()=> #checker.integer(#checked))
-            }
+        let (lib, checker, formula) = (library::path(), &self.checker, bare_expr(formula));
+        let wide = quote!(#lib::__private::Wide);
+        if let Expr::Binary(binary) = formula
+            && let Some((method, false)) = operation(binary.op)
+        {
+            let (left, right) = (self.widened(&binary.left), self.widened(&binary.right));
+            quote!(#checker.#method::<#wide>(#left, #right))
+        } else if let Expr::Unary(unary) = formula
+            && matches!(unary.op, UnOp::Neg(_))
+        {
+            let operand = self.widened(&unary.expr);
+            quote!(#checker.minus::<#wide>(#wide::literal(0), #operand))
+        } else if let Expr::Lit(literal) = formula
+            && let Lit::Int(integer) = &literal.lit
+            && let Ok(value) = integer.base10_parse::<i128>()
+        {
+            let typed = match integer.suffix().chars().next() {
+                None => return quote!(#wide::literal(#value)),
+                Some('u') => Literal::u128_suffixed(value.unsigned_abs()),
+                Some(_) => Literal::i128_suffixed(value),
+            };
+            quote!(#checker.integer(#typed))
+        } else {
+            let (checker, checked) = (self.checker_at(formula.span()), self.checked(formula));
+            quote_spanned!(formula.span()=> #checker.integer(#checked))
         }
     }
 

@@ -160,7 +160,7 @@ impl<'a> Methods<'a> {
             /// Replaces the elements with those of an object of the same shape, bit for bit. The
             /// copy stays on the device, or between contexts goes through the host.
             #copy_from
-            pub fn copy_from(&mut self, source: &impl #lib::ClObject<#rank, Element = #element>) -> #lib::Result<()> {
+            pub fn copy_from(&mut self, source: &(impl #lib::ClObject<#rank, Element = #element> + ?::core::marker::Sized)) -> #lib::Result<()> {
                 self.__object.handle_mut().copy_from(#lib::ClObject::handle(source))
             }
 

@@ -1,104 +1,8 @@
-//! The checked arithmetic that a spec's formulas are rewritten into.
+//! The numbers that a formula may hold, and their checked operators.
 
-use std::cell::Cell;
-use std::fmt::Debug;
-
-use crate::error::{Error, Result};
-
-const OVERFLOW: &str = "overflows";
+pub(super) const OVERFLOW: &str = "overflows";
 const ZERO_DIVISOR: &str = "divides by zero";
-const NEGATIVE: &str = "is negative";
-
-/// The numeric parameters of a constructor, for its errors.
-pub type Parameters<'a> = &'a [(&'a str, &'a dyn Debug)];
-
-fn listed(parameters: Parameters<'_>) -> String {
-    let values: Vec<_> =
-        parameters.iter().map(|(name, value)| format!("{name} = {value:?}")).collect();
-    if values.is_empty() { String::new() } else { format!(" for {}", values.join(", ")) }
-}
-
-/// The error for a `require:` that is false.
-pub fn require(
-    holds: bool,
-    kind: &'static str,
-    condition: &'static str,
-    parameters: Parameters<'_>,
-) -> Result<()> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::Requirement { kind, condition, parameters: listed(parameters) })
-    }
-}
-
-/// One formula being evaluated. An operation that fails notes why and yields 1, as `?` could not
-/// leave a closure within the formula.
-#[derive(Default)]
-pub struct Formula(Cell<Option<&'static str>>);
-
-macro_rules! operations {
-    ($($name:ident)*) => {$(
-        #[doc = concat!("Checked `", stringify!($name), "`.")]
-        pub fn $name<T: Number>(&self, left: impl Operand<T>, right: impl Operand<T>) -> T {
-            self.note(left.value().$name(right.value()))
-        }
-    )*};
-}
-
-impl Formula {
-    operations!(plus minus times over modulo);
-
-    /// Checked `<<`, which also fails if it loses a bit.
-    pub fn shift_left<T: Shift>(&self, value: impl Operand<T>, by: impl Integer) -> T {
-        self.note(by.widen().and_then(|by| value.value().left(by.try_into().ok()?)).ok_or(OVERFLOW))
-    }
-
-    /// Checked `>>`.
-    pub fn shift_right<T: Shift>(&self, value: impl Operand<T>, by: impl Integer) -> T {
-        self.note(
-            by.widen().and_then(|by| value.value().right(by.try_into().ok()?)).ok_or(OVERFLOW),
-        )
-    }
-
-    /// Any integer, in a type that can hold the others.
-    pub fn integer(&self, value: impl Integer) -> i128 {
-        self.note(value.widen().ok_or(OVERFLOW))
-    }
-
-    /// The result of a formula for a size or an index.
-    pub fn extent(&self, value: i128) -> usize {
-        self.note(value.try_into().map_err(|_| if value < 0 { NEGATIVE } else { OVERFLOW }))
-    }
-
-    /// An origin. The parent's shape is only there to settle `P`.
-    pub fn origin<const P: usize>(
-        &self,
-        _parent_shape: [usize; P],
-        origin: impl Origin<P>,
-    ) -> [usize; P] {
-        origin.indices().map(|index| self.extent(self.note(index.ok_or(OVERFLOW))))
-    }
-
-    /// The first failure, if there was one.
-    pub fn finish(
-        self,
-        kind: &'static str,
-        formula: &'static str,
-        parameters: Parameters<'_>,
-    ) -> Result<()> {
-        let failed =
-            |problem| Error::Formula { kind, formula, problem, parameters: listed(parameters) };
-        self.0.get().map(failed).map_or(Ok(()), Err)
-    }
-
-    fn note<T: Number>(&self, outcome: Result<T, &'static str>) -> T {
-        outcome.unwrap_or_else(|problem| {
-            self.0.set(self.0.get().or(Some(problem)));
-            T::ONE
-        })
-    }
-}
+pub(super) const NEGATIVE: &str = "is negative";
 
 /// A primitive number. Each method is the operator that it names, or why that fails.
 pub trait Number: Copy {
@@ -112,10 +16,10 @@ pub trait Number: Copy {
 
 /// A primitive integer, as what is shifted.
 pub trait Shift: Number {
-    /// `None` if a bit is lost.
-    fn left(self, by: u32) -> Option<Self>;
-    /// `None` if `by` is the type's width or more.
-    fn right(self, by: u32) -> Option<Self>;
+    /// Fails if a bit is lost.
+    fn left(self, by: u32) -> Result<Self, &'static str>;
+    /// Fails if `by` is the type's width or more.
+    fn right(self, by: u32) -> Result<Self, &'static str>;
 }
 
 /// A `T` or a reference to one.
@@ -135,6 +39,9 @@ pub trait Operand<T> {
     note = "for a whole shape or a `TensorInfo`, add `rank: N`; for a float, round it and cast it with `as`"
 )]
 pub trait Integer {
+    /// Whether its type has negative values.
+    const IS_SIGNED: bool;
+
     /// `None` if it does not fit.
     fn widen(self) -> Option<i128>;
 }
@@ -158,6 +65,8 @@ impl<I: Integer, const P: usize> Origin<P> for [I; P] {
 
 #[diagnostic::do_not_recommend]
 impl<I: Integer + Copy> Integer for &I {
+    const IS_SIGNED: bool = I::IS_SIGNED;
+
     fn widen(self) -> Option<i128> {
         (*self).widen()
     }
@@ -208,17 +117,19 @@ macro_rules! integers {
         }
 
         impl Shift for $integer {
-            fn left(self, by: u32) -> Option<Self> {
-                self.checked_shl(by).filter(|shifted| shifted >> by == self)
+            fn left(self, by: u32) -> Result<Self, &'static str> {
+                self.checked_shl(by).filter(|shifted| shifted >> by == self).ok_or(OVERFLOW)
             }
 
-            fn right(self, by: u32) -> Option<Self> {
-                self.checked_shr(by)
+            fn right(self, by: u32) -> Result<Self, &'static str> {
+                self.checked_shr(by).ok_or(OVERFLOW)
             }
         }
 
         #[diagnostic::do_not_recommend]
         impl Integer for $integer {
+            const IS_SIGNED: bool = Self::MIN != 0;
+
             fn widen(self) -> Option<i128> {
                 self.try_into().ok()
             }
