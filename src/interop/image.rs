@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, cast_slice, cast_vec};
+use cltensor_macros::also_for;
 use image::{ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
 use crate::element::{Element, Format};
@@ -43,7 +44,7 @@ pub trait ImageElement: Element {
 
 mod sealed {
     pub trait Sealed {
-        const FORMAT: Option<crate::Format>;
+        const FORMAT: Option<crate::element::Format>;
     }
 }
 
@@ -119,56 +120,46 @@ impl<T: ImageElement> Tensor<T, 2> {
     }
 }
 
-macro_rules! readable {
-    ($($kind:ty),*) => {$(
-        impl<T: ImageElement> $kind {
-            /// The elements as a new image. Channels keep their order, whatever the format says.
-            /// Needs the `image` feature.
-            ///
-            /// ```
-            /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1u8, 2, 3, 4, 5, 6])?;
-            /// let crop: image::GrayImage = tensor.sub_tensor([1, 1], [1, 2])?.to_image()?;
-            /// assert_eq!((crop.dimensions(), &*crop), ((2, 1), &[5, 6][..]));
-            /// # Ok::<(), cltensor::Error>(())
-            /// ```
-            pub fn to_image(&self) -> Result<ImageBuffer<T::Pixel, Vec<Subpixel<T>>>> {
-                let shape = self.shape();
-                let [Ok(height), Ok(width)] = shape.map(u32::try_from) else {
-                    let reason = format!("shape {shape:?} is past an image's {} a side", u32::MAX);
-                    return Err(Error::Layout { problem: LayoutProblem::ExtentOverflow, reason });
-                };
-                let channels = cast_vec(self.to_vec()?);
-                Ok(ImageBuffer::from_raw(width, height, channels).expect("it has every pixel"))
-            }
-        }
-    )*};
+#[also_for(SubTensor<'_>, SubTensorMut<'_>)]
+impl<T: ImageElement> Tensor<T, 2> {
+    /// The elements as a new image. Channels keep their order, whatever the format says.
+    /// Needs the `image` feature.
+    ///
+    /// ```
+    /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1u8, 2, 3, 4, 5, 6])?;
+    /// let crop: image::GrayImage = tensor.sub_tensor([1, 1], [1, 2])?.to_image()?;
+    /// assert_eq!((crop.dimensions(), &*crop), ((2, 1), &[5, 6][..]));
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn to_image(&self) -> Result<ImageBuffer<T::Pixel, Vec<Subpixel<T>>>> {
+        let shape = self.shape();
+        let [Ok(height), Ok(width)] = shape.map(u32::try_from) else {
+            let reason = format!("shape {shape:?} is past an image's {} a side", u32::MAX);
+            return Err(Error::Layout { problem: LayoutProblem::ExtentOverflow, reason });
+        };
+        let channels = cast_vec(self.to_vec()?);
+        Ok(ImageBuffer::from_raw(width, height, channels).expect("it has every pixel"))
+    }
 }
 
-readable!(Tensor<T, 2>, SubTensor<'_, T, 2>, SubTensorMut<'_, T, 2>);
-
-macro_rules! writable {
-    ($($kind:ty),*) => {$(
-        impl<T: ImageElement> $kind {
-            /// Replaces the elements with an image of the same size. Needs the `image` feature.
-            ///
-            /// ```
-            /// use cltensor::{Padding, Tensor, TensorInfo};
-            ///
-            /// let info = TensorInfo::new([480, 640]).with_padding(Padding::uniform(1));
-            /// let mut padded = Tensor::<u8, 2>::new(info)?;
-            /// padded.copy_from_image(&image::GrayImage::new(640, 480))?;
-            /// # Ok::<(), cltensor::Error>(())
-            /// ```
-            pub fn copy_from_image(
-                &mut self,
-                image: &ImageBuffer<T::Pixel, impl Deref<Target = [Subpixel<T>]>>,
-            ) -> Result<()> {
-                let (shape, pixels) = contents(image);
-                check_same_shape(&shape, &self.shape())?;
-                self.copy_from_slice(pixels)
-            }
-        }
-    )*};
+#[also_for(SubTensorMut<'_>)]
+impl<T: ImageElement> Tensor<T, 2> {
+    /// Replaces the elements with an image of the same size. Needs the `image` feature.
+    ///
+    /// ```
+    /// use cltensor::{Padding, Tensor, TensorInfo};
+    ///
+    /// let info = TensorInfo::new([480, 640]).with_padding(Padding::uniform(1));
+    /// let mut padded = Tensor::<u8, 2>::new(info)?;
+    /// padded.copy_from_image(&image::GrayImage::new(640, 480))?;
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn copy_from_image(
+        &mut self,
+        image: &ImageBuffer<T::Pixel, impl Deref<Target = [Subpixel<T>]>>,
+    ) -> Result<()> {
+        let (shape, pixels) = contents(image);
+        check_same_shape(&shape, &self.shape())?;
+        self.copy_from_slice(pixels)
+    }
 }
-
-writable!(Tensor<T, 2>, SubTensorMut<'_, T, 2>);

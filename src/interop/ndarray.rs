@@ -1,5 +1,6 @@
 //! Guards as array views, and tensors from and to arrays.
 
+use cltensor_macros::also_for;
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
 
 use crate::element::Element;
@@ -41,38 +42,33 @@ fn uneven_rows<T>() -> Error {
 
 const VALID_SHAPE: &str = "an object's shape can be addressed, and counts its elements";
 
-macro_rules! guards {
-    ($($guard:ident)*) => {$(
-        impl<T: Element, const N: usize> $guard<'_, T, N>
-        where
-            Rank<N>: Dimension,
-        {
-            /// The elements as an array view, with no copy. Needs the `ndarray` feature.
-            ///
-            /// Padded tensors and windows are strided views, whose strides differ by device. It
-            /// fails only after a `cast` that leaves rows no whole number of elements apart.
-            ///
-            /// ```
-            /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1, 2, 3, 4, 5, 6])?;
-            /// let guard = tensor.sub_tensor([0, 1], [2, 2])?.map_read::<i32>()?;
-            /// assert_eq!(guard.as_array()?, ndarray::array![[2, 3], [5, 6]]);
-            /// # Ok::<(), cltensor::Error>(())
-            /// ```
-            pub fn as_array(&self) -> Result<ArrayView<'_, T, Rank<N>>> {
-                let shape = dimension(self.shape());
-                if let Some(elements) = self.as_slice() {
-                    return Ok(ArrayView::from_shape(shape, elements).expect(VALID_SHAPE));
-                }
-                let (first, strides) = self.as_strided_ptr().ok_or_else(uneven_rows::<T>)?;
-                // SAFETY: what is not contiguous is not empty, so the strides reach only the
-                // guard's elements, which are aligned, initialised and borrowed with it.
-                Ok(unsafe { ArrayView::from_shape_ptr(shape.strides(dimension(strides)), first) })
-            }
+#[also_for(MappedMut)]
+impl<T: Element, const N: usize> Mapped<'_, T, N>
+where
+    Rank<N>: Dimension,
+{
+    /// The elements as an array view, with no copy. Needs the `ndarray` feature.
+    ///
+    /// Padded tensors and windows are strided views, whose strides differ by device. It
+    /// fails only after a `cast` that leaves rows no whole number of elements apart.
+    ///
+    /// ```
+    /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1, 2, 3, 4, 5, 6])?;
+    /// let guard = tensor.sub_tensor([0, 1], [2, 2])?.map_read::<i32>()?;
+    /// assert_eq!(guard.as_array()?, ndarray::array![[2, 3], [5, 6]]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn as_array(&self) -> Result<ArrayView<'_, T, Rank<N>>> {
+        let shape = dimension(self.shape());
+        if let Some(elements) = self.as_slice() {
+            return Ok(ArrayView::from_shape(shape, elements).expect(VALID_SHAPE));
         }
-    )*};
+        let (first, strides) = self.as_strided_ptr().ok_or_else(uneven_rows::<T>)?;
+        // SAFETY: what is not contiguous is not empty, so the strides reach only the
+        // guard's elements, which are aligned, initialised and borrowed with it.
+        Ok(unsafe { ArrayView::from_shape_ptr(shape.strides(dimension(strides)), first) })
+    }
 }
-
-guards!(Mapped MappedMut);
 
 impl<T: Element, const N: usize> MappedMut<'_, T, N>
 where
@@ -127,52 +123,42 @@ where
     }
 }
 
-macro_rules! readable {
-    ($($kind:ty),*) => {$(
-        impl<T: Element, const N: usize> $kind
-        where
-            Rank<N>: Dimension,
-        {
-            /// The elements as a new row-major array. Needs the `ndarray` feature.
-            ///
-            /// ```
-            /// let tensor = cltensor::Tensor::from_slice([2, 2], &[1, 2, 3, 4])?;
-            /// assert_eq!(tensor.to_array()?, ndarray::array![[1, 2], [3, 4]]);
-            /// # Ok::<(), cltensor::Error>(())
-            /// ```
-            pub fn to_array(&self) -> Result<Array<T, Rank<N>>> {
-                let elements = self.to_vec()?;
-                Ok(Array::from_shape_vec(dimension(self.shape()), elements).expect(VALID_SHAPE))
-            }
-        }
-    )*};
+#[also_for(SubTensor<'_>, SubTensorMut<'_>)]
+impl<T: Element, const N: usize> Tensor<T, N>
+where
+    Rank<N>: Dimension,
+{
+    /// The elements as a new row-major array. Needs the `ndarray` feature.
+    ///
+    /// ```
+    /// let tensor = cltensor::Tensor::from_slice([2, 2], &[1, 2, 3, 4])?;
+    /// assert_eq!(tensor.to_array()?, ndarray::array![[1, 2], [3, 4]]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn to_array(&self) -> Result<Array<T, Rank<N>>> {
+        let elements = self.to_vec()?;
+        Ok(Array::from_shape_vec(dimension(self.shape()), elements).expect(VALID_SHAPE))
+    }
 }
 
-readable!(Tensor<T, N>, SubTensor<'_, T, N>, SubTensorMut<'_, T, N>);
-
-macro_rules! writable {
-    ($($kind:ty),*) => {$(
-        impl<T: Element, const N: usize> $kind
-        where
-            Rank<N>: Dimension,
-        {
-            /// Replaces the elements with those of an array or view of the same shape, in any
-            /// memory order. Needs the `ndarray` feature.
-            ///
-            /// ```
-            /// let mut tensor = cltensor::Tensor::<u8, 2>::new([2, 3])?;
-            /// tensor.sub_tensor_mut([0, 1], [2, 2])?.copy_from_array(&ndarray::Array::eye(2))?;
-            /// assert_eq!(tensor.to_vec()?, [0, 1, 0, 0, 0, 1]);
-            /// # Ok::<(), cltensor::Error>(())
-            /// ```
-            pub fn copy_from_array(&mut self, array: &ArrayRef<T, Rank<N>>) -> Result<()> {
-                copy_array(self.view_mut(), array)
-            }
-        }
-    )*};
+#[also_for(SubTensorMut<'_>)]
+impl<T: Element, const N: usize> Tensor<T, N>
+where
+    Rank<N>: Dimension,
+{
+    /// Replaces the elements with those of an array or view of the same shape, in any
+    /// memory order. Needs the `ndarray` feature.
+    ///
+    /// ```
+    /// let mut tensor = cltensor::Tensor::<u8, 2>::new([2, 3])?;
+    /// tensor.sub_tensor_mut([0, 1], [2, 2])?.copy_from_array(&ndarray::Array::eye(2))?;
+    /// assert_eq!(tensor.to_vec()?, [0, 1, 0, 0, 0, 1]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn copy_from_array(&mut self, array: &ArrayRef<T, Rank<N>>) -> Result<()> {
+        copy_array(self.view_mut(), array)
+    }
 }
-
-writable!(Tensor<T, N>, SubTensorMut<'_, T, N>);
 
 fn copy_array<T: Element, const N: usize>(
     mut target: SubTensorMut<'_, T, N>,

@@ -146,7 +146,7 @@ fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
 /// A `cltensor_layoutN` of checked mode.
 fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
     let (shape, rank) = (layout.shape(), layout.shape().len());
-    let padding = |axis| layout.padding().around(axis, rank);
+    let padding = |axis| layout.margins().around(axis, rank);
     let mut words = placement(layout)[..=2 * rank].to_vec();
     words.extend((0..rank).map(|axis| -(padding(axis).0 as i64)));
     words.extend((0..rank).map(|axis| (shape[axis] + padding(axis).1) as i64));

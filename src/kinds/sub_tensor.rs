@@ -2,13 +2,13 @@
 
 use std::marker::PhantomData;
 
-use crate::element::{Element, Holds};
+use crate::element::{Element, ElementType, Holds};
 use crate::error::Result;
 use crate::guard::MappedMut;
-use crate::layout::{Axes, ElementLayout};
+use crate::layout::Axes;
 use crate::memory::Narrowing;
 use crate::object::window::{Place, Window, WindowMut};
-use crate::object::{ClObject, ClObjectMut};
+use crate::object::{ClObject, ClObjectMut, Handle};
 use cltensor_macros::cl_object;
 
 cl_object! {
@@ -90,7 +90,7 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
     /// # Ok::<(), cltensor::Error>(())
     /// ```
     pub fn cast<U: Element>(&self) -> Result<SubTensor<'p, U, N>> {
-        self.derive(Narrowing::Cast(ElementLayout::of::<U>()))
+        self.derive(Narrowing::Cast(ElementType::of::<U>()))
     }
 }
 
@@ -152,7 +152,7 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
 
     /// As [`SubTensor::cast`]. To keep this view, call it on `view_mut()`.
     pub fn cast<U: Element>(self) -> Result<SubTensorMut<'p, U, N>> {
-        self.derive(Narrowing::Cast(ElementLayout::of::<U>()))
+        self.derive(Narrowing::Cast(ElementType::of::<U>()))
     }
 }
 
@@ -181,8 +181,8 @@ impl<'p, T: Element, const N: usize> From<SubTensorMut<'p, T, N>> for SubTensor<
 
 /// All of a handle. A shared view's `view()` goes through this, to borrow the parent.
 #[doc(hidden)]
-impl<'p, T: Element, const N: usize> From<crate::Handle<'p, T, N>> for SubTensor<'p, T, N> {
-    fn from(handle: crate::Handle<'p, T, N>) -> Self {
+impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T, N> {
+    fn from(handle: Handle<'p, T, N>) -> Self {
         Self::wrap(Window::whole(handle.view))
     }
 }

@@ -2,11 +2,12 @@
 
 mod axes;
 mod info;
+mod margins;
 mod placed;
 mod region;
 mod views;
 
 pub(crate) use axes::{Axes, MAX_RANK};
 pub use info::{DataLayout, Padding, TensorInfo};
-pub(crate) use placed::{ElementLayout, Layout};
+pub(crate) use placed::Layout;
 pub(crate) use region::Region;

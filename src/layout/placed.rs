@@ -1,29 +1,11 @@
 //! A shape placed in a buffer.
 
-use super::info::Meaning;
-use super::{Axes, Padding, Region, TensorInfo};
-use crate::element::{Element, Format, QuantizationInfo, element_size};
+use super::axes::Axes;
+use super::info::{DataLayout, Meaning, Padding, TensorInfo};
+use super::region::Region;
+use crate::element::{Element, ElementType, Format, QuantizationInfo};
 use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
-use crate::layout::DataLayout;
-
-/// All that a layout knows of its element.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ElementLayout {
-    pub(super) size: usize,
-    pub(super) alignment: usize,
-    pub(super) name: &'static str,
-}
-
-impl ElementLayout {
-    pub(crate) fn of<T: Element>() -> Self {
-        Self {
-            size: element_size::<T>(),
-            alignment: align_of::<T>(),
-            name: std::any::type_name::<T>(),
-        }
-    }
-}
 
 /// Where the elements of one object or view are.
 ///
@@ -33,35 +15,44 @@ impl ElementLayout {
 ///    it and the last.
 /// 3. The offset and the strides are multiples of the element's alignment.
 /// 4. The product of the non-zero extents and the element's size is at most `isize::MAX`.
+/// 5. The margins lie within the buffer too, and hold none of the owner's elements.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub(super) shape: Axes,
     pub(super) strides: Axes,
     pub(super) offset: usize,
+    pub(super) element_size: usize,
     pub(super) alignment: usize,
     pub(super) buffer_size: usize,
-    /// An owner's padding. A view has none: what surrounds it is not its own.
-    pub(super) padding: Padding,
+    /// As much of the owner's padding as the elements border.
+    pub(super) margins: Padding,
+    pub(super) is_owner: bool,
     pub(super) meaning: Meaning,
 }
 
 impl Layout {
-    /// The layout of a new owner.
+    /// The layout of a new owner of `T`.
     pub(crate) fn new<T: Element, const N: usize>(info: TensorInfo<N>) -> Result<Self> {
-        let TensorInfo { shape, padding, meaning } = info;
-        if let Some(format) = meaning.format {
-            let (data_type, channels) = (T::DATA_TYPE, T::NUM_CHANNELS);
-            if (format.data_type(), format.num_channels()) != (data_type, channels) {
-                return Err(Error::FormatMismatch { format, data_type, channels });
-            }
+        Self::of_owner(ElementType::of::<T>(), Axes::new(info.shape), info.padding, info.meaning)
+    }
+
+    /// The layout of a new owner, whose element and rank are run-time values.
+    pub(crate) fn of_owner(
+        element: &ElementType,
+        shape: Axes,
+        padding: Padding,
+        meaning: Meaning,
+    ) -> Result<Self> {
+        let &ElementType { size, alignment, data_type, channels, .. } = element;
+        if let Some(format) = meaning.format
+            && (format.data_type(), format.num_channels()) != (data_type, channels)
+        {
+            return Err(Error::FormatMismatch { format, data_type, channels });
         }
         if let Some(quantization) = &meaning.quantization {
             quantization.check(&shape)?;
         }
-        Ok(Self {
-            meaning,
-            ..Self::padded(Axes::new(shape), padding, element_size::<T>(), align_of::<T>())?
-        })
+        Ok(Self { meaning, ..Self::padded(shape, padding, size, alignment)? })
     }
 
     pub(super) fn padded(
@@ -98,9 +89,11 @@ impl Layout {
             shape,
             strides,
             offset,
+            element_size,
             alignment,
             buffer_size: stride,
-            padding,
+            margins: padding,
+            is_owner: true,
             meaning: Meaning::default(),
         })
     }
@@ -123,12 +116,18 @@ impl Layout {
         self.buffer_size
     }
 
+    /// An owner's padding. A view has none: what surrounds it is not its own.
     pub(crate) fn padding(&self) -> Padding {
-        self.padding
+        if self.is_owner { self.margins } else { Padding::NONE }
+    }
+
+    /// How far a kernel may index past the elements: the owner's padding, where they border it.
+    pub(crate) fn margins(&self) -> Padding {
+        self.margins
     }
 
     pub(crate) fn element_size(&self) -> usize {
-        self.strides[self.strides.len() - 1]
+        self.element_size
     }
 
     pub(crate) fn alignment(&self) -> usize {
@@ -189,7 +188,7 @@ impl Layout {
     pub(crate) fn info<const N: usize>(&self) -> TensorInfo<N> {
         TensorInfo {
             shape: self.shape.to_array(),
-            padding: self.padding,
+            padding: self.padding(),
             meaning: self.meaning.clone(),
         }
     }

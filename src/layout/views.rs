@@ -2,15 +2,17 @@
 
 use disqualified::ShortName;
 
-use super::info::Meaning;
-use super::{Axes, ElementLayout, Layout, Padding};
+use super::axes::Axes;
+use super::info::{Meaning, Padding};
+use super::placed::Layout;
+use crate::element::ElementType;
 use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
 impl Layout {
     /// The same elements, as a view.
-    pub(crate) fn without_padding(self) -> Self {
-        Self { padding: Padding::NONE, ..self }
+    pub(crate) fn into_view(self) -> Self {
+        Self { is_owner: false, ..self }
     }
 
     /// A window. If `shape` has fewer axes than `origin`, they are the innermost.
@@ -35,10 +37,10 @@ impl Layout {
             shape: Axes::from_slice(shape),
             strides: Axes::from_slice(&self.strides[rank - shape.len()..]),
             offset,
-            alignment: self.alignment,
-            buffer_size: self.buffer_size,
-            padding: Padding::NONE,
+            margins: self.margins.beside_window(&self.shape, origin, shape),
+            is_owner: false,
             meaning: Meaning { quantization, ..self.meaning },
+            ..*self
         })
     }
 
@@ -89,18 +91,30 @@ impl Layout {
         let quantization = self.meaning.quantization.as_ref();
         let quantization = quantization.map(|q| q.reshaped(&self.shape, &shape)).transpose()?;
         Ok(Self {
+            shape,
             strides,
-            offset: self.offset,
-            buffer_size: self.buffer_size,
+            margins: self.margins_in(&shape, &strides),
+            is_owner: false,
             meaning: Meaning { quantization, ..self.meaning },
-            ..dense
+            ..*self
         })
     }
 
+    /// The margins that another shape of the same elements still has in the same places.
+    fn margins_in(&self, shape: &[usize], strides: &[usize]) -> Padding {
+        let keeps_rows = shape.last() == self.shape.last() && !shape.contains(&0);
+        let keeps_planes = shape.last_chunk::<2>() == self.shape.last_chunk()
+            && strides.last_chunk::<2>() == self.strides.last_chunk();
+        match (keeps_rows, keeps_planes) {
+            (true, true) => self.margins,
+            (true, false) => self.margins.beside_rows(),
+            (false, _) => Padding::NONE,
+        }
+    }
+
     /// The same bytes as other elements.
-    pub(crate) fn cast(&self, element: ElementLayout) -> Result<Self> {
-        let ElementLayout { size, alignment, name } = element;
-        let name = ShortName(name);
+    pub(crate) fn cast(&self, element: &ElementType) -> Result<Self> {
+        let (size, alignment, name) = (element.size, element.alignment, ShortName(element.name()));
         let refuse = |problem, why: String| {
             Err(Error::Layout { problem, reason: format!("cannot cast to `{name}`: {why}") })
         };
@@ -123,7 +137,9 @@ impl Layout {
             );
         }
         let meaning = Meaning { data_layout: self.meaning.data_layout, ..Meaning::default() };
-        let mut cast = Self { padding: Padding::NONE, meaning, alignment, ..*self };
+        let margins = self.margins.rescaled(self.element_size, size);
+        let mut cast =
+            Self { margins, is_owner: false, meaning, element_size: size, alignment, ..*self };
         (cast.shape[last], cast.strides[last]) = (row / size, size);
         // Rows of no bytes divide by any size, so the element may have grown without bound.
         Self::padded(cast.shape, Padding::NONE, size, alignment)?;

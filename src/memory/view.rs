@@ -6,10 +6,10 @@ use super::Buffer;
 use super::allocation::Allocation;
 use super::batch::run;
 use super::record::{Access, Usage};
-use crate::element::{Element, QuantizationInfo};
+use crate::element::{Element, ElementType, QuantizationInfo};
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
-use crate::layout::{Axes, ElementLayout, Layout};
+use crate::layout::{Axes, Layout};
 use crate::scheduler::Scheduler;
 
 /// A buffer and the layout of its owner. All of its bytes are initialised.
@@ -128,7 +128,7 @@ impl Storage {
 pub(crate) enum Narrowing<'s> {
     Window { origin: &'s [usize], shape: &'s [usize] },
     Reshape(Axes),
-    Cast(ElementLayout),
+    Cast(&'static ElementType),
 }
 
 impl<'a> View<'a> {
@@ -156,7 +156,7 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn without_padding(self) -> Self {
-        Self { layout: self.layout.without_padding(), ..self }
+        Self { layout: self.layout.into_view(), ..self }
     }
 
     /// Reading these elements, as the buffer's record sees it.

@@ -53,19 +53,25 @@ fn a_stray_write_is_named_and_touches_nothing() -> Result<()> {
 }
 
 #[test]
-fn an_owners_padding_is_inside_and_a_views_is_not() -> Result<()> {
+fn padding_is_inside_for_an_owner_and_the_views_that_border_it() -> Result<()> {
     let info = TensorInfo::new([2, 2]).with_padding(Padding::new(1, 2, 3, 4));
     let mut image = Tensor::<i32, 2>::new(info)?;
     for stray in [[-2, 0], [0, 4], [5, 0], [0, -5]] {
         assert_refused(poke(&mut image, stray), &[&format!("index {stray:?}")]);
     }
-    assert_refused(poke(&mut image.sub_tensor_mut([0, 0], [2, 2])?, [-1, 0]), &["[-1, 0]"]);
+    assert_refused(poke(&mut image.sub_tensor_mut([1, 0], [1, 2])?, [-1, 0]), &["[-1, 0]"]);
     assert!(image.to_bytes()?.iter().all(|&byte| byte == 0));
 
     poke(&mut image, [-1, -4])?;
     poke(&mut image, [4, 3])?;
     let bytes = image.to_bytes()?;
     assert_eq!([bytes[0], bytes[bytes.len() - 4]], [7, 7]);
+
+    poke(&mut image.view_mut(), [-1, -1])?;
+    let mut planes =
+        Tensor::<i32, 3>::new(TensorInfo::new([2, 2, 2]).with_padding(Padding::uniform(1)))?;
+    poke(&mut planes.sub_tensor_mut([1, 0, 0], [2, 2])?, [-1, -1])?;
+    assert_eq!(planes.to_bytes()?[16 * 4], 7);
     Ok(())
 }
 

@@ -12,6 +12,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use cltensor_macros::also_for;
 use disqualified::ShortName;
 
 use crate::element::Element;
@@ -80,22 +81,16 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     }
 }
 
-macro_rules! savable {
-    ($($kind:ty),*) => {$(
-        impl<T: Element, const N: usize> $kind {
-            /// Writes the elements as a NumPy `.npy` file in C order. If that fails, an older
-            /// file stays as it was. Needs the `npy` feature.
-            ///
-            /// Padding, format and quantization are not saved. See [`Tensor::load_npy`] for an
-            /// example.
-            pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
-                save(&self.view(), path.as_ref()).map_err(|problem| problem.about(path.as_ref()))
-            }
-        }
-    )*};
+#[also_for(SubTensor<'_>, SubTensorMut<'_>)]
+impl<T: Element, const N: usize> Tensor<T, N> {
+    /// Writes the elements as a NumPy `.npy` file in C order. If that fails, an older
+    /// file stays as it was. Needs the `npy` feature.
+    ///
+    /// Padding, format and quantization are not saved. See [`Tensor::load_npy`] for an example.
+    pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
+        save(&self.view(), path.as_ref()).map_err(|problem| problem.about(path.as_ref()))
+    }
 }
-
-savable!(Tensor<T, N>, SubTensor<'_, T, N>, SubTensorMut<'_, T, N>);
 
 /// The axis that the channels of `T` add to a file's shape.
 fn channel_axis<T: Element>() -> Option<u64> {
