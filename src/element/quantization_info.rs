@@ -1,5 +1,7 @@
 //! The scales and offsets of a quantized tensor.
 
+use std::fmt;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use crate::error::problem::QuantizationProblem;
@@ -25,14 +27,18 @@ pub struct QuantizationInfo(Arc<Values>);
 #[derive(Debug, PartialEq)]
 struct Values {
     axis: Option<usize>,
-    scales: Vec<f32>,
-    offsets: Vec<i32>,
+    scales: SharedSlice<f32>,
+    offsets: SharedSlice<i32>,
 }
 
 impl QuantizationInfo {
     /// One scale and offset for every element.
     pub fn new(scale: f32, offset: i32) -> Self {
-        Self(Arc::new(Values { axis: None, scales: vec![scale], offsets: vec![offset] }))
+        Self(Arc::new(Values {
+            axis: None,
+            scales: vec![scale].into(),
+            offsets: vec![offset].into(),
+        }))
     }
 
     /// One scale and offset for each index along `axis`, which counts from the outermost.
@@ -41,7 +47,8 @@ impl QuantizationInfo {
         scales: impl Into<Vec<f32>>,
         offsets: impl Into<Vec<i32>>,
     ) -> Self {
-        Self(Arc::new(Values { axis: Some(axis), scales: scales.into(), offsets: offsets.into() }))
+        let (scales, offsets) = (scales.into().into(), offsets.into().into());
+        Self(Arc::new(Values { axis: Some(axis), scales, offsets }))
     }
 
     /// The axis of the channels, or `None` if one pair serves the whole tensor.
@@ -88,18 +95,15 @@ impl QuantizationInfo {
     /// The values of a window, which lies inside the tensor that these were checked against.
     pub(crate) fn of_window(&self, origin: &[usize], shape: &[usize]) -> Self {
         let Some(axis) = self.axis() else { return self.clone() };
-        let first = origin[axis];
-        match axis.checked_sub(origin.len() - shape.len()) {
-            None => Self::new(self.scales()[first], self.offsets()[first]),
-            Some(own_axis) => {
-                let channels = first..first + shape[own_axis];
-                Self::per_channel(
-                    own_axis,
-                    &self.scales()[channels.clone()],
-                    &self.offsets()[channels],
-                )
-            }
-        }
+        let own_axis = axis.checked_sub(origin.len() - shape.len());
+        let channels = own_axis.map_or(1, |own_axis| shape[own_axis]);
+        self.part(own_axis, origin[axis]..origin[axis] + channels)
+    }
+
+    /// The values of some channels, which now lie along `axis`.
+    fn part(&self, axis: Option<usize>, channels: Range<usize>) -> Self {
+        let (scales, offsets) = (self.0.scales.part(&channels), self.0.offsets.part(&channels));
+        Self(Arc::new(Values { axis, scales, offsets }))
     }
 
     /// The values after a reshape, which must keep each element in its channel.
@@ -108,7 +112,7 @@ impl QuantizationInfo {
         let outside = |shape: &[usize], axis: usize| shape[..axis].iter().product::<usize>();
         (0..to.len())
             .find(|&new| to[new] == from[axis] && outside(to, new) == outside(from, axis))
-            .map(|new| Self::per_channel(new, self.scales(), self.offsets()))
+            .map(|new| self.part(Some(new), 0..from[axis]))
             .ok_or_else(|| Error::Quantization {
                 problem: QuantizationProblem::Axis,
                 reason: format!(
@@ -116,5 +120,44 @@ impl QuantizationInfo {
                      keep; `cast` drops the quantization"
                 ),
             })
+    }
+}
+
+/// Part of a list that views share, so that making a view copies no values.
+struct SharedSlice<T> {
+    all: Arc<Vec<T>>,
+    range: Range<usize>,
+}
+
+impl<T> SharedSlice<T> {
+    fn part(&self, part: &Range<usize>) -> Self {
+        let first = self.range.start;
+        Self { all: self.all.clone(), range: first + part.start..first + part.end }
+    }
+}
+
+impl<T> From<Vec<T>> for SharedSlice<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self { range: 0..values.len(), all: Arc::new(values) }
+    }
+}
+
+impl<T> Deref for SharedSlice<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.all[self.range.clone()]
+    }
+}
+
+impl<T: PartialEq> PartialEq for SharedSlice<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for SharedSlice<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
     }
 }
