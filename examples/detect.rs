@@ -1,14 +1,19 @@
 //! Finds objects in images with a HOG model saved by OpenCV. docs/vision.md says how to get one.
 
+#[path = "common/open_picture.rs"]
+mod open_picture;
+
 use std::error::Error;
 use std::io::{self, Write};
+use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use cltensor::vision::{DetectOptions, Detection, Detector, Pixel};
 use cltensor::{Hog, Tensor};
-use image::{DynamicImage, ImageDecoder, ImageReader, Rgb, RgbImage};
+use image::{DynamicImage, Rgb, RgbImage};
+use open_picture::open_picture;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -16,7 +21,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// image's name comes on a line before its boxes.
 #[derive(Parser)]
 struct Arguments {
-    /// A model saved by OpenCV's HOGDescriptor, as YAML or XML
+    /// A model saved by OpenCV's HOGDescriptor, as YAML or XML, gzipped or not
     model: PathBuf,
     /// PNG, JPEG or PNM files, grey or colour
     #[arg(required = true, value_name = "IMAGE")]
@@ -30,6 +35,12 @@ struct Arguments {
     /// A box needs more than N similar hits; 0 prints every hit
     #[arg(long, value_name = "N", default_value_t = DetectOptions::default().group_threshold())]
     group: usize,
+    /// The step between windows, in pixels: one number, or DOWN,ACROSS
+    #[arg(long, value_name = "N", value_parser = pair, default_value = "8")]
+    stride: [usize; 2],
+    /// How far windows may reach past the image, in pixels: one number, or DOWN,ACROSS
+    #[arg(long, value_name = "N", value_parser = pair, default_value = "0")]
+    padding: [usize; 2],
     /// Draw the boxes into this file; with several images, into OUT-1.png, OUT-2.png and so on
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
@@ -52,6 +63,8 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let options = DetectOptions::default()
         .with_threshold(arguments.threshold)?
         .with_scale(arguments.scale)?
+        .with_stride(arguments.stride)?
+        .with_padding(arguments.padding)
         .with_group_threshold(arguments.group);
     let mut detector = Detector::new(&Hog::load_opencv(&arguments.model)?, options)?;
 
@@ -66,7 +79,8 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         if total > 1 {
             eprintln!("[{number}/{total}] {}", path.display());
         }
-        let searched = open(path).and_then(|image| Ok((detect(&mut detector, &image)?, image)));
+        let searched =
+            open_picture(path).and_then(|image| Ok((detect(&mut detector, &image)?, image)));
         let Ok((boxes, image)) = searched.inspect_err(|error| report(path, error.as_ref())) else {
             continue;
         };
@@ -81,13 +95,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(status)
 }
 
-/// The image, turned upright if the camera was not.
-fn open(path: &Path) -> Result<DynamicImage> {
-    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    image.apply_orientation(orientation);
-    Ok(image)
+/// One number for both axes, or two with a comma between them.
+fn pair(text: &str) -> std::result::Result<[usize; 2], ParseIntError> {
+    let (down, across) = text.split_once(',').unwrap_or((text, text));
+    Ok([down.trim().parse()?, across.trim().parse()?])
 }
 
 fn detect(detector: &mut Detector, image: &DynamicImage) -> Result<Vec<Detection>> {

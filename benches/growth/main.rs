@@ -4,6 +4,7 @@
 
 mod case;
 mod memory;
+mod objects;
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use clap::Parser;
 use case::Case;
 
 /// The rows, a file for each part of the library.
-const CASES: &[&[Case]] = &[memory::CASES];
+const CASES: &[&[Case]] = &[memory::CASES, objects::CASES];
 
 /// The fastest of this many runs counts.
 const RUNS: usize = 5;

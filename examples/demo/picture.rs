@@ -1,11 +1,14 @@
 //! Where the picture comes from, and where it goes.
 
+#[path = "../common/open_picture.rs"]
+mod open_picture;
+
 use std::error::Error;
 use std::fmt::Display;
 use std::path::Path;
 
-use image::metadata::Orientation;
-use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader, Luma};
+use image::{DynamicImage, GrayImage, ImageFormat, Luma};
+use open_picture::open_picture;
 
 /// One line, whatever the decoder said.
 fn failure(verb: &str, path: &Path, cause: impl Display) -> String {
@@ -13,39 +16,9 @@ fn failure(verb: &str, path: &Path, cause: impl Display) -> String {
     format!("cannot {verb} {}: {cause}", path.display())
 }
 
-/// Goes by the contents rather than the extension, and turns a photograph the right way up.
+/// The picture in grey.
 pub fn load(path: &Path) -> Result<GrayImage, String> {
-    let decode = || -> Result<_, Box<dyn Error>> {
-        let bytes = std::fs::read(path)?;
-        let format = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled);
-        let format = format.ok_or("it is not a PNG, JPEG or PNM file")?;
-        if format == ImageFormat::Jpeg && is_cut_short(&bytes) {
-            return Err("the JPEG ends before its picture does".into());
-        }
-        let reader = || ImageReader::with_format(std::io::Cursor::new(&bytes), format);
-        let mut picture = DynamicImage::from(reader().decode()?.into_luma8());
-        let orientation = reader().into_decoder()?.orientation();
-        picture.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
-        Ok(picture.into_luma8())
-    };
-    match decode() {
-        Ok(picture) if picture.is_empty() => Err(failure("read", path, "it has no pixels")),
-        outcome => outcome.map_err(|cause| failure("read", path, cause)),
-    }
-}
-
-/// The decoder would paint the missing part grey and say nothing. Only the first scan's marker
-/// past the headers counts, as a header may hold a whole thumbnail.
-fn is_cut_short(jpeg: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xDA;
-    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
-    let mut rest = &jpeg[2..];
-    while let [0xFF, marker, high, low, ..] = *rest
-        && ![START_OF_SCAN, 0xFF].contains(&marker)
-    {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or(&[]);
-    }
-    !rest.windows(2).any(|pair| pair == END_OF_IMAGE)
+    open_picture(path).map(DynamicImage::into_luma8).map_err(|cause| failure("read", path, cause))
 }
 
 /// As the extension says, or else as a PNG.

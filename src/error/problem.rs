@@ -99,6 +99,8 @@ pub enum HogProblem {
     L2HysThreshold,
     /// The Gaussian's width.
     Sigma,
+    /// The most scales to search.
+    Levels,
 }
 
 /// Why a [`.npy` file](crate::Error::Npy) is refused.

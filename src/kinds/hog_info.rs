@@ -67,6 +67,7 @@ pub struct HogInfo {
     phase: Phase,
     gamma_correction: bool,
     sigma: f32,
+    max_levels: usize,
 }
 
 fn positive(problem: HogProblem, name: &str, value: f32) -> Result<f32> {
@@ -83,8 +84,8 @@ fn positive(problem: HogProblem, name: &str, value: f32) -> Result<f32> {
 impl HogInfo {
     /// An unsigned descriptor, normalised by L2-Hys at 0.2, without gamma correction.
     ///
-    /// No value may be zero. The block and its stride are whole cells, and the window is one block
-    /// plus whole strides.
+    /// No value may be zero. The block is whole cells, and the window is one block plus whole
+    /// strides.
     pub fn new(
         cell: [usize; 2],
         block: [usize; 2],
@@ -109,13 +110,9 @@ impl HogInfo {
         }
         let mut weights = Some(num_bins);
         for axis in 0..2 {
-            for (problem, name, size) in [named[1], named[3]] {
-                if !size[axis].is_multiple_of(cell[axis]) {
-                    return refuse(
-                        problem,
-                        format!("{name} {size:?} is not a whole number of cells {cell:?}"),
-                    );
-                }
+            if !block[axis].is_multiple_of(cell[axis]) {
+                let reason = format!("block {block:?} is not a whole number of cells {cell:?}");
+                return refuse(HogProblem::Block, reason);
             }
             let Some(travel) = window[axis].checked_sub(block[axis]) else {
                 return refuse(
@@ -153,6 +150,7 @@ impl HogInfo {
             phase: Phase::default(),
             gamma_correction: false,
             sigma: (block[0] as f32 + block[1] as f32) / 8.0,
+            max_levels: 64,
         })
     }
 
@@ -189,6 +187,15 @@ impl HogInfo {
     /// Sets the width of the Gaussian that weights a block's pixels. It must be finite and positive.
     pub fn with_sigma(self, sigma: f32) -> Result<Self> {
         Ok(Self { sigma: positive(HogProblem::Sigma, "sigma", sigma)?, ..self })
+    }
+
+    /// Sets how many scales a detector searches at most. 0 is an error.
+    pub fn with_max_levels(self, max_levels: usize) -> Result<Self> {
+        if max_levels == 0 {
+            let reason = "there must be at least one level".into();
+            return Err(Error::Hog { problem: HogProblem::Levels, reason });
+        }
+        Ok(Self { max_levels, ..self })
     }
 
     /// The pixels that share a histogram.
@@ -244,5 +251,10 @@ impl HogInfo {
     /// The Gaussian's width. Unless set, it is an eighth of the block's height plus its width.
     pub fn sigma(&self) -> f32 {
         self.sigma
+    }
+
+    /// How many scales a detector searches at most: OpenCV's `nlevels`. Unless set, it is 64.
+    pub fn max_levels(&self) -> usize {
+        self.max_levels
     }
 }

@@ -2,33 +2,19 @@
 
 use std::fmt;
 
+use super::detection::Detection;
+use super::elements::Pixel;
 use super::group::group;
-use super::hog::{Hit, Level, Pipeline, Program};
-use super::refusals::check_context;
+use super::hog::{Hit, Pipeline, Program};
+use super::options::DetectOptions;
+use super::refusals::try_collect;
 use super::tuning::Tuning;
-use super::{DetectOptions, Pixel};
 use crate::error::Result;
 use crate::kinds::{Hog, SubTensor, Tensor};
 use crate::object::ClObject;
 
 /// Hits come back in runs of this many, so that every frame reuses one staging block.
 const HITS_PER_READ: usize = 4096;
-
-/// A box in an image, in pixels, and how sure the model is of it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Detection {
-    /// The leftmost column.
-    pub x: usize,
-    /// The top row.
-    pub y: usize,
-    /// How many columns it covers.
-    pub width: usize,
-    /// How many rows it covers.
-    pub height: usize,
-    /// The window's descriptor times the weights, plus the bias; for a group, its best member's.
-    pub score: f32,
-}
 
 /// Slides a [`Hog`]'s window over an image at many scales, as OpenCV's `detectMultiScale` does.
 ///
@@ -91,20 +77,20 @@ impl Detector {
 
     /// The boxes in a grey or RGB image, the best first, each cut to the image.
     ///
-    /// A view is an image of its own: the pixels around it are not read. An image smaller than the
-    /// window has no boxes.
+    /// A view is an image of its own: the pixels around it are not read. An image that is smaller
+    /// than the window, even with its padding, has no boxes.
     ///
     /// # Errors
     ///
-    /// If the image is on another context than the model, is past 2²³ pixels on a side, or needs
-    /// more memory than the device has.
+    /// If the image is on another context than the model, is past 2²³ pixels on a side or 2²⁷ rows
+    /// over all scales, or needs more memory than the device has. That is found before any work.
     pub fn detect<P: Pixel>(
         &mut self,
-        image: &impl ClObject<2, Element = P>,
+        image: &(impl ClObject<2, Element = P> + ?Sized),
     ) -> Result<Vec<Detection>> {
         let image = SubTensor::from(image);
         let shape = image.shape();
-        check_context("the image", image.scheduler(), self.model.scheduler())?;
+        self.model.scheduler().check_context_of("the image", image.scheduler())?;
         // One that does not fit is freed before its successor is allocated.
         self.workspace.take_if(|kept| !kept.pipeline.fits(shape, P::NUM_CHANNELS));
         if self.workspace.is_none() {
@@ -115,18 +101,18 @@ impl Detector {
         };
         pipeline.find_hits(&image.cast()?, &self.model, self.options.threshold(), hits, count)?;
 
-        let mut found = Vec::new();
         let count = count.map_read::<u32>()?[0] as usize;
+        let mut found = try_collect(count, [])?;
         // Even with no hits one run is read, so that the first frame is the one to make its block.
         for start in (0..count.max(1)).step_by(HITS_PER_READ) {
             let run = hits.sub_tensor([start], [HITS_PER_READ])?.map_read::<Hit>()?;
             found.extend(run.iter().take(count - start).map(|hit| {
-                let level = pipeline.pyramid().level_of(hit.row as usize);
-                Detection::of(hit, level, self.model.info().window_size(), self.options.stride())
+                pipeline.pyramid().box_of(hit.row as usize, hit.column as usize, hit.score)
             }));
         }
-        let mut boxes = group(found, self.options.group_threshold());
-        boxes.iter_mut().for_each(|each| each.cut_to(shape));
+        let groups = group(found, self.options.group_threshold())?;
+        let mut boxes =
+            try_collect(groups.len(), groups.iter().filter_map(|each| each.cut_to(shape)))?;
         let place = |each: &Detection| (each.height, each.width, each.y, each.x);
         boxes.sort_unstable_by(|a, b| {
             b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
@@ -136,8 +122,14 @@ impl Detector {
 
     /// `None` if the image is smaller than the window.
     fn allocate(&self, shape: [usize; 2], channels: usize) -> Result<Option<Workspace>> {
-        let Some(pipeline) =
-            Pipeline::new(&self.program, self.model.info(), &self.options, shape, channels)?
+        let Some(pipeline) = Pipeline::new(
+            &self.program,
+            self.model.info(),
+            &self.options,
+            shape,
+            channels,
+            size_of::<Hit>(),
+        )?
         else {
             return Ok(None);
         };
@@ -155,25 +147,6 @@ impl fmt::Debug for Detector {
             .field("info", self.model.info())
             .field("options", &self.options)
             .finish_non_exhaustive()
-    }
-}
-
-impl Detection {
-    fn of(hit: &Hit, level: &Level, window: [usize; 2], stride: [usize; 2]) -> Self {
-        let scaled = |pixels: usize| (pixels as f64 * level.scale).round_ties_even() as usize;
-        Self {
-            x: scaled(hit.column as usize * stride[1]),
-            y: scaled((hit.row as usize - level.first_window_row) * stride[0]),
-            width: scaled(window[1]),
-            height: scaled(window[0]),
-            score: hit.score,
-        }
-    }
-
-    /// Rounding can carry a box a little past the image.
-    fn cut_to(&mut self, [height, width]: [usize; 2]) {
-        self.width = self.width.min(width.saturating_sub(self.x));
-        self.height = self.height.min(height.saturating_sub(self.y));
     }
 }
 
@@ -196,7 +169,7 @@ mod tests {
         let find = |tuning| {
             let mut found = Detector::tuned(&model, options, tuning)?.detect(&image)?;
             found.sort_by_key(|each| (each.height, each.y, each.x));
-            Ok::<_, crate::Error>(found)
+            Ok::<_, crate::error::Error>(found)
         };
         let expected = find(Tuning::CPU)?;
         assert_eq!(expected.len(), 4 * 19 + 2 * 13 + 9);

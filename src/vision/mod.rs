@@ -13,6 +13,7 @@
 //! # Ok::<(), cltensor::Error>(())
 //! ```
 
+mod detection;
 mod detector;
 mod elements;
 mod group;
@@ -23,7 +24,8 @@ mod options;
 mod refusals;
 mod tuning;
 
-pub use detector::{Detection, Detector};
+pub use detection::Detection;
+pub use detector::Detector;
 pub use elements::{Pixel, Sample};
 pub use histogram::histogram;
 pub use hog::descriptors;

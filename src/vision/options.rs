@@ -18,11 +18,12 @@ pub struct DetectOptions {
     scale: f64,
     group_threshold: usize,
     stride: [usize; 2],
+    padding: [usize; 2],
 }
 
 impl Default for DetectOptions {
     fn default() -> Self {
-        Self { threshold: 0.0, scale: 1.05, group_threshold: 2, stride: [8, 8] }
+        Self { threshold: 0.0, scale: 1.05, group_threshold: 2, stride: [8, 8], padding: [0, 0] }
     }
 }
 
@@ -32,8 +33,8 @@ impl DetectOptions {
         self.threshold
     }
 
-    /// The ratio of each scale to the one before, for at most 64 scales. The default is 1.05, and
-    /// 1 searches only the image as it is.
+    /// The ratio of each scale to the one before, for at most the model's
+    /// [`max_levels`](crate::HogInfo::max_levels). The default is 1.05, and 1 searches only the image as it is.
     pub fn scale(&self) -> f64 {
         self.scale
     }
@@ -46,6 +47,15 @@ impl DetectOptions {
     /// The step from one window to the next, down and across. The default is `[8, 8]`.
     pub fn stride(&self) -> [usize; 2] {
         self.stride
+    }
+
+    /// How far windows may reach past the image, above and below, and left and right. The default is
+    /// `[0, 0]`.
+    ///
+    /// It counts pixels of each scale, which mirror the image. As in OpenCV, it is rounded up to a
+    /// multiple of the greatest common divisor of this stride and the model's block stride.
+    pub fn padding(&self) -> [usize; 2] {
+        self.padding
     }
 
     /// Sets the [`threshold`](Self::threshold). NaN is an error.
@@ -76,5 +86,11 @@ impl DetectOptions {
             return Err(parameter("stride", stride, "at least 1 on each axis"));
         }
         Ok(Self { stride, ..self })
+    }
+
+    /// Sets the [`padding`](Self::padding).
+    #[must_use]
+    pub fn with_padding(self, padding: [usize; 2]) -> Self {
+        Self { padding, ..self }
     }
 }

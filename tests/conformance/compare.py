@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+import model_files
 import reference
 import samples
 from programs import output_of
@@ -42,6 +44,7 @@ class Comparison:
         for name, image in samples.photographs(video).items():
             cv2.imwrite(str(folder / f"{name}.pnm"), image)
             cv2.imwrite(str(folder / f"{name}-part.pnm"), image[100:260, 200:344])
+            cv2.imwrite(str(folder / f"{name}-speck.pnm"), image[100:109, 200:216])
 
     def model(self, name):
         return samples.models()[name]
@@ -78,21 +81,22 @@ class Comparison:
         theirs = reference.descriptors(self.image(image), self.model(model), norm, (16, 16))
         return largest_difference(self.our_descriptors(model, image, norm, (16, 16)), theirs)
 
-    def detect(self, model, image, threshold, scale, group):
+    def detect(self, model, image, threshold, scale, group, stride=(8, 8), padding=(0, 0)):
         """Our boxes and OpenCV's."""
         options = [f"--threshold={threshold}", f"--scale={scale}", f"--group={group}"]
+        options += [f"--stride={stride[1]},{stride[0]}", f"--padding={padding[1]},{padding[0]}"]
         ours = np.array(self.run("detect", f"{model}.xml", f"{image}.pnm", *options).split(), float)
         boxes, scores = self.model(model).detectMultiScale(
-            self.image(image), hitThreshold=threshold, winStride=(8, 8), scale=scale, groupThreshold=group
+            self.image(image), hitThreshold=threshold, winStride=stride, padding=padding, scale=scale, groupThreshold=group
         )
         return in_order(ours.reshape(-1, 5)), in_order(np.column_stack([np.reshape(boxes, (-1, 4)), scores]))
 
-    def scores(self, model, image, scale):
+    def scores(self, model, image, scale, *search):
         """Of every window. A box that differs by a pixel counts as a difference of 1."""
-        return largest_difference(*self.detect(model, image, EVERY_SCORE, scale, 0))
+        return largest_difference(*self.detect(model, image, EVERY_SCORE, scale, 0, *search))
 
-    def groups(self, image, threshold, scale, group):
-        ours, theirs = self.detect("people", image, threshold, scale, group)
+    def groups(self, image, threshold, scale, group, *search):
+        ours, theirs = self.detect("people", image, threshold, scale, group, *search)
         if largest_difference(ours[:, 4], theirs[:, 4]) > 0.03:
             raise ValueError(f"the groups' scores differ:\n{ours}\n{theirs}")
         return largest_difference(ours[:, :4], theirs[:, :4])
@@ -103,11 +107,24 @@ class Comparison:
             options = [hog.getWinSigma(), hog.L2HysThreshold, hog.gammaCorrection, hog.signedGradient]
             return np.float32([*sizes, *options, hog.histogramNormType, *np.ravel(hog.svmDetector)])
 
-        copy, loaded = self.folder / f"{model}-copy.{target}", cv2.HOGDescriptor()
-        self.run("probe", "copy", f"{model}.{source}", copy)
+        original = model_files.write(self.model(model), self.folder / f"{model}-to-{target}-from", source)
+        copy, loaded = original.with_name(f"{original.name}-copy.{target}"), cv2.HOGDescriptor()
+        self.run("probe", "copy", original, copy)
         if not loaded.load(str(copy)):
             raise ValueError("OpenCV did not load it")
         return largest_difference(contents(loaded), contents(self.model(model)))
+
+    def refused(self, model: str, image: str, words: str) -> int:
+        """0 if `detect` fails, prints no box, and says why."""
+        model_files.write_lookalikes(self.model("digits"), folder := Path(tempfile.mkdtemp(dir=self.folder)))
+        jpeg = cv2.imencode(".jpg", self.image("street"))[1].tobytes()
+        (folder / "whole.jpg").write_bytes(jpeg)
+        (folder / "half.jpg").write_bytes(jpeg[: len(jpeg) // 2])
+        command = [self.programs["detect"], model, image]
+        outcome = subprocess.run(command, cwd=folder, env=os.environ, capture_output=True, text=True, check=False)
+        if outcome.returncode != 1 or outcome.stdout or words not in outcome.stderr:
+            raise ValueError(f"it exited with {outcome.returncode}, and said {outcome.stderr!r}")
+        return 0
 
     def checks(self):
         """Pairs of a check and the difference that it allows."""
@@ -125,7 +142,7 @@ class Comparison:
             yield partial(self.descriptors, "people", image, (16, 24)), 0.001
             yield partial(self.scores, "people", image, 1), 0.01
             yield partial(self.scores, "people", image, 1.05), 0.03
-        for model, image in product(["signed", "fine", "odd"], ["astronaut", "coins"]):
+        for model, image in product(["signed", "fine", "odd", "digits", "sparse"], ["astronaut", "coins"]):
             yield partial(self.descriptors, model, image, (8, 8)), 0.001
             yield partial(self.scores, model, image, 1), 0.01
             yield partial(self.scores, model, image, 1.3), 0.03
@@ -137,6 +154,25 @@ class Comparison:
             yield partial(self.groups, image, *options), 2
         for model, formats in product(["people", "signed", "fine"], [("yml", "xml"), ("xml", "yml")]):
             yield partial(self.saved, model, *formats), 0
+        for source in model_files.FORMS:
+            yield partial(self.saved, "sparse", source, "xml.gz" if "yml" in source else "yml.gz"), 0
+        yield partial(self.scores, "one-level", "coins-part", 2), 0.01
+        for case in [
+            ("people", "street-part", 1.05, (8, 8), (32, 16)),
+            ("people", "camera-part", 1.1, (4, 6), (5, 3)),
+            ("digits", "coins-part", 1.2, (5, 10), (7, 25)),
+            ("one-level", "astronaut-speck", 1.05, (8, 8), (8, 24)),
+        ]:
+            yield partial(self.scores, *case), 0.03
+        yield partial(self.groups, "street", -0.5, 1.05, 2, (8, 8), (32, 32)), 2
+        for case in [
+            ("svm.yml", "whole.jpg", "it is an SVM"),
+            ("svm.xml", "whole.jpg", "it is an SVM"),
+            ("weights.txt", "whole.jpg", "a list of numbers"),
+            ("weights.yml", "whole.jpg", "a list of numbers"),
+            ("../people.yml", "half.jpg", "ends before its picture does"),
+        ]:
+            yield partial(self.refused, *case), 0
 
 
 def judge(case):

@@ -76,7 +76,7 @@ fn a_hog_must_be_whole_cells_and_strides() {
     assert_refused(HogInfo::new([0, 8], block, window, cell, 9), &["cell [0, 8] has a zero"]);
     assert_refused(HogInfo::new(cell, block, window, cell, 0), &["one bin"]);
     assert_refused(HogInfo::new(cell, [16, 12], window, cell, 9), &["block [16, 12]", "whole"]);
-    assert_refused(HogInfo::new(cell, block, window, [4, 8], 9), &["stride [4, 8]", "whole"]);
+    assert_refused(HogInfo::new(cell, block, window, [5, 8], 9), &["strides [5, 8]", "whole"]);
     assert_refused(HogInfo::new(cell, block, [8, 64], cell, 9), &["larger than window"]);
     assert_refused(HogInfo::new(cell, block, [128, 60], cell, 9), &["plus a whole number"]);
     assert_refused(HogInfo::new(cell, block, window, cell, usize::MAX), &["usize::MAX"]);

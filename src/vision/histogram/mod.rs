@@ -1,7 +1,7 @@
 //! Counting values into a distribution.
 
-use super::Sample;
-use super::refusals::{check_context, check_limit};
+use super::elements::Sample;
+use super::refusals::check_limit;
 use super::tuning::Tuning;
 use crate::element::Element;
 use crate::error::Result;
@@ -56,11 +56,11 @@ cl_program! {
 /// If the two are on different contexts, or the image has more elements than a `u32` can count.
 /// The old counts are then kept.
 pub fn histogram<T: Sample, const N: usize>(
-    image: &impl ClObject<N, Element = T>,
+    image: &(impl ClObject<N, Element = T> + ?Sized),
     bins: &mut Distribution1D,
 ) -> Result<()> {
     let image = SubTensor::from(image);
-    check_context("the distribution", bins.scheduler(), image.scheduler())?;
+    image.scheduler().check_context_of("the distribution", bins.scheduler())?;
     check_limit("the number of elements", image.num_elements(), u32::MAX as usize)?;
     let (image, mut shape) = (image.cast::<u8>()?, [1; 6]);
     if image.is_contiguous() {
@@ -92,12 +92,8 @@ fn count<T: Sample>(
     let binning = Binning { whole: (ratio >> 64) as u64, fraction: ratio as u64, offset, range };
 
     let device = scheduler.device();
-    let room = device.local_memory_size().min(MAX_LOCAL_BYTES) as usize / size_of::<u32>();
-    let slots = if size_of::<T>() == 1 { 256 } else { bins.num_elements() };
-    let (slots, copies) = match (room / slots).min(tuning.copies).checked_ilog2() {
-        Some(log) => (slots, 1 << log),
-        None => (0, 0),
-    };
+    let (slots, copies) =
+        slots_and_copies::<T>(bins.num_elements(), device.local_memory_size(), tuning);
     let counters = Local::new((slots * copies).max(1));
     let items = tuning.group_size_for(kernels.program(), "count_values")?;
     let launch = launch(image.shape(), items, GROUPS_PER_COMPUTE_UNIT * device.compute_units());
@@ -108,6 +104,16 @@ fn count<T: Sample>(
         kernels.count_values(launch, image, binning, counters, slots as u32, copies as u32, bins)
     }?;
     Ok(())
+}
+
+/// How many slots a work-group counts in, and how many counters each has. With none, it counts
+/// straight into the bins.
+fn slots_and_copies<T>(num_bins: usize, local_bytes: u64, tuning: Tuning) -> (usize, usize) {
+    // Drivers keep some local memory for themselves, such as for a kernel's arguments.
+    let room = (local_bytes / 4 * 3).min(MAX_LOCAL_BYTES) as usize / size_of::<u32>();
+    let (slots, least_copies) = if size_of::<T>() == 1 { (256, 1) } else { (num_bins, 0) };
+    let copies = (room / slots).clamp(least_copies, tuning.copies);
+    copies.checked_ilog2().map_or((0, 0), |log| (slots, 1 << log))
 }
 
 /// Work-groups of `items`, shared out over planes, rows and stretches of a row.
@@ -140,6 +146,15 @@ mod tests {
             check(&image.cast::<u8>()?, 9000)?;
         }
         Ok(())
+    }
+
+    #[test]
+    fn counters_leave_room_in_a_minimal_local_memory() {
+        let minimal = 32 << 10;
+        assert_eq!(slots_and_copies::<u8>(256, minimal, Tuning::GPU), (256, 16));
+        assert_eq!(slots_and_copies::<u16>(4096, minimal, Tuning::GPU), (4096, 1));
+        assert_eq!(slots_and_copies::<u16>(8192, minimal, Tuning::GPU), (0, 0));
+        assert_eq!(slots_and_copies::<u8>(256, 48 << 10, Tuning::GPU), (256, 32));
     }
 
     fn check<T: Sample + Into<i64>>(image: &SubTensor<'_, T, 6>, num_bins: usize) -> Result<()> {

@@ -1,7 +1,10 @@
 //! The arithmetic of HOG along one axis of an image. Both axes follow the same rules.
 
 use crate::element::Element;
+use crate::error::Result;
 use crate::kinds::HogInfo;
+use crate::vision::options::DetectOptions;
+use crate::vision::refusals::try_collect;
 
 /// A pixel's weight in two neighbouring cells.
 #[derive(Clone, Copy, Element)]
@@ -11,10 +14,12 @@ pub(super) struct CellShares {
     second: f32,
 }
 
-/// Sizes in pixels along one axis of an image that holds a window. None is past the image's.
+/// Sizes in pixels along one axis of an image that holds a window. None is past the padded image's.
 #[derive(Clone, Copy)]
 pub(super) struct Axis {
     pub(super) image: usize,
+    /// On each side of every level.
+    padding: usize,
     pub(super) cell: usize,
     pub(super) block: usize,
     window: usize,
@@ -25,35 +30,53 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// `None` if the image is shorter than the window.
+    /// `None` if the image is empty, or is shorter than the window even with its padding.
     pub(super) fn new(
         info: &HogInfo,
-        stride: [usize; 2],
+        options: &DetectOptions,
         shape: [usize; 2],
         axis: usize,
     ) -> Option<Self> {
         let (image, window, block) =
             (shape[axis], info.window_size()[axis], info.block_size()[axis]);
+        let (window_stride, block_stride) = (options.stride()[axis], info.block_stride()[axis]);
+        let padding = options.padding()[axis]
+            .checked_next_multiple_of(gcd(window_stride, block_stride))
+            .unwrap_or(usize::MAX);
+        let padded = image.saturating_add(padding.saturating_mul(2));
         // A stride that is never taken may be any size, and has no say in the pitch.
         let window_stride =
-            Some(stride[axis]).filter(|&stride| stride <= image.saturating_sub(window));
-        let block_stride = Some(info.block_stride()[axis]).filter(|_| block < window);
+            Some(window_stride).filter(|&stride| stride <= padded.saturating_sub(window));
+        let block_stride = Some(block_stride).filter(|_| block < window);
         let pitch = window_stride.into_iter().chain(block_stride).reduce(gcd).unwrap_or(block);
-        (window <= image).then_some(Self {
+        (image > 0 && window <= padded).then_some(Self {
             image,
+            padding,
             cell: info.cell_size()[axis],
             block,
             window,
             block_stride: block_stride.unwrap_or(pitch),
-            window_stride: window_stride.unwrap_or(image),
+            window_stride: window_stride.unwrap_or(padded),
             pitch,
         })
     }
 
-    /// The image's length at `scale`, if that still holds a window.
+    /// A length with the padding on both sides.
+    pub(super) fn padded(&self, length: usize) -> usize {
+        length.saturating_add(self.padding.saturating_mul(2))
+    }
+
+    /// The image's length at `scale`, if that holds a window without its padding.
     pub(super) fn scaled(&self, scale: f64) -> Option<usize> {
         Some((self.image as f64 / scale).round_ties_even() as usize)
             .filter(|&length| length >= self.window)
+    }
+
+    /// Where window number `index` of a level starts in the image, and its length there.
+    pub(super) fn span_of_window(&self, index: usize, scale: f64) -> (i64, i64) {
+        let scaled = |pixels: f64| (pixels * scale).round_ties_even() as i64;
+        let start = (index * self.window_stride) as f64 - self.padding as f64;
+        (scaled(start), scaled(self.window as f64))
     }
 
     pub(super) fn cells_per_block(&self) -> usize {
@@ -75,7 +98,7 @@ impl Axis {
     }
 
     pub(super) fn windows_in(&self, length: usize) -> usize {
-        (length - self.window) / self.window_stride + 1
+        (self.padded(length) - self.window) / self.window_stride + 1
     }
 
     /// How many pixels the windows cover.
@@ -97,11 +120,7 @@ impl Axis {
     pub(super) fn positions_in(&self, length: usize) -> impl Iterator<Item = u32> {
         let (ratio, last) = (1.0 / (length as f64 / self.image as f64), (self.image - 1) as f64);
         (0..self.pixels_in(length)).map(move |shifted| {
-            let pixel = if shifted > length {
-                length.saturating_sub(2)
-            } else {
-                shifted.abs_diff(1).min(length - 1)
-            };
+            let pixel = reflect(shifted.abs_diff(self.padding + 1), length);
             let position = (ratio * (pixel as f64 + 0.5) - 0.5).clamp(0.0, last);
             (position * 256.0).round_ties_even() as u32
         })
@@ -109,7 +128,7 @@ impl Axis {
 
     /// For each pair of cells, the weights of the pixels from half a cell before it to half a cell
     /// after: the Gaussian over the block times the linear share. Gives the table's shape too.
-    pub(super) fn cell_shares(&self, sigma: f32) -> ([usize; 2], Vec<CellShares>) {
+    pub(super) fn cell_shares(&self, sigma: f32) -> Result<([usize; 2], Vec<CellShares>)> {
         let margin = self.cell / 2;
         let (pairs, reach) = (self.cells_per_block().div_ceil(2), 2 * (self.cell + margin));
         let shares = (0..pairs * reach).map(|index| {
@@ -122,8 +141,15 @@ impl Axis {
                 |cell: usize| (gaussian * (1.0 - (coordinate - cell as f64).abs()).max(0.0)) as f32;
             CellShares { first: share(cell), second: share(cell + 1) }
         });
-        ([pairs, reach], shares.collect())
+        Ok(([pairs, reach], try_collect(pairs * reach, shares)?))
     }
+}
+
+/// The pixel that is `distance` from the first, in a line that is mirrored at both ends for ever.
+fn reflect(distance: usize, length: usize) -> usize {
+    let period = (2 * (length - 1)).max(1);
+    let turned = distance % period;
+    turned.min(period - turned)
 }
 
 fn gcd(a: usize, b: usize) -> usize {

@@ -7,10 +7,10 @@ mod pyramid;
 
 pub(super) use pipeline::Pipeline;
 pub(super) use program::{Hit, Program};
-pub(super) use pyramid::Level;
 
+use super::elements::Pixel;
+use super::options::DetectOptions;
 use super::tuning::Tuning;
-use super::{DetectOptions, Pixel};
 use crate::error::Result;
 use crate::kinds::{HogInfo, SubTensor, Tensor};
 use crate::object::ClObject;
@@ -35,7 +35,7 @@ use crate::object::ClObject;
 /// If a step of `stride` is 0, the image is past 2²³ pixels on a side, or the device lacks the
 /// memory.
 pub fn descriptors<P: Pixel>(
-    image: &impl ClObject<2, Element = P>,
+    image: &(impl ClObject<2, Element = P> + ?Sized),
     info: &HogInfo,
     stride: [usize; 2],
 ) -> Result<Tensor<f32, 3>> {
@@ -48,6 +48,7 @@ pub fn descriptors<P: Pixel>(
         &options,
         image.shape(),
         P::NUM_CHANNELS,
+        (info.descriptor_size() - 1).saturating_mul(size_of::<f32>()),
     )? {
         Some(mut pipeline) => pipeline.descriptors(&image.cast()?),
         None => Tensor::new_on(scheduler, [0, 0, info.descriptor_size() - 1]),

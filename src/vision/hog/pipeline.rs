@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::kernel::Launch;
 use crate::kinds::{Hog, HogInfo, HogNorm, Phase, SubTensor, Tensor};
 use crate::scheduler::Scheduler;
-use crate::vision::DetectOptions;
-use crate::vision::refusals::check_limit;
+use crate::vision::options::DetectOptions;
+use crate::vision::refusals::{check_limit, check_memory};
 
 /// Positions are 256ths of a pixel in 32 bits.
 const MAX_SIDE: usize = 1 << 23;
@@ -61,23 +61,26 @@ pub(in crate::vision) struct Pipeline {
 }
 
 impl Pipeline {
-    /// `None` if the image is smaller than the window.
+    /// `None` if the padded image is smaller than the window. Before it allocates anything, it checks
+    /// that its buffers fit on the device, and with them `result_bytes` for each window.
     pub(in crate::vision) fn new(
         program: &Program,
         info: &HogInfo,
         options: &DetectOptions,
         shape: [usize; 2],
         channels: usize,
+        result_bytes: usize,
     ) -> Result<Option<Self>> {
-        let [Some(down), Some(across)] =
-            [0, 1].map(|axis| Axis::new(info, options.stride(), shape, axis))
+        let [Some(down), Some(across)] = [0, 1].map(|axis| Axis::new(info, options, shape, axis))
         else {
             return Ok(None);
         };
         check_limit("the image's longer side", shape[0].max(shape[1]), MAX_SIDE)?;
+        let padded = down.padded(shape[0]).max(across.padded(shape[1]));
+        check_limit("the image's longer side, with its padding,", padded, MAX_SIDE)?;
         check_limit("the number of bins", info.num_bins(), MAX_BINS)?;
         check_limit("the descriptor's size", info.descriptor_size(), MAX_COUNT)?;
-        let pyramid = Pyramid::new(down, across, options.scale());
+        let pyramid = Pyramid::new(down, across, options.scale(), info.max_levels())?;
         check_limit("the number of windows", pyramid.num_windows(), MAX_COUNT)?;
 
         let scheduler = program.scheduler();
@@ -85,34 +88,48 @@ impl Pipeline {
         let row_length = pyramid.row_length(program.tuning.lanes);
         let floats_per_column = (channels + 2) * across.pitch + features.div_ceil(down.pitch);
         let sheets = pyramid.sheets(program.tuning.sheet_size / row_length / floats_per_column);
-        let pixel_rows = sheets.iter().map(|sheet| sheet.pixels.len()).fold(0, usize::max);
-        let block_rows = sheets.iter().map(|sheet| sheet.blocks.len()).fold(0, usize::max);
+        let pixel_rows = sheets.iter().map(|sheet| sheet.pixel_rows).fold(0, usize::max);
+        let block_rows = sheets.iter().map(|sheet| sheet.block_rows).fold(0, usize::max);
+        let planes = |count| [count, across.pitch, pixel_rows, row_length];
+        let blocks = [block_rows, features, row_length];
 
-        let planes =
-            |count| Tensor::new_on(scheduler, [count, across.pitch, pixel_rows, row_length]);
+        let bytes = |size, shape: &[usize]| shape.iter().copied().fold(size, usize::saturating_mul);
+        let mut buffers = vec![
+            bytes(size_of::<f32>(), &planes(channels)),
+            bytes(size_of::<f32>(), &planes(2)),
+            bytes(size_of::<f32>(), &blocks),
+            bytes(size_of::<u32>(), &pyramid.positions_shape(row_length)),
+            bytes(result_bytes, &[pyramid.num_windows()]),
+        ];
+        let tables =
+            sheets.iter().flat_map(|sheet| [sheet.pixel_rows, sheet.block_rows, sheet.window_rows]);
+        buffers.extend(tables.map(|rows| rows * size_of::<Row>()));
+        check_memory(scheduler.device(), &buffers)?;
+
         let rows = |rows: &[Row]| -> Result<Rows> {
             let columns = rows.iter().map(|row| row.columns as usize).fold(0, usize::max);
             Ok(Rows { table: upload(scheduler, ([rows.len()], rows))?, columns })
         };
         let sheets = sheets.iter().map(|sheet| {
+            let tables = pyramid.tables(sheet)?;
             Ok(Sheet {
-                pixels: rows(&sheet.pixels)?,
-                blocks: rows(&sheet.blocks)?,
-                windows: rows(&sheet.windows)?,
+                pixels: rows(&tables.pixels)?,
+                blocks: rows(&tables.blocks)?,
+                windows: rows(&tables.windows)?,
             })
         });
         let intensities: [f32; 256] = std::array::from_fn(|byte| {
             if info.gamma_correction() { (byte as f32).sqrt() } else { byte as f32 }
         });
         Ok(Some(Self {
-            pixels: planes(channels)?,
-            gradients: planes(2)?,
-            blocks: Tensor::new_on(scheduler, [block_rows, features, row_length])?,
+            pixels: Tensor::new_on(scheduler, planes(channels))?,
+            gradients: Tensor::new_on(scheduler, planes(2))?,
+            blocks: Tensor::new_on(scheduler, blocks)?,
             sheets: sheets.collect::<Result<_>>()?,
-            positions: upload(scheduler, pyramid.positions(row_length))?,
+            positions: upload(scheduler, pyramid.positions(row_length)?)?,
             intensities: upload(scheduler, ([256], intensities))?,
-            row_shares: upload(scheduler, down.cell_shares(info.sigma()))?,
-            column_shares: upload(scheduler, across.cell_shares(info.sigma()))?,
+            row_shares: upload(scheduler, down.cell_shares(info.sigma())?)?,
+            column_shares: upload(scheduler, across.cell_shares(info.sigma())?)?,
             program: program.clone(),
             info: *info,
             pyramid,

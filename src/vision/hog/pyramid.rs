@@ -7,13 +7,20 @@
 //! The scales, or levels, are stacked top to bottom into sheets, and one launch covers a sheet.
 //! That keeps a GPU busy on the small levels, and the buffers no larger than a sheet.
 
-use std::iter::successors;
+use std::iter::{once, successors};
 use std::ops::Range;
 
 use super::axis::Axis;
 use crate::element::Element;
+use crate::error::Result;
+use crate::memory::zeroed_vec;
+use crate::vision::detection::Candidate;
+use crate::vision::refusals::{check_limit, try_collect};
 
-const MAX_LEVELS: usize = 64;
+/// A model may allow any number of levels, and a ratio near 1 would use them all.
+const MAX_LEVELS: usize = 1 << 16;
+/// Every row of every level has entries in the tables, which the host must write.
+const MAX_ROWS: usize = 1 << 27;
 
 /// One row of a stage's output.
 #[derive(Clone, Copy, Element)]
@@ -27,16 +34,25 @@ pub(super) struct Row {
 }
 
 /// The image at one scale.
-pub(in crate::vision) struct Level {
-    pub(in crate::vision) scale: f64,
+struct Level {
+    scale: f64,
     /// How many rows of windows the levels before it have.
-    pub(in crate::vision) first_window_row: usize,
+    first_window_row: usize,
+    /// Without padding.
     shape: [usize; 2],
 }
 
-/// The rows of every stage, for the levels that are computed together.
+/// Levels that are computed together, and how many rows each stage has for them.
 #[derive(Default)]
 pub(super) struct Sheet {
+    levels: Range<usize>,
+    pub(super) pixel_rows: usize,
+    pub(super) block_rows: usize,
+    pub(super) window_rows: usize,
+}
+
+/// The rows of every stage, for one sheet.
+pub(super) struct Tables {
     pub(super) pixels: Vec<Row>,
     pub(super) blocks: Vec<Row>,
     pub(super) windows: Vec<Row>,
@@ -45,26 +61,36 @@ pub(super) struct Sheet {
 pub(in crate::vision) struct Pyramid {
     pub(super) down: Axis,
     pub(super) across: Axis,
-    /// Never empty; the first is the largest.
+    /// Never empty; the first is the image itself.
     levels: Vec<Level>,
 }
 
 impl Pyramid {
-    pub(super) fn new(down: Axis, across: Axis, ratio: f64) -> Self {
-        let scales = successors(Some(1.0), |scale| (ratio > 1.0).then_some(scale * ratio));
-        let mut window_rows = 0;
-        let levels = scales.take(MAX_LEVELS).map_while(|scale| {
-            let shape = [down.scaled(scale)?, across.scaled(scale)?];
-            let level = Level { scale, first_window_row: window_rows, shape };
-            window_rows += down.windows_in(shape[0]);
-            Some(level)
-        });
-        Self { down, across, levels: levels.collect() }
+    /// As in OpenCV, padding lets a small image be searched, but adds no smaller level.
+    pub(super) fn new(down: Axis, across: Axis, ratio: f64, max_levels: usize) -> Result<Self> {
+        let scales = successors((ratio > 1.0).then_some(ratio), |scale| Some(scale * ratio));
+        let smaller =
+            scales.map_while(|scale| Some((scale, [down.scaled(scale)?, across.scaled(scale)?])));
+        let (mut levels, mut first_window_row, mut pixel_rows) = (Vec::new(), 0, 0);
+        for (scale, shape) in
+            once((1.0, [down.image, across.image])).chain(smaller).take(max_levels)
+        {
+            pixel_rows += down.pixels_in(shape[0]);
+            check_limit("the number of rows in the scales so far", pixel_rows, MAX_ROWS)?;
+            check_limit("the number of scales so far", levels.len() + 1, MAX_LEVELS)?;
+            levels.push(Level { scale, first_window_row, shape });
+            first_window_row += down.windows_in(shape[0]);
+        }
+        Ok(Self { down, across, levels })
     }
 
-    /// The level that a row of windows belongs to.
-    pub(in crate::vision) fn level_of(&self, window_row: usize) -> &Level {
-        &self.levels[self.levels.partition_point(|level| level.first_window_row <= window_row) - 1]
+    /// The box of a window, whose row counts through all levels.
+    pub(in crate::vision) fn box_of(&self, row: usize, column: usize, score: f32) -> Candidate {
+        let level =
+            &self.levels[self.levels.partition_point(|level| level.first_window_row <= row) - 1];
+        let (y, height) = self.down.span_of_window(row - level.first_window_row, level.scale);
+        let (x, width) = self.across.span_of_window(column, level.scale);
+        Candidate { x, y, width, height, score }
     }
 
     pub(in crate::vision) fn num_windows(&self) -> usize {
@@ -85,33 +111,54 @@ impl Pyramid {
         self.across.pixels_in(width).div_ceil(self.across.pitch)
     }
 
+    /// The shape of [`positions`](Self::positions).
+    pub(super) fn positions_shape(&self, row_length: usize) -> [usize; 3] {
+        [self.levels.len(), self.across.pitch, row_length]
+    }
+
     /// Where each pixel is across the image, as `[level][phase][column]`, and that shape.
-    pub(super) fn positions(&self, row_length: usize) -> ([usize; 3], Vec<u32>) {
-        let pitch = self.across.pitch;
-        let mut table = vec![0; self.levels.len() * pitch * row_length];
+    pub(super) fn positions(&self, row_length: usize) -> Result<([usize; 3], Vec<u32>)> {
+        let (shape, pitch) = (self.positions_shape(row_length), self.across.pitch);
+        let mut table = zeroed_vec(shape.iter().product())?;
         for (level, phases) in self.levels.iter().zip(table.chunks_mut(pitch * row_length)) {
             for (x, position) in self.across.positions_in(level.shape[1]).enumerate() {
                 phases[x % pitch * row_length + x / pitch] = position;
             }
         }
-        ([self.levels.len(), pitch, row_length], table)
+        Ok((shape, table))
     }
 
     /// The levels in sheets of at most `max_rows` rows of pixels, or of the largest level's.
     pub(super) fn sheets(&self, max_rows: usize) -> Vec<Sheet> {
         let max_rows = max_rows.max(self.down.pixels_in(self.down.image));
         let (mut sheets, mut sheet) = (Vec::new(), Sheet::default());
-        for (index, level) in (0..).zip(&self.levels) {
-            if sheet.pixels.len() + self.down.pixels_in(level.shape[0]) > max_rows {
+        for (index, &Level { shape: [height, _], .. }) in self.levels.iter().enumerate() {
+            if sheet.pixel_rows + self.down.pixels_in(height) > max_rows {
                 sheets.push(std::mem::take(&mut sheet));
+                sheet.levels.start = index;
             }
-            self.append(index, level.shape, &mut sheet);
+            sheet.levels.end = index + 1;
+            sheet.pixel_rows += self.down.pixels_in(height);
+            sheet.block_rows += self.down.blocks_in(height);
+            sheet.window_rows += self.down.windows_in(height);
         }
         sheets.push(sheet);
         sheets
     }
 
-    fn append(&self, level: u32, [height, width]: [usize; 2], sheet: &mut Sheet) {
+    pub(super) fn tables(&self, sheet: &Sheet) -> Result<Tables> {
+        let mut tables = Tables {
+            pixels: try_collect(sheet.pixel_rows, [])?,
+            blocks: try_collect(sheet.block_rows, [])?,
+            windows: try_collect(sheet.window_rows, [])?,
+        };
+        for level in sheet.levels.clone() {
+            self.append(level as u32, self.levels[level].shape, &mut tables);
+        }
+        Ok(tables)
+    }
+
+    fn append(&self, level: u32, [height, width]: [usize; 2], sheet: &mut Tables) {
         let (down, across) = (&self.down, &self.across);
         let row = |source, columns: usize| Row { source, columns: columns as u32, level };
         let rows = |indices: Range<usize>, first: usize, step: usize, columns| {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use super::{MAX_NESTING, Problem};
+use super::binary;
+use super::problem::Problem;
 
 pub(super) const WINDOW: &str = "winSize";
 pub(super) const BLOCK: &str = "blockSize";
@@ -14,11 +15,16 @@ pub(super) const SIGMA: &str = "winSigma";
 pub(super) const NORM: &str = "histogramNormType";
 pub(super) const THRESHOLD: &str = "L2HysThreshold";
 pub(super) const GAMMA: &str = "gammaCorrection";
+pub(super) const LEVELS: &str = "nlevels";
 pub(super) const SIGNED: &str = "signedGradient";
 pub(super) const WEIGHTS: &str = "SVMDetector";
 
-const KNOWN: [&str; 11] =
-    [WINDOW, BLOCK, STRIDE, CELL, BINS, SIGMA, NORM, THRESHOLD, GAMMA, SIGNED, WEIGHTS];
+pub(super) const KNOWN: [&str; 12] =
+    [WINDOW, BLOCK, STRIDE, CELL, BINS, SIGMA, NORM, THRESHOLD, GAMMA, LEVELS, SIGNED, WEIGHTS];
+const SIZES: [&str; 4] = [WINDOW, BLOCK, STRIDE, CELL];
+
+/// How many values of a list are written on one line.
+pub(super) const VALUES_PER_LINE: usize = 4;
 
 /// A value to write.
 pub(super) enum Value {
@@ -26,66 +32,33 @@ pub(super) enum Value {
     List(Vec<String>),
 }
 
-/// Gathers the known fields of the first top-level node that has any, as a parser walks a file.
+/// The known fields of one node.
 #[derive(Default)]
 pub(super) struct Fields {
     /// Each field's values, parted by white space.
     texts: HashMap<&'static str, String>,
-    /// 1 in the file's root, 2 in a top-level node, and 3 in a field.
-    depth: usize,
-    open: Option<&'static str>,
-    latest: Option<&'static str>,
-    complete: bool,
 }
 
 impl Fields {
-    const FIELD_DEPTH: usize = 3;
-
-    /// A node begins. The root and the items of a list have no name.
-    pub(super) fn enter(&mut self, name: &str) -> Result<(), Problem> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
-            return Err(Problem::TooDeep);
-        }
-        if self.depth == Self::FIELD_DEPTH && !self.complete {
-            self.open = KNOWN.into_iter().find(|known| *known == name);
-            self.latest = self.open.or(self.latest);
-            if let Some(field) = self.open
-                && self.texts.insert(field, String::new()).is_some()
-            {
-                return Err(invalid(field, "is given twice"));
-            }
-        } else if let Some(field) = self.open
-            && !matches!(name, "" | "_")
-        {
-            return Err(invalid(
-                field,
-                format!("must hold only numbers, but has a field {}", quote(name)),
-            ));
-        }
-        Ok(())
+    /// Starts a field. False if it was there already.
+    pub(super) fn add(&mut self, field: &'static str) -> bool {
+        self.texts.insert(field, String::new()).is_none()
     }
 
-    pub(super) fn text(&mut self, text: &str) {
-        if let Some(values) = self.open.and_then(|field| self.texts.get_mut(field)) {
-            values.extend([text, " "]);
-        }
+    pub(super) fn append(&mut self, field: &'static str, text: &str) {
+        self.texts.entry(field).or_default().extend([text, " "]);
     }
 
-    pub(super) fn leave(&mut self) {
-        self.depth = self.depth.saturating_sub(1);
-        if self.depth < Self::FIELD_DEPTH {
-            self.open = None;
-        }
-        self.complete |= self.depth < Self::FIELD_DEPTH - 1 && !self.texts.is_empty();
+    pub(super) fn count(&self) -> usize {
+        self.texts.len()
     }
 
-    pub(super) fn is_inside_a_node(&self) -> bool {
-        self.depth > 0
+    pub(super) fn has_a_size(&self) -> bool {
+        SIZES.iter().any(|field| self.texts.contains_key(field))
     }
 
-    pub(super) fn syntax_error(&self, line: usize, reason: impl ToString) -> Problem {
-        Problem::Syntax { line, after: self.latest, reason: reason.to_string() }
+    pub(super) fn has_all_required(&self) -> bool {
+        SIZES.iter().chain(&[BINS, WEIGHTS]).all(|field| self.texts.contains_key(field))
     }
 
     /// The values of a field, each of which must be `kind`.
@@ -103,10 +76,13 @@ impl Fields {
                 )
             })
         };
-        self.texts
-            .get(field)
-            .map(|text| text.split_whitespace().enumerate().map(value).collect())
-            .transpose()
+        let Some(mut text) = self.texts.get(field) else { return Ok(None) };
+        let decoded;
+        if let Some(encoded) = text.strip_prefix(binary::PREFIX) {
+            decoded = binary::decode(encoded).map_err(|reason| invalid(field, reason))?;
+            text = &decoded;
+        }
+        text.split_whitespace().enumerate().map(value).collect::<Result<_, _>>().map(Some)
     }
 
     /// The same, for a field of exactly `N` values.
@@ -135,6 +111,6 @@ pub(super) fn invalid(field: &'static str, reason: impl Into<String>) -> Problem
 }
 
 /// Text from the file, made short and printable.
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
 }

@@ -1,10 +1,10 @@
 //! What the fields of a model file mean.
 
-use super::Problem;
 use super::fields::{
-    BINS, BLOCK, CELL, Fields, GAMMA, NORM, SIGMA, SIGNED, STRIDE, THRESHOLD, Value, WEIGHTS,
-    WINDOW, invalid, number,
+    BINS, BLOCK, CELL, Fields, GAMMA, LEVELS, NORM, SIGMA, SIGNED, STRIDE, THRESHOLD, Value,
+    WEIGHTS, WINDOW, invalid, number,
 };
+use super::problem::Problem;
 use crate::kinds::{HogInfo, HogNorm, Phase};
 
 const COUNT: &str = "a whole number above 0";
@@ -45,7 +45,6 @@ fn decode_geometry(fields: &Fields) -> Result<HogInfo, Problem> {
         }
     };
     HogInfo::new(cell, block, block, cell, 1).map_err(blame(BLOCK, format!("`{CELL}`")))?;
-    HogInfo::new(cell, block, block, stride, 1).map_err(blame(STRIDE, format!("`{CELL}`")))?;
     HogInfo::new(cell, block, window, stride, 1)
         .map_err(blame(WINDOW, format!("`{BLOCK}` and `{STRIDE}`")))?;
     HogInfo::new(cell, block, window, stride, bins).map_err(blame(BINS, format!("`{WINDOW}`")))
@@ -72,6 +71,10 @@ fn decode_options(fields: &Fields, mut info: HogInfo) -> Result<HogInfo, Problem
     }
     if let Some([threshold]) = fields.array(THRESHOLD, FINITE, &finite)? {
         info = info.with_l2_hys_threshold(threshold).map_err(refused(THRESHOLD))?;
+    }
+    // OpenCV searches one level whatever this says.
+    if let Some([levels]) = fields.array(LEVELS, "a whole number", number(|_: &i32| true))? {
+        info = info.with_max_levels(levels.max(1) as usize).map_err(refused(LEVELS))?;
     }
     let phase = if flag(SIGNED)? { Phase::Signed } else { Phase::Unsigned };
     Ok(info.with_phase(phase).with_gamma_correction(flag(GAMMA)?))
@@ -105,7 +108,8 @@ pub(super) fn encode(
         (NORM, whole(0)),
         (THRESHOLD, Value::One(real(info.l2_hys_threshold()))),
         (GAMMA, whole(info.gamma_correction().into())),
-        ("nlevels", whole(64)),
+        // OpenCV reads an `int`.
+        (LEVELS, whole(info.max_levels().min(i32::MAX as usize))),
         (SIGNED, whole((info.phase() == Phase::Signed).into())),
         (WEIGHTS, Value::List(weights.iter().copied().map(real).collect())),
     ])

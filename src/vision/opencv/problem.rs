@@ -3,8 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use super::{MAX_FILE_SIZE, MAX_NESTING};
 use crate::error::Error;
+
+pub(super) const MAX_FILE_SIZE: u64 = 64 << 20;
+pub(super) const MAX_NESTING: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
@@ -14,7 +16,7 @@ pub(super) enum Problem {
     #[error(transparent)]
     Device(#[from] Error),
 
-    #[error("a model file is at most {} MiB, and this one is larger", MAX_FILE_SIZE >> 20)]
+    #[error("a model file is at most {} MiB once inflated, and this one is larger", MAX_FILE_SIZE >> 20)]
     TooLarge,
 
     #[error("a model file nests at most {MAX_NESTING} levels, and this one nests more")]
@@ -29,7 +31,30 @@ pub(super) enum Problem {
     #[error("`{field}` {reason}")]
     Field { field: &'static str, reason: String },
 
-    #[error("the name must end in .yml, .yaml or .xml")]
+    #[error("its gzip data is damaged: {0}")]
+    Gzip(io::Error),
+
+    #[error("it holds no HOG model, which is what OpenCV's `HOGDescriptor::save` writes")]
+    NoModel,
+
+    #[error(
+        "it is an SVM, not a HOG model: give a linear SVM's weights, then its bias, to \
+         `setSVMDetector` of the `HOGDescriptor` that it was trained with, and save that"
+    )]
+    Svm,
+
+    #[error(
+        "it is a cascade classifier, not a HOG model: only OpenCV's `CascadeClassifier` runs it"
+    )]
+    Cascade,
+
+    #[error(
+        "it is a list of numbers without the sizes that a HOG model has: if they are weights, give \
+         them to `setSVMDetector` of the `HOGDescriptor` that they were trained with, and save that"
+    )]
+    BareWeights,
+
+    #[error("the name must end in .yml, .yaml or .xml, with or without .gz after it")]
     Extension,
 }
 

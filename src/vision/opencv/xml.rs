@@ -3,37 +3,45 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::fields::{Fields, Value};
-use super::{Problem, TYPE_NAME, VALUES_PER_LINE};
+use super::fields::{VALUES_PER_LINE, Value};
+use super::problem::Problem;
+use super::search::{Search, TYPE_NAME};
 
-pub(super) fn read(text: &str) -> Result<Fields, Problem> {
+pub(super) fn read(text: &str, search: &mut Search) -> Result<(), Problem> {
     let line_at = |position: u64| {
         1 + text.bytes().take(position as usize).filter(|&byte| byte == b'\n').count()
     };
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut fields = Fields::default();
-    loop {
+    while !search.is_over() {
         match reader.read_event() {
-            Ok(Event::Start(tag)) => fields.enter(tag.name().0)?,
-            Ok(Event::End(_)) => fields.leave(),
-            Ok(Event::Text(text)) => fields.text(&text),
-            Ok(Event::CData(text)) => fields.text(&text),
+            Ok(Event::Start(tag)) => {
+                let type_id = tag.try_get_attribute("type_id").ok().flatten();
+                search
+                    .enter(tag.name().0, type_id.as_ref().map_or("", |type_id| &type_id.value))?;
+            }
+            Ok(Event::End(_)) => search.leave(),
+            Ok(Event::Text(text)) => search.text(&text),
+            Ok(Event::CData(text)) => search.text(&text),
             Ok(Event::GeneralRef(entity)) => match entity.resolve_char_ref() {
                 Ok(Some(space)) if space.is_whitespace() => {}
                 // Left as it is, so that it is refused wherever a number belongs.
-                _ => fields.text(&format!("&{};", &*entity)),
+                _ => search.text(&format!("&{};", &*entity)),
             },
-            Ok(Event::Eof) if fields.is_inside_a_node() => {
-                return Err(
-                    fields.syntax_error(line_at(u64::MAX), "the file ends before its closing tags")
-                );
+            Ok(Event::Eof) => {
+                if search.is_inside_a_node() {
+                    search.abandon(line_at(u64::MAX), "the file ends before its closing tags");
+                }
+                break;
             }
-            Ok(Event::Eof) => return Ok(fields),
             Ok(_) => {}
-            Err(error) => return Err(fields.syntax_error(line_at(reader.error_position()), error)),
+            Err(error) => {
+                search.abandon(line_at(reader.error_position()), error);
+                break;
+            }
         }
     }
+    Ok(())
 }
 
 pub(super) fn write(fields: &[(&str, Value)]) -> String {

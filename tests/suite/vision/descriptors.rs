@@ -98,8 +98,8 @@ prop_compose! {
     ) -> HogInfo {
         let cell = axes.map(|(cell, ..)| cell);
         let block = axes.map(|(cell, cells, ..)| cell * cells);
-        let stride = axes.map(|(cell, _, step, _)| cell * step);
-        let window = axes.map(|(cell, cells, step, steps)| cell * (cells + step * steps));
+        let stride = axes.map(|(_, _, step, _)| step);
+        let window = axes.map(|(cell, cells, step, steps)| cell * cells + step * steps);
         let info = HogInfo::new(cell, block, window, stride, bins).unwrap();
         let info = info.with_norm(norm).with_phase(if signed { Phase::Signed } else { Phase::Unsigned });
         info.with_gamma_correction(gamma).with_sigma(sigma).unwrap().with_l2_hys_threshold(cap).unwrap()
@@ -143,4 +143,14 @@ proptest! {
             if colour { of_view(&image, [255u8; 3], &info, stride) } else { of_view(&image, 255u8, &info, stride) };
         assert_close(&found.unwrap(), &image.descriptors(&info, stride), 1e-3);
     }
+}
+
+#[test]
+fn blocks_may_step_by_part_of_a_cell() -> Result {
+    let info = HogInfo::new([10, 10], [10, 10], [20, 20], [5, 5], 9)?;
+    let image = Image::noisy([20, 20], 1);
+    let found = of_view(&image, 255u8, &info, [8, 8])?;
+    assert_eq!(found.len(), 81);
+    assert_close(&found, &image.descriptors(&info, [8, 8]), 1e-3);
+    Ok(())
 }

@@ -1,9 +1,9 @@
 use cltensor::vision::{DetectOptions, Detection, Detector};
-use cltensor::{Hog, HogInfo, Tensor};
+use cltensor::{ClObject, Hog, HogInfo, Tensor};
 
 use super::reference::{Image, origins};
 use super::{Result, assert_close, noise, usual_info};
-use crate::support::other_context;
+use crate::support::{assert_refused, other_context};
 
 fn noisy_model(info: HogInfo) -> Result<Hog> {
     let mut hog = Hog::new(info)?;
@@ -103,6 +103,85 @@ fn there_are_at_most_64_scales() -> Result {
     let model = Hog::new(HogInfo::new([2, 2], [2, 2], [2, 2], [2, 2], 1)?)?;
     let mut detector = Detector::new(&model, every_window().with_scale(1.0001)?)?;
     assert_eq!(detector.detect(&Tensor::<u8, 2>::new([2, 2])?)?.len(), 64);
+    Ok(())
+}
+
+#[test]
+fn a_model_limits_the_scales() -> Result {
+    let image = Tensor::<u8, 2>::new([32, 32])?;
+    let image: &dyn ClObject<2, Element = u8> = &image;
+    for (levels, boxes) in [(1, 9), (2, 10), (usize::MAX, 10)] {
+        let model = Hog::new(usual_info([16, 16]).with_max_levels(levels)?)?;
+        assert_eq!(
+            Detector::new(&model, every_window().with_scale(2.0)?)?.detect(image)?.len(),
+            boxes
+        );
+    }
+    assert_refused(usual_info([16, 16]).with_max_levels(0), &["at least one level"]);
+    Ok(())
+}
+
+#[test]
+fn padding_adds_windows_that_are_cut_to_the_image() -> Result {
+    let model = Hog::new(usual_info([16, 16]))?;
+    let places = |shape, padding| -> Result<Vec<_>> {
+        let mut detector =
+            Detector::new(&model, every_window().with_scale(1.0)?.with_padding(padding))?;
+        Ok(detector.detect(&Tensor::<u8, 2>::new(shape)?)?.iter().map(place).collect())
+    };
+    let nine = places([16, 16], [8, 8])?;
+    assert_eq!(
+        (nine.len(), nine[0], nine[3], nine[8]),
+        (9, [8, 8, 0, 0], [8, 8, 8, 8], [16, 16, 0, 0])
+    );
+    // It is rounded up to the strides, and a window that shows nothing of the image is dropped.
+    assert_eq!(places([16, 16], [1, 5])?, nine);
+    assert_eq!(places([16, 16], [24, 16])?, nine);
+    assert_eq!(places([1, 16], [8, 0])?, [[16, 1, 0, 0]]);
+    assert!(places([0, 16], [8, 8])?.is_empty());
+    let refusal = places([16, 16], [usize::MAX, 0]).unwrap_err().to_string();
+    assert!(
+        refusal.contains("with its padding") && refusal.contains("past the limit"),
+        "{refusal}"
+    );
+    Ok(())
+}
+
+#[test]
+fn padding_mirrors_the_image() -> Result {
+    let model = noisy_model(HogInfo::new([2, 3], [4, 6], [8, 12], [2, 6], 5)?)?;
+    let options = every_window().with_scale(1.0)?.with_stride([2, 3])?.with_padding([6, 9]);
+    let image = Image::noisy([4, 13], 1);
+    let found = Detector::new(&model, options)?
+        .detect(&Tensor::<u8, 2>::from_slice(image.shape, &image.bytes)?)?;
+
+    // One more pixel all round, for the gradients at the border.
+    let (mirrored, weights) = (image.mirrored([7, 10]), model.to_vec()?);
+    let score = |[y, x]: [usize; 2]| -> f32 {
+        let values = mirrored.descriptor(model.info(), [y + 1, x + 1]).into_iter().chain([1.0]);
+        values.zip(&weights).map(|(value, weight)| value * weight).sum()
+    };
+    let mut expected: Vec<_> = origins([16, 31], [8, 12], [2, 3]).into_iter().map(score).collect();
+    expected.sort_by(|a, b| b.total_cmp(a));
+    assert_close(&found.iter().map(|found| found.score).collect::<Vec<_>>(), &expected, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_search_too_large_to_run_is_refused() -> Result {
+    let dot = HogInfo::new([1, 1], [1, 1], [1, 1], [1, 1], 1)?;
+    let options = every_window().with_scale(1.000_000_1)?;
+    let search = |info, options, shape| {
+        Detector::new(&Hog::new(info)?, options)?.detect(&Tensor::<u8, 2>::new(shape)?)
+    };
+    assert_refused(search(dot, options, [1 << 23, 1]), &["rows", "past the limit of 134217728"]);
+    assert_refused(
+        search(dot.with_max_levels(usize::MAX)?, options, [1, 1]),
+        &["scales", "limit of 65536"],
+    );
+    let sparse = options.with_scale(1.0)?.with_stride([1 << 20; 2])?.with_padding([1 << 21; 2]);
+    let wide = HogInfo::new([1, 1], [1, 1], [2, 2], [1, 1], 1)?;
+    assert_refused(search(wide, sparse, [1, 1]), &["past the device's limit"]);
     Ok(())
 }
 

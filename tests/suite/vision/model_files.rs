@@ -1,10 +1,14 @@
 use std::fs;
+use std::io::Write;
 
 use cltensor::{Error, Hog, HogInfo, HogNorm, Phase};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{Result, noise, usual_info};
+use crate::support::assert_refused;
 
 const YAML: &str = "%YAML:1.0
 ---
@@ -50,6 +54,18 @@ const XML: &str = r#"<?xml version="1.0"?>
 
 const WEIGHTS: [f32; 5] = [0.5, -0.125, 3.0, -4.0, 7.5];
 
+/// The weights after a header of 24 bytes, `1f` and spaces.
+const BASE64: &str = "MWYgICAgICAgICAgICAgICAgICAgICAgAAAAPwAA
+      AL4AAEBAAACAwAAA8EA=";
+
+/// Nodes in OpenCV's dialect, and then the model's name.
+const OTHER_NODES: &str = r#"note: "it\'s"
+histogram:
+   nbins: 3
+   nbins: { low:1, high:[ "a#b", "\q" ] }
+   winSize: [ 1 ]
+tiny:"#;
+
 fn plain_info() -> HogInfo {
     HogInfo::new([3, 4], [3, 4], [6, 4], [3, 4], 2).unwrap()
 }
@@ -89,7 +105,17 @@ fn files_read_the_same_however_they_were_saved_or_edited() -> Result {
             + "   nbins: 2\n   note: { author: \"me [1\", list: [ 1 ] }\n",
         edit(YAML, "gammaCorrection: 1", "gammaCorrection: true"),
         edit(YAML, "tiny:", "date: today\ntiny:") + "second:\n   nbins: 9\n",
+        edit(YAML, "tiny:", OTHER_NODES),
+        edit(YAML, "tiny: !!opencv-object-detector-hog", OTHER_NODES),
+        edit(YAML, "   nbins", "   note: \"it\\'s \\\\\"\n   nbins"),
+        edit(
+            YAML,
+            "[ 0.5, -1.25e-01,\n       3., -4,\n       7.5 ]",
+            &format!("!!binary |\n      {BASE64}"),
+        ),
         XML.to_owned(),
+        edit(XML, "<tiny ", "<other><nbins><a>1</a></nbins><winSize>1</winSize></other><tiny "),
+        edit(XML, ">\n    0.5 -1.25e-01 3.\n    -4 7.5", &format!(" type_id=\"binary\">{BASE64}")),
         edit(XML, "\n", " <!-- a <remark> -->\n"),
         edit(XML, "\n", " "),
         edit(XML, "\n    ", "&#13;\n\t"),
@@ -129,7 +155,7 @@ fn an_error_names_the_field() {
         (YAML, "[ 4, 6 ]", "{ height: 6, width: 4 }", "`winSize` must hold only numbers"),
         (YAML, "[ 4, 6 ]", "[ 4, 6", "`winSize` must hold only numbers"),
         (YAML, "blockSize: [ 4", "blockSize: [ 5", "`blockSize` does not fit `cellSize`"),
-        (YAML, "blockStride: [ 4", "blockStride: [ 2", "`blockStride` does not fit `cellSize`"),
+        (YAML, "nlevels: 64", "nlevels: many", "`nlevels` has \"many\""),
         (
             YAML,
             "nbins: 2",
@@ -174,6 +200,68 @@ fn an_error_names_the_field() {
 }
 
 #[test]
+fn nlevels_is_at_least_one() -> Result {
+    for (written, levels) in [("1", 1), ("0", 1), ("-3", 1), ("200", 200)] {
+        let hog = load(edit(YAML, "nlevels: 64", &format!("nlevels: {written}")))?;
+        assert_eq!(hog.info().max_levels(), levels);
+    }
+    Ok(())
+}
+
+#[test]
+fn another_kind_of_file_is_named() {
+    let weights = "0.5, -1e-3, 2, 3, ".repeat(9);
+    for (text, expected) in [
+        (
+            "%YAML:1.0\n---\nopencv_ml_svm:\n   format: 3\n   svmType: C_SVC\n".into(),
+            "it is an SVM",
+        ),
+        (
+            "<opencv_storage><my_svm type_id=\"opencv-ml-svm\"/></opencv_storage>".into(),
+            "it is an SVM",
+        ),
+        ("svm_type c_svc\nkernel_type linear\nSV\n1 1:0.5 2:0.25\n".into(), "it is an SVM"),
+        ("<opencv_storage><cascade><stageType>BOOST</stageType></cascade>".into(), "a cascade"),
+        (weights.replace(", ", "\n"), "a list of numbers"),
+        (format!("[{weights}]"), "a list of numbers"),
+        (format!("%YAML:1.0\n---\nSVMDetector: [ {weights} ]\n"), "a list of numbers"),
+        (String::new(), "holds no HOG model"),
+        ("name: something else\n".into(), "holds no HOG model"),
+    ] {
+        assert_refused(load(text), &[expected]);
+    }
+}
+
+#[test]
+fn damaged_gzip_and_base64_are_refused() -> Result {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("model.yml.gz");
+    Hog::new(full_info())?.save_opencv(&path)?;
+    let whole = fs::read(&path)?;
+    assert_refused(load(&whole[..whole.len() - 1]), &["gzip data is damaged"]);
+
+    let binary = |text: &str| {
+        load(edit(
+            XML,
+            ">\n    0.5 -1.25e-01 3.\n    -4 7.5",
+            &format!(" type_id=\"binary\">{text}"),
+        ))
+    };
+    assert_refused(binary(&BASE64[..28]), &["`SVMDetector` ends within its base64 header"]);
+    assert_refused(binary(&BASE64[..40]), &["ends within a number"]);
+    assert_refused(binary(&BASE64.replace('w', "?")), &["not valid base64"]);
+    Ok(())
+}
+
+#[test]
+fn a_file_that_inflates_too_large_is_refused() -> Result {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(&[b' '; 1 << 20])?;
+    assert_refused(load(encoder.finish()?.repeat(1000)), &["at most 64 MiB once inflated"]);
+    Ok(())
+}
+
+#[test]
 fn deep_and_large_files_are_refused() -> Result {
     for opening in ["[", "- ", "{a: ", "<a>"] {
         for depth in [17, 200, 100_000] {
@@ -203,7 +291,7 @@ fn a_large_list_needs_a_key() -> Result {
         &format!("Detector:\n   [{values}"),
     );
     assert_eq!(load(model)?.to_vec()?[30_000..], WEIGHTS);
-    let message = load(format!("[{values}]")).unwrap_err().to_string();
+    let message = load(format!("[{}]", values.replace('.', "x"))).unwrap_err().to_string();
     assert!(message.contains("a list that follows no key is longer than 1 MiB"), "{message}");
     Ok(())
 }
@@ -211,9 +299,13 @@ fn a_large_list_needs_a_key() -> Result {
 #[test]
 fn a_saved_model_loads_bit_for_bit() -> Result {
     let folder = tempfile::tempdir()?;
-    for (name, info) in
-        [("a.yml", usual_info([24, 16])), ("b.YAML", full_info()), ("c.xml", full_info())]
-    {
+    for (name, info) in [
+        ("a.yml", usual_info([24, 16])),
+        ("b.YAML", full_info()),
+        ("c.xml", full_info()),
+        ("d.yml.gz", full_info().with_max_levels(1)?),
+        ("e.XML.GZ", full_info().with_max_levels(100)?),
+    ] {
         let weights: Vec<_> =
             noise(info.descriptor_size()).map(|bits| f32::from_bits(bits & !(1 << 23))).collect();
         let mut hog = Hog::new(info)?;

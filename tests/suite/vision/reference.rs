@@ -49,6 +49,20 @@ impl Image {
         Self { shape, channels: self.channels, bytes }
     }
 
+    /// With a border that mirrors it as often as it takes, without repeating the edge.
+    pub fn mirrored(&self, border: [usize; 2]) -> Self {
+        let source = |axis: usize, index: usize| {
+            let last = self.shape[axis] - 1;
+            let there_and_back = (0..=last).chain((1..last).rev());
+            there_and_back.cycle().nth(index.abs_diff(border[axis])).unwrap()
+        };
+        let shape = [0, 1].map(|axis| self.shape[axis] + 2 * border[axis]);
+        let pixels = origins(shape, [1, 1], [1, 1]).into_iter().flat_map(|[y, x]| {
+            (0..self.channels).map(move |channel| self.at(source(0, y), source(1, x), channel))
+        });
+        Self { shape, channels: self.channels, bytes: pixels.collect() }
+    }
+
     /// The magnitude and angle, in the strongest channel.
     fn gradient(&self, info: &HogInfo, y: usize, x: usize) -> (f64, f64) {
         let around = |index: usize, length: usize| {
