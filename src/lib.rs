@@ -64,8 +64,8 @@ pub mod __private {
     pub use crate::kernel::signature::{Signature, Source};
     pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, hides_constant};
     pub use crate::object::describe::{Field, OpaqueField, describe};
-    pub use crate::object::kind::{Borrower, Kept, KeptParameter, Kind, KindMut, Part, Unreadable};
     pub use crate::object::formula::{Formula, Wide, require};
+    pub use crate::object::kind::{Borrower, Kept, KeptParameter, Kind, KindMut, Part, Unreadable};
     pub use crate::object::owned::Owned;
     pub use crate::object::window::{ChildMut, Lineage, Place, Window, WindowMut};
 }
