@@ -37,7 +37,7 @@ pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 pub use interop::image::{ImageElement, ImagePixel};
 pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
-    DeviceQuantization, Distribution1D, Hog, HogInfo, HogNorm, Phase, SubTensor, SubTensorMut,
+    DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, Phase, SubTensor, SubTensorMut,
     Tensor,
 };
 pub use layout::{DataLayout, Padding, TensorInfo};

@@ -3,11 +3,21 @@
 use half::{bf16, f16};
 use static_assertions::{assert_eq_align, assert_eq_size, assert_not_impl_any, const_assert_eq};
 
-use super::{CType, DataType, Element, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16};
+use super::{CType, DataType, Element, ElementType, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16};
 
 /// Each with its `DataType`, and the number that a kernel sees.
 macro_rules! built_in_elements {
-    ($($rust:ident is $data_type:ident in $storage:ident;)*) => {$(
+    ($($rust:ident is $data_type:ident in $storage:ident;)*) => {
+        impl DataType {
+            /// The element that is one such number. `None` for a struct.
+            pub(crate) fn element(self) -> Option<&'static ElementType> {
+                match self {
+                    $(Self::$data_type => Some(ElementType::of::<$rust>()),)*
+                    Self::Struct => None,
+                }
+            }
+        }
+        $(
         impl Element for $rust {
             const DATA_TYPE: DataType = DataType::$data_type;
             const C_TYPE: CType = CType::Number($storage::DATA_TYPE);

@@ -7,6 +7,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use disqualified::ShortName;
+
 use crate::element::{DataType, Format};
 use io_source::IoSource;
 use problem::{
@@ -182,6 +184,25 @@ pub enum Error {
         from: Vec<usize>,
         /// The destination's shape.
         into: Vec<usize>,
+    },
+
+    /// A [`DynTensor`](crate::DynTensor) has another element or rank than was asked of it.
+    #[error(
+        "the tensor holds `{}` of rank {} and shape {shape:?}, not `{}` of rank {wanted_rank}",
+        ShortName(element),
+        shape.len(),
+        ShortName(wanted_element)
+    )]
+    #[non_exhaustive]
+    TypeMismatch {
+        /// The Rust name of its element.
+        element: &'static str,
+        /// Its shape.
+        shape: Vec<usize>,
+        /// The name of the element asked for.
+        wanted_element: &'static str,
+        /// The rank asked for.
+        wanted_rank: usize,
     },
 
     /// A slice has the wrong length for the object.

@@ -7,6 +7,7 @@ use disqualified::ShortName;
 use smallvec::SmallVec;
 
 use crate::element::{Element, ElementType};
+use crate::kinds::DynTensor;
 use crate::memory::{Access, View};
 use crate::object::{ClObject, ClObjectMut};
 
@@ -143,6 +144,21 @@ impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for
     fn into_arg(self) -> Arg<'a> {
         let (view, access) = self.handle_mut().view.into_access();
         Arg::of::<O::Element>(Value::Object { view, access })
+    }
+}
+
+impl<'a> Argument<'a, Itself> for &'a DynTensor {
+    fn into_arg(self) -> Arg<'a> {
+        let view = self.view();
+        Arg { element: self.element(), value: Value::Object { access: view.access(), view } }
+    }
+}
+
+impl<'a> Argument<'a, Itself> for &'a mut DynTensor {
+    fn into_arg(self) -> Arg<'a> {
+        let element = self.element();
+        let (view, access) = self.view_mut().into_access();
+        Arg { element, value: Value::Object { view, access } }
     }
 }
 

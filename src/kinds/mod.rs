@@ -1,6 +1,7 @@
 //! The built-in kinds: a spec each, and what is peculiar to the kind.
 
 mod distribution;
+mod dyn_tensor;
 mod hog;
 mod hog_info;
 mod sub_tensor;
@@ -10,6 +11,7 @@ mod tensor;
 mod strided;
 
 pub use distribution::Distribution1D;
+pub use dyn_tensor::DynTensor;
 pub use hog::Hog;
 pub use hog_info::{HogInfo, HogNorm, Phase};
 pub use strided::DeviceQuantization;
@@ -18,6 +20,7 @@ pub use tensor::Tensor;
 
 use static_assertions::{assert_impl_all, assert_not_impl_any};
 
+assert_impl_all!(DynTensor: Send, Sync);
 assert_impl_all!(Tensor<f32, 2>: Send, Sync);
 assert_impl_all!(SubTensor<'static, f32, 2>: Send, Sync, Clone);
 assert_impl_all!(SubTensorMut<'static, f32, 2>: Send, Sync);

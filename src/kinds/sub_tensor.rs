@@ -64,16 +64,16 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
         Window::new(self.__object.handle(), place).map(SubTensor::wrap)
     }
 
-    /// The same elements in another shape. The view must be contiguous, unless the shape only
-    /// gains leading axes of 1, which lets one kernel serve every rank. A per-channel quantization
-    /// must keep its axis. The result is its own parent.
+    /// The same elements in another shape, wherever strides can reach them with the last axis
+    /// contiguous. So axes can be split, those of 1 added or dropped, and those with no gap between
+    /// them merged. A per-channel quantization must keep its axis. The result is its own parent.
     ///
     /// ```
     /// let flat = cltensor::Tensor::from_slice([6], &[1u8, 2, 3, 4, 5, 6])?;
     /// assert_eq!(flat.view().reshape([2, 3])?.map_read::<u8>()?[[1, 0]], 4);
     ///
     /// let window = flat.view().reshape([2, 3])?.sub_tensor([0, 1], [2, 2])?;
-    /// assert_eq!(window.reshape([1, 1, 2, 2])?.to_vec()?, [2, 3, 5, 6]);
+    /// assert_eq!(window.reshape([1, 2, 1, 2])?.to_vec()?, [2, 3, 5, 6]);
     /// assert!(window.reshape([1, 4]).is_err());
     /// # Ok::<(), cltensor::Error>(())
     /// ```
@@ -97,6 +97,10 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
 impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
     fn wrap(window: WindowMut<'p, T, N>) -> Self {
         Self { __object: window, __generics: PhantomData }
+    }
+
+    pub(super) fn whole(handle: HandleMut<'p, T, N>) -> Self {
+        Self::wrap(WindowMut::whole(handle.view))
     }
 
     fn derive<U: Element, const M: usize>(
@@ -168,7 +172,7 @@ impl<'p, O: ClObjectMut<N> + ?Sized, const N: usize> From<&'p mut O>
     for SubTensorMut<'p, O::Element, N>
 {
     fn from(object: &'p mut O) -> Self {
-        Self::wrap(WindowMut::whole(object.handle_mut().view))
+        Self::whole(object.handle_mut())
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::element::{Element, QuantizationInfo};
 use crate::error::{Error, Result};
-use crate::layout::{Layout, TensorInfo};
+use crate::layout::{Axes, Layout, TensorInfo};
 use crate::memory::{Storage, zeroed_vec};
 use crate::object::owned::Owned;
 use crate::scheduler::Scheduler;
@@ -50,6 +50,15 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         store: impl FnOnce(Layout) -> Result<Storage>,
     ) -> Result<Self> {
         Ok(Self { __object: Owned::with(info.into(), store)?, __generics: PhantomData })
+    }
+
+    /// The storage has elements of `T` and `N` axes.
+    pub(super) fn wrap(storage: Storage) -> Self {
+        Self { __object: Owned::wrap(storage), __generics: PhantomData }
+    }
+
+    pub(super) fn into_storage(self) -> Storage {
+        self.__object.storage
     }
 
     /// A tensor on the default device with a copy of `elements`, which are dense and row-major.
@@ -141,6 +150,23 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         let mut copy = Self::new_on(self.scheduler(), self.info())?;
         copy.__object.storage.all_bytes_mut().copy_from(&self.__object.storage.all_bytes())?;
         Ok(copy)
+    }
+
+    /// The same buffer in another shape of as many elements. Nothing is copied or queued.
+    ///
+    /// A tensor with padding is an error, and so is a shape that loses the axis of a per-channel
+    /// quantization. To keep the tensor, or to step over padding, use `view().reshape()`.
+    ///
+    /// ```
+    /// let planes = cltensor::Tensor::from_slice([2, 1, 2], &[1u8, 2, 3, 4])?;
+    /// let flat = planes.into_shape([4])?;
+    /// assert_eq!(flat.map_read::<u8>()?[2], 3);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn into_shape<const M: usize>(self, shape: [usize; M]) -> Result<Tensor<T, M>> {
+        let mut storage = self.into_storage();
+        storage.reshape(Axes::new(shape))?;
+        Ok(Tensor::wrap(storage))
     }
 
     /// Says what the elements stand for, and changes none of them. It is for a tensor that came

@@ -1,6 +1,6 @@
 //! A shape placed in a buffer.
 
-use super::axes::Axes;
+use super::axes::{Axes, MAX_RANK};
 use super::info::{DataLayout, Meaning, Padding, TensorInfo};
 use super::region::Region;
 use crate::element::{Element, ElementType, Format, QuantizationInfo};
@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 ///
 /// Only this module's constructors make one, and they keep these invariants:
 /// 1. Every element lies within the first `buffer_size` bytes, and no two overlap.
-/// 2. The last stride is the element's size; each other stride is a multiple of those between
-///    it and the last.
+/// 2. The last stride is the element's size; each other stride is at least the next axis's
+///    extent times its stride, so the elements ascend in row-major order.
 /// 3. The offset and the strides are multiples of the element's alignment.
 /// 4. The product of the non-zero extents and the element's size is at most `isize::MAX`.
 /// 5. The margins lie within the buffer too, and hold none of the owner's elements.
@@ -34,6 +34,15 @@ impl Layout {
     /// The layout of a new owner of `T`.
     pub(crate) fn new<T: Element, const N: usize>(info: TensorInfo<N>) -> Result<Self> {
         Self::of_owner(ElementType::of::<T>(), Axes::new(info.shape), info.padding, info.meaning)
+    }
+
+    /// The layout of a new owner that has only an element and a shape.
+    pub(crate) fn dense(element: &ElementType, shape: &[usize]) -> Result<Self> {
+        if !(1..=MAX_RANK).contains(&shape.len()) {
+            let value = shape.len().to_string();
+            return Err(Error::Parameter { name: "rank", value, allowed: "1 to 6" });
+        }
+        Self::of_owner(element, Axes::from_slice(shape), Padding::NONE, Meaning::default())
     }
 
     /// The layout of a new owner, whose element and rank are run-time values.
@@ -100,6 +109,11 @@ impl Layout {
 
     pub(crate) fn shape(&self) -> Axes {
         self.shape
+    }
+
+    /// The shape, for as long as the layout is borrowed.
+    pub(crate) fn extents(&self) -> &[usize] {
+        &self.shape
     }
 
     /// In bytes.

@@ -75,19 +75,16 @@ impl Layout {
                 format!("that is {from} elements and {to}"),
             );
         }
-        let mut strides = dense.strides;
-        if !self.is_contiguous() {
-            if !shape.ends_with(&self.shape) {
-                return refuse(
-                    LayoutProblem::NotContiguous,
-                    format!("it is not contiguous (strides {:?} bytes)", self.strides),
-                );
-            }
-            // The counts are equal, so the new axes have one element and are never stepped along.
-            let (new, own) = strides.split_at_mut(shape.len() - self.shape.len());
-            new.fill(self.shape[0] * self.strides[0]);
-            own.copy_from_slice(&self.strides);
-        }
+        let strides = if self.is_contiguous() { Some(dense.strides) } else { self.steps_for(shape) };
+        let Some(strides) = strides else {
+            return refuse(
+                LayoutProblem::NotContiguous,
+                format!(
+                    "it is not contiguous, and a new axis would step over a gap (strides {:?} bytes)",
+                    self.strides
+                ),
+            );
+        };
         let quantization = self.meaning.quantization.as_ref();
         let quantization = quantization.map(|q| q.reshaped(&self.shape, &shape)).transpose()?;
         Ok(Self {
@@ -98,6 +95,49 @@ impl Layout {
             meaning: Meaning { quantization, ..self.meaning },
             ..*self
         })
+    }
+
+    /// The strides that reach the same elements, which are not contiguous, in a shape that has as
+    /// many. There are none if an axis would span a gap, or the last axis would have one.
+    fn steps_for(&self, shape: Axes) -> Option<Axes> {
+        let mut strides = Axes::zeros(shape.len());
+        if shape.ends_with(&self.shape) {
+            // The old axes keep their strides even if they have one element, and so their margins.
+            let (new, own) = strides.split_at_mut(shape.len() - self.shape.len());
+            new.fill(self.shape[0] * self.strides[0]);
+            own.copy_from_slice(&self.strides);
+            return Some(strides);
+        }
+        // The new axes must divide up the runs of evenly spaced elements, from the innermost on.
+        let region = self.region().simplified();
+        let mut runs = region.extents().iter().zip(region.strides()).rev();
+        let (mut left_in_run, mut stride) = (region.row() / self.element_size, self.element_size);
+        for (axis, &extent) in shape.iter().enumerate().rev() {
+            if left_in_run == 1 && extent > 1 && axis + 1 < shape.len() {
+                (left_in_run, stride) = runs.next().map(|(count, step)| (*count, *step))?;
+            }
+            if !left_in_run.is_multiple_of(extent) {
+                return None;
+            }
+            strides[axis] = stride;
+            (left_in_run, stride) = (left_in_run / extent, stride * extent);
+        }
+        Some(strides)
+    }
+
+    /// The same owner in another shape.
+    pub(crate) fn reshape_owner(&self, shape: Axes) -> Result<Self> {
+        if self.padding() != Padding::NONE {
+            return Err(Error::Layout {
+                problem: LayoutProblem::Padding,
+                reason: format!(
+                    "cannot turn {:?} into {shape:?}: it has {:?}; `view().reshape()` steps over that",
+                    self.shape,
+                    self.padding()
+                ),
+            });
+        }
+        Ok(Self { is_owner: true, ..self.reshape(shape)? })
     }
 
     /// The margins that another shape of the same elements still has in the same places.

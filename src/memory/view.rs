@@ -99,6 +99,15 @@ impl Storage {
         self.buffer.set_scheduler(scheduler)
     }
 
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn reshape(&mut self, shape: Axes) -> Result<()> {
+        self.layout = self.layout.reshape_owner(shape)?;
+        Ok(())
+    }
+
     pub(crate) fn set_quantization(&mut self, quantization: QuantizationInfo) -> Result<()> {
         self.layout.set_quantization(quantization)
     }

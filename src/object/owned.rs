@@ -26,7 +26,12 @@ impl<T: Element, const N: usize> Owned<T, N> {
         info: TensorInfo<N>,
         store: impl FnOnce(Layout) -> Result<Storage>,
     ) -> Result<Self> {
-        Ok(Self { storage: store(Layout::new::<T, N>(info)?)?, element: PhantomData })
+        store(Layout::new::<T, N>(info)?).map(Self::wrap)
+    }
+
+    /// The storage has elements of `T` and `N` axes.
+    pub(crate) fn wrap(storage: Storage) -> Self {
+        Self { storage, element: PhantomData }
     }
 
     /// The right to read it.

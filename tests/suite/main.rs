@@ -5,6 +5,7 @@ mod checked;
 mod creation;
 mod debug;
 mod drivers;
+mod dyn_tensor;
 mod endings;
 mod errors;
 mod guards;

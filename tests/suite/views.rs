@@ -82,12 +82,53 @@ fn a_copy_crosses_contexts_but_a_scheduler_does_not() -> Result<()> {
 }
 
 #[test]
-fn only_what_is_contiguous_reshapes() -> Result<()> {
+fn a_reshape_keeps_the_count_and_spans_no_gap() -> Result<()> {
     let tensor = counting([4, 4])?;
     let rows = tensor.sub_tensor([1, 0], [2, 4])?;
     assert_eq!(rows.reshape([2, 2, 2])?.map_read::<u8>()?[[1, 0, 1]], 9);
     assert_refused(rows.reshape([9]), &["8 elements and 9"]);
     assert_refused(tensor.sub_tensor([0, 0], [2, 2])?.reshape([4]), &["not contiguous"]);
+    Ok(())
+}
+
+#[test]
+fn a_reshape_follows_strides() -> Result<()> {
+    // 26 is no multiple of 4, as a rectangle's pitches must be.
+    for width in [24, 26] {
+        let mut tensor = counting([5, width])?;
+        let columns = tensor.sub_tensor([0, 8], [5, 8])?;
+        let heads = columns.reshape([5, 2, 4])?;
+        assert_eq!((heads.strides_in_bytes(), heads.to_vec()?), ([width, 4, 1], columns.to_vec()?));
+        assert_eq!(heads.reshape([5, 8])?.strides_in_bytes(), [width, 1]);
+        assert_refused(columns.reshape([10, 4]), &["[5, 8] to [10, 4]", "gap"]);
+
+        let mut heads = tensor.sub_tensor_mut([0, 8], [5, 8])?.reshape([5, 2, 4])?;
+        heads.sub_tensor_mut([3, 0, 1], [2, 2, 2])?.copy_from_slice(&[200; 8])?;
+        let written = (0..).zip(tensor.to_vec()?).filter(|(_, value)| *value == 200);
+        let expected = [3, 4].map(|y| [9, 10, 13, 14].map(|x| y * width + x));
+        assert_eq!(Vec::from_iter(written.map(|(index, _)| index)), expected.as_flattened());
+    }
+
+    let tokens = counting([3, 9, 4])?;
+    let last = tokens.sub_tensor([0, 8, 0], [3, 1, 4])?.reshape([3, 4])?;
+    assert_eq!((last.strides_in_bytes(), last.map_read::<u8>()?[[2, 1]]), ([36, 1], 105));
+    let column = tokens.sub_tensor([0, 0, 1], [3, 9, 1])?;
+    assert_eq!(column.reshape([27, 1])?.strides_in_bytes(), [4, 1]);
+    assert_refused(column.reshape([27]), &["not contiguous"]);
+    Ok(())
+}
+
+#[test]
+fn an_owner_takes_another_shape_unless_it_is_padded() -> Result<()> {
+    let tensor = counting([2, 6])?;
+    let buffer = tensor.cl_buffer()?;
+    let cube = tensor.into_shape([3, 2, 2])?;
+    assert_eq!((cube.info(), cube.cl_buffer()?), (TensorInfo::new([3, 2, 2]), buffer));
+    assert_eq!(cube.map_read::<u8>()?[[2, 0, 1]], 9);
+    assert_refused(cube.into_shape([13]), &["12 elements and 13"]);
+
+    let info = TensorInfo::new([1, 4]).with_padding(Padding::new(0, 1, 0, 0));
+    assert_refused(Tensor::<u8, 2>::new(info)?.into_shape([4]), &["[1, 4] into [4]", "right: 1"]);
     Ok(())
 }
 

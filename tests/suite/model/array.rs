@@ -62,13 +62,25 @@ impl Selection {
         self.window(&origin, &shape)
     }
 
-    /// `shape` has as many elements.
+    /// `shape` has as many elements. `None` unless its rows have no gap, and each step along an axis
+    /// is as long as the first.
     pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
-        if shape.ends_with(&self.shape) && self.len() > 0 {
-            return Some(Self { shape: shape.to_vec(), ..self.clone() });
+        if self.len() == 0 {
+            return Some(Self::dense(self.rows.first().map_or(0, |row| *row), shape, self.element_size));
         }
-        let start = self.rows.first().copied().unwrap_or(0);
-        self.is_contiguous().then(|| Self::dense(start, shape, self.element_size))
+        let ((&width, outer), size) = (shape.split_last().unwrap(), self.element_size);
+        let byte = |index: usize| self.rows[index / self.row_len()] + index % self.row_len();
+        let (mut rows, row_len) = (Vec::new(), width * size);
+        for first in (0..self.len()).step_by(row_len) {
+            rows.push(Some(byte(first)).filter(|row| byte(first + row_len - 1) == row + row_len - 1)?);
+        }
+        let is_even = |axis: usize| {
+            let step: usize = outer[axis + 1..].iter().product();
+            let mut stepped = (0..rows.len()).filter(|row| row / step % outer[axis] > 0);
+            stepped.all(|row| rows[row] - rows[row - step] == rows[step] - rows[0])
+        };
+        let is_strided = (0..outer.len()).all(is_even);
+        is_strided.then(|| Self { shape: shape.to_vec(), element_size: size, rows })
     }
 
     /// `None` unless rows are whole elements.
