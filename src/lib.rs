@@ -19,7 +19,7 @@ mod scheduler;
 // Rustdoc lists their methods after those above.
 mod interop;
 mod quantize;
-#[cfg(any(feature = "npy", feature = "vision"))]
+#[cfg(any(feature = "npy", feature = "safetensors", feature = "vision"))]
 mod replace_file;
 #[cfg(feature = "vision")]
 pub mod vision;
@@ -37,8 +37,8 @@ pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 pub use interop::image::{ImageElement, ImagePixel};
 pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
-    DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, Phase, SubTensor, SubTensorMut,
-    Tensor,
+    DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, Phase, SubTensor,
+    SubTensorMut, Tensor,
 };
 pub use layout::{DataLayout, Padding, TensorInfo};
 pub use object::{ClObject, ClObjectMut, Handle, HandleMut};

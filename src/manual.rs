@@ -1,8 +1,12 @@
 //! The README and the manual, so that their code is compiled and run as doctests.
 
-#[cfg(all(feature = "image", feature = "ndarray", feature = "npy"))]
+#[cfg(all(feature = "image", feature = "ndarray"))]
 #[doc = include_str!("../docs/interop.md")]
 mod interop {}
+
+#[cfg(feature = "safetensors")]
+#[doc = include_str!("../docs/files.md")]
+mod files {}
 
 #[doc = include_str!("../docs/from-acl.md")]
 mod from_acl {}

@@ -11,21 +11,21 @@ const MAX_LINKS: usize = 40;
 ///
 /// An existing file keeps its permissions, and a symbolic link keeps pointing at it. A device or a
 /// pipe has no contents to keep, and is written directly.
-pub(crate) fn replace_file(
+pub(crate) fn replace_file<E: From<io::Error>>(
     path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> io::Result<()> {
+    write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), E>,
+) -> Result<(), E> {
     let write_to = |file: &File| {
         let mut writer = BufWriter::new(file);
         write(&mut writer)?;
-        writer.flush()
+        Ok(writer.flush()?)
     };
     // Opening it refuses what a plain write would, such as a read-only file.
     let permissions = match File::options().write(true).open(path) {
         Ok(old) if old.metadata()?.is_file() => Some(old.metadata()?.permissions()),
         Ok(device) => return write_to(&device),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
+        Err(error) => return Err(error.into()),
     };
     let target = follow_links(path);
     let folder = target.parent().unwrap_or(Path::new("."));
@@ -36,7 +36,7 @@ pub(crate) fn replace_file(
     }
     write_to(new.as_file())?;
     new.as_file().sync_all()?;
-    new.persist(target)?;
+    new.persist(target).map_err(io::Error::from)?;
     Ok(())
 }
 
@@ -62,7 +62,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("model");
         fs::write(&path, "old")?;
-        let result = replace_file(&path, |file| {
+        let result: io::Result<()> = replace_file(&path, |file| {
             file.write_all(&[b'x'; 100_000])?;
             Err(ErrorKind::StorageFull.into())
         });

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use cltensor::{Element, Error, Tensor};
+use cltensor::{DynTensor, Element, Error, Tensor};
 use tempfile::NamedTempFile;
 
 fn check<T: Element + Eq, const N: usize>(file: &NamedTempFile, length: usize) {
@@ -23,6 +23,9 @@ fn check<T: Element + Eq, const N: usize>(file: &NamedTempFile, length: usize) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
+    if let Ok(tensor) = DynTensor::load_npy(&file) {
+        assert!(tensor.to_bytes().unwrap().len() < bytes.len());
+    }
     check::<u8, 1>(&file, bytes.len());
     check::<i16, 3>(&file, bytes.len());
     check::<[i16; 2], 2>(&file, bytes.len());

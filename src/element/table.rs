@@ -3,7 +3,9 @@
 use half::{bf16, f16};
 use static_assertions::{assert_eq_align, assert_eq_size, assert_not_impl_any, const_assert_eq};
 
-use super::{CType, DataType, Element, ElementType, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16};
+use super::{
+    CType, DataType, Element, ElementType, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
+};
 
 /// Each with its `DataType`, and the number that a kernel sees.
 macro_rules! built_in_elements {

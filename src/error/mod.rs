@@ -12,8 +12,8 @@ use disqualified::ShortName;
 use crate::element::{DataType, Format};
 use io_source::IoSource;
 use problem::{
-    ArgumentProblem, BuildProblem, DeviceProblem, HogProblem, LaunchProblem, LayoutProblem,
-    NpyProblem, QuantizationProblem, SignatureProblem, SupportProblem,
+    ArgumentProblem, BuildProblem, DeviceProblem, FileProblem, HogProblem, LaunchProblem,
+    LayoutProblem, QuantizationProblem, SignatureProblem, SupportProblem,
 };
 
 /// `Result` with this library's [`Error`] as the default error.
@@ -284,7 +284,25 @@ pub enum Error {
         /// What it holds and what is needed.
         reason: String,
         /// The same, for programs.
-        problem: NpyProblem,
+        problem: FileProblem,
+    },
+
+    /// A safetensors or `.npz` file is invalid, or a tensor cannot be saved in one.
+    #[error(
+        "{}: {}{reason}",
+        path.display(),
+        tensor.as_ref().map_or(String::new(), |name| format!("tensor `{name}`: "))
+    )]
+    #[non_exhaustive]
+    Archive {
+        /// The file.
+        path: PathBuf,
+        /// The name of the tensor at fault, if one is.
+        tensor: Option<String>,
+        /// What it holds and what is allowed.
+        reason: String,
+        /// The same, for programs.
+        problem: FileProblem,
     },
 
     /// A model file is invalid, or a model cannot be saved as one.
@@ -420,7 +438,7 @@ impl Error {
         )
     }
 
-    #[cfg(any(feature = "npy", feature = "vision"))]
+    #[cfg(any(feature = "npy", feature = "safetensors", feature = "vision"))]
     pub(crate) fn io(path: impl Into<PathBuf>, cause: io::Error) -> Self {
         let cause = Arc::new(cause);
         Self::Io { path: path.into(), source: IoSource(cause.clone()), cause }

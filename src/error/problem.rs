@@ -103,18 +103,25 @@ pub enum HogProblem {
     Levels,
 }
 
-/// Why a [`.npy` file](crate::Error::Npy) is refused.
+/// Why a [`.npy` file](crate::Error::Npy) or a [file of named tensors](crate::Error::Archive) is
+/// refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum NpyProblem {
+pub enum FileProblem {
     /// It is another kind of file, or of an unknown version.
     Format,
     /// Its header is invalid, or past a limit.
     Header,
     /// It ends too soon.
     Truncated,
-    /// It is valid, but holds another element or rank than the tensor.
+    /// Its compressed data are invalid, or do not match their checksum.
+    Damaged,
+    /// It holds more than the device can, or would inflate past the limit.
+    TooLarge,
+    /// It is valid, but holds another element or rank than the tensor can.
     OtherType,
+    /// The format cannot hold a tensor of that name.
+    Name,
     /// The tensor's element has no dtype.
     NoDtype,
 }

@@ -1,4 +1,4 @@
-//! Other crates' types and NumPy's files, a feature each.
+//! Other crates' types and other programs' files, a feature each.
 
 #[cfg(feature = "image")]
 pub(crate) mod image;
@@ -6,3 +6,7 @@ pub(crate) mod image;
 mod ndarray;
 #[cfg(feature = "npy")]
 mod npy;
+#[cfg(feature = "safetensors")]
+mod safetensors;
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+mod stored;

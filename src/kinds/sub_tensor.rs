@@ -8,7 +8,7 @@ use crate::guard::MappedMut;
 use crate::layout::Axes;
 use crate::memory::Narrowing;
 use crate::object::window::{Place, Window, WindowMut};
-use crate::object::{ClObject, ClObjectMut, Handle};
+use crate::object::{ClObject, ClObjectMut, Handle, HandleMut};
 use cltensor_macros::cl_object;
 
 cl_object! {

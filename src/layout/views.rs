@@ -75,7 +75,8 @@ impl Layout {
                 format!("that is {from} elements and {to}"),
             );
         }
-        let strides = if self.is_contiguous() { Some(dense.strides) } else { self.steps_for(shape) };
+        let strides =
+            if self.is_contiguous() { Some(dense.strides) } else { self.steps_for(shape) };
         let Some(strides) = strides else {
             return refuse(
                 LayoutProblem::NotContiguous,

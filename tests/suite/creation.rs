@@ -29,7 +29,7 @@ fn an_extent_of_zero_maps_fills_and_copies_as_empty() -> Result<()> {
         empty.copy_from(&Tensor::from_slice([0, 4], &[])?)?;
         assert_eq!(empty.to_bytes()?, vec![0; empty.size_in_bytes()]);
         empty.clear()?;
-        assert_eq!(empty.to_vec()?, []);
+        assert!(empty.to_vec()?.is_empty());
         assert_eq!(empty.map_read_async()?.wait()?.iter().count(), 0);
         let guard = empty.map()?;
         assert_eq!((guard.rows().count(), guard.as_slice()), (0, Some(&[][..])));

@@ -65,7 +65,7 @@ fn a_refused_file_says_why() -> anyhow::Result<()> {
     use std::error::Error as _;
     use std::{fs, io};
 
-    use cltensor::problem::NpyProblem;
+    use cltensor::problem::FileProblem;
 
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("tensor.npy");
@@ -74,11 +74,11 @@ fn a_refused_file_says_why() -> anyhow::Result<()> {
     assert_eq!(cause.map(io::Error::kind), Some(io::ErrorKind::NotFound));
 
     Tensor::<u8, 1>::new([4])?.save_npy(&path)?;
-    assert_problem!(Tensor::<f32, 1>::load_npy(&path), Npy, NpyProblem::OtherType);
+    assert_problem!(Tensor::<f32, 1>::load_npy(&path), Npy, FileProblem::OtherType);
     let whole = fs::read(&path)?;
     fs::write(&path, &whole[..whole.len() - 1])?;
-    assert_problem!(Tensor::<u8, 1>::load_npy(&path), Npy, NpyProblem::Truncated);
+    assert_problem!(Tensor::<u8, 1>::load_npy(&path), Npy, FileProblem::Truncated);
     fs::write(&path, "1, 2, 3")?;
-    assert_problem!(Tensor::<u8, 1>::load_npy(&path), Npy, NpyProblem::Format);
+    assert_problem!(Tensor::<u8, 1>::load_npy(&path), Npy, FileProblem::Format);
     Ok(())
 }

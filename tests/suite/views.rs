@@ -41,7 +41,7 @@ fn a_window_outside_its_parent_is_refused() -> Result<()> {
     assert_refused(padded.sub_tensor([4, 0], [5]), &["does not fit"]);
     assert_refused(padded.sub_tensor([usize::MAX, 0], [2, 1]), &["does not fit"]);
     assert_refused(padded.sub_tensor([1, 1], [2, 2])?.sub_tensor([0, 0], [3, 1]), &["[2, 2]"]);
-    assert_eq!(padded.sub_tensor([4, 5], [0, 0])?.to_vec()?, []);
+    assert!(padded.sub_tensor([4, 5], [0, 0])?.to_vec()?.is_empty());
     Ok(())
 }
 

@@ -2,12 +2,9 @@
 
 use std::fmt;
 
-use disqualified::ShortName;
-
-use super::Problem;
 use super::literal::Literal;
-use crate::element::{DataType, Element};
-use crate::error::problem::NpyProblem;
+use crate::element::{DataType, ElementType};
+use crate::interop::stored::Failure;
 
 /// How a dtype starts if it has the host's byte order.
 const HOST_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
@@ -49,8 +46,16 @@ impl Dtype {
             .then_some(Self::Plain { number, foreign_endian })
     }
 
-    pub(super) fn is(&self, wanted: Number) -> bool {
-        matches!(self, Self::Plain { number, .. } if *number == wanted)
+    /// What a tensor holds of each value: how many numbers, and which.
+    pub(super) fn numbers(&self) -> Option<(usize, Number)> {
+        let Self::Plain { number, .. } = *self else { return None };
+        Some(match number.class {
+            'b' => (1, Number { class: 'u', ..number }),
+            'c' if number.size.is_multiple_of(2) => {
+                (2, Number { class: 'f', size: number.size / 2 })
+            }
+            _ => (1, number),
+        })
     }
 
     pub(super) fn is_foreign_endian(&self) -> bool {
@@ -76,26 +81,26 @@ pub(super) struct Number {
 }
 
 impl Number {
-    /// One channel of `T`.
-    pub(super) fn of<T: Element>() -> Result<Self, Problem> {
+    /// One channel of an element.
+    pub(super) fn of(element: &ElementType) -> Result<Self, Failure> {
         use DataType::*;
-        let class = match T::DATA_TYPE {
+        let class = match element.data_type {
             U8 | U16 | U32 | U64 | QAsymm8 | QAsymm16 => 'u',
             I8 | I16 | I32 | I64 | QAsymm8Signed | QSymm8 | QSymm16 => 'i',
             F16 | F32 | F64 => 'f',
             // NumPy has no such type, and saves ml_dtypes' `bfloat16` as two raw bytes.
             Bf16 => 'V',
-            Struct => {
-                return Err(Problem::Contents(
-                    NpyProblem::NoDtype,
-                    format!(
-                        "the struct `{}` has no dtype; `view().cast()` turns it into numbers",
-                        ShortName::of::<T>()
-                    ),
-                ));
-            }
+            Struct => return Err(Failure::no_dtype(element)),
         };
-        Ok(Self { class, size: size_of::<T>() / T::NUM_CHANNELS })
+        Ok(Self { class, size: element.size / element.channels })
+    }
+
+    /// The element that is one such number, and not quantized.
+    pub(super) fn element(self) -> Option<&'static ElementType> {
+        use DataType::*;
+        let plain = [U8, U16, U32, U64, I8, I16, I32, I64, F16, Bf16, F32, F64];
+        let is_this = |element: &&ElementType| Self::of(element).is_ok_and(|number| number == self);
+        plain.into_iter().filter_map(DataType::element).find(is_this)
     }
 
     pub(super) fn size(self) -> usize {

@@ -2,10 +2,10 @@
 
 use std::io::{self, Read, Write};
 
-use super::Problem;
 use super::dtype::{Dtype, Number};
 use super::literal::{self, Literal};
-use crate::error::problem::NpyProblem;
+use crate::error::problem::FileProblem;
+use crate::interop::stored::{Failure, read_header_bytes};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -20,17 +20,18 @@ pub(super) struct Header {
     /// Whether the first axis varies fastest.
     pub(super) fortran_order: bool,
     /// The product of those that are not 0 fits in an `isize`.
-    pub(super) shape: Vec<u64>,
+    pub(super) shape: Vec<usize>,
 }
 
 /// Leaves `file` at the first byte of data.
-pub(super) fn read(file: &mut impl Read) -> Result<Header, Problem> {
-    interpret(&read_text(file)?).map_err(|reason| Problem::Contents(NpyProblem::Header, reason))
+pub(super) fn read(file: &mut impl Read) -> Result<Header, Failure> {
+    interpret(&read_text(file)?).map_err(|reason| Failure::contents(FileProblem::Header, reason))
 }
 
 /// Writes a header of format version 1.0, for data in C order and the host's byte order.
-pub(super) fn write(file: &mut impl Write, number: Number, shape: &[u64]) -> io::Result<()> {
-    let shape = Literal::Tuple(shape.iter().copied().map(Literal::Number).collect());
+pub(super) fn write(file: &mut impl Write, number: Number, shape: &[usize]) -> io::Result<()> {
+    let shape =
+        Literal::Tuple(shape.iter().map(|&extent| Literal::Number(extent as u64)).collect());
     let text =
         format!("{{'descr': '{}', 'fortran_order': False, 'shape': {shape}, }}", number.descr());
     // The version and the length take two bytes each, and a line feed ends the text.
@@ -64,6 +65,7 @@ fn interpret(text: &str) -> Result<Header, String> {
         return Err("its shape has more elements than can be addressed".into());
     }
     let dtype = Dtype::from_descr(descr).ok_or_else(|| wrong("descr", descr))?;
+    let shape = shape.into_iter().map(|extent| extent as usize).collect();
     Ok(Header { dtype, fortran_order, shape })
 }
 
@@ -76,19 +78,19 @@ fn numbers(sequence: &Literal<'_>) -> Option<Vec<u64>> {
     items.iter().map(number).collect()
 }
 
-fn read_text(file: &mut impl Read) -> Result<String, Problem> {
-    let refuse = |reason: &str| Err(Problem::Contents(NpyProblem::Format, reason.into()));
+fn read_text(file: &mut impl Read) -> Result<String, Failure> {
+    let refuse = |reason: &str| Err(Failure::contents(FileProblem::Format, reason));
     let mut start = Vec::new();
     file.take(MAGIC.len() as u64).read_to_end(&mut start)?;
     if start.starts_with(b"PK") {
-        return refuse("it is a zip archive, such as an .npz: unpack the .npy files in it");
+        return refuse("it is a zip archive, such as an .npz: `DynTensor::load_npz` reads those");
     } else if start != MAGIC {
         return refuse("it is not a .npy file, which starts with \\x93NUMPY");
     }
-    let version = read_bytes(file, 2)?;
+    let version = read_header_bytes(file, 2)?;
     let length = match version[..] {
-        [1, 0] => read_bytes(file, 2)?,
-        [2 | 3, 0] => read_bytes(file, 4)?,
+        [1, 0] => read_header_bytes(file, 2)?,
+        [2 | 3, 0] => read_header_bytes(file, 4)?,
         _ => {
             let (major, minor) = (version[0], version[1]);
             return refuse(&format!(
@@ -99,15 +101,7 @@ fn read_text(file: &mut impl Read) -> Result<String, Problem> {
     let length = length.iter().rfold(0, |high, &byte| high << 8 | usize::from(byte));
     if length > MAX_LENGTH {
         let reason = format!("its header has {length} bytes, past the limit of {MAX_LENGTH}");
-        return Err(Problem::Contents(NpyProblem::Header, reason));
+        return Err(Failure::contents(FileProblem::Header, reason));
     }
-    Ok(String::from_utf8_lossy(&read_bytes(file, length)?).into_owned())
-}
-
-fn read_bytes(file: &mut impl Read, count: usize) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    if file.take(count as u64).read_to_end(&mut bytes)? < count {
-        return Err(Problem::Contents(NpyProblem::Truncated, "it ends within its header".into()));
-    }
-    Ok(bytes)
+    Ok(String::from_utf8_lossy(&read_header_bytes(file, length)?).into_owned())
 }

@@ -1,12 +1,13 @@
-//! Putting a file's numbers in the host's order. Each has 1, 2, 4 or 8 bytes.
+//! Putting a file's numbers in the host's order. Each has 1, 2, 4 or 8 bytes, and a complex value
+//! two such.
 
 use std::io::Read;
 
 use bytemuck::allocation::try_zeroed_vec;
 use bytemuck::{Pod, cast_slice_mut};
 
-use super::Problem;
 use crate::error::Error;
+use crate::interop::stored::Failure;
 
 /// The numbers in a band, unless that leaves it fewer than `MIN_COLUMNS`.
 const BAND_SIZE: usize = 1 << 16;
@@ -25,31 +26,33 @@ pub(super) fn swap_bytes(size: usize, bytes: &mut [u8]) {
     }
 }
 
-/// Fills `target`, which is row-major, from a file whose first axis varies fastest.
+/// Fills `target`, which is row-major, from a file whose first axis varies fastest. Its values
+/// have `size` bytes each.
 pub(super) fn read_fortran(
     file: &mut dyn Read,
-    shape: &[u64],
+    shape: &[usize],
     size: usize,
     target: &mut [u8],
-) -> Result<(), Problem> {
+) -> Result<(), Failure> {
     match size {
         1 => read_transposed::<u8>(file, shape, target),
         2 => read_transposed::<u16>(file, shape, cast_slice_mut(target)),
         4 => read_transposed::<u32>(file, shape, cast_slice_mut(target)),
-        _ => read_transposed::<u64>(file, shape, cast_slice_mut(target)),
+        8 => read_transposed::<u64>(file, shape, cast_slice_mut(target)),
+        _ => read_transposed::<[u64; 2]>(file, shape, cast_slice_mut(target)),
     }
 }
 
 /// Reads a band of columns at a time, which stays in the cache while it is turned into rows.
 fn read_transposed<W: Pod>(
     file: &mut dyn Read,
-    shape: &[u64],
+    shape: &[usize],
     target: &mut [W],
-) -> Result<(), Problem> {
+) -> Result<(), Failure> {
     let Some((&width, outer)) = shape.split_last().filter(|_| !target.is_empty()) else {
         return Ok(());
     };
-    let (width, rows) = (width as usize, target.len() / width as usize);
+    let rows = target.len() / width;
     let columns = (BAND_SIZE / rows).max(MIN_COLUMNS).min(width);
     let mut band = try_zeroed_vec(rows * columns)
         .map_err(|()| Error::OutOfHostMemory { requested: rows * columns * size_of::<W>() })?;
@@ -63,12 +66,11 @@ fn read_transposed<W: Pod>(
 
 /// Copies a band into each row of `target`, from column `first` on. `outer` is the shape less its
 /// last axis, and in the band its first axis has a step of `stride`.
-fn gather<W: Copy>(band: &[W], stride: usize, outer: &[u64], target: &mut [W], first: usize) {
+fn gather<W: Copy>(band: &[W], stride: usize, outer: &[usize], target: &mut [W], first: usize) {
     let Some((&extent, inner)) = outer.split_first() else {
         let pairs = target[first..].iter_mut().zip(band.iter().step_by(stride));
         return pairs.for_each(|(to, from)| *to = *from);
     };
-    let extent = extent as usize;
     for (index, part) in target.chunks_exact_mut(target.len() / extent).enumerate() {
         gather(&band[index * stride..], stride * extent, inner, part, first);
     }

@@ -111,7 +111,7 @@ fn an_adopted_vec_outlives_the_work_queued_on_it() -> Result<()> {
 fn a_vec_may_be_padded_or_empty_but_not_of_another_length() -> Result<()> {
     let info = TensorInfo::new([2]).with_padding(Padding::new(0, 1, 0, 1));
     assert_eq!(Tensor::from_vec(info, vec![5u8, 6])?.to_bytes()?, [0, 5, 6, 0]);
-    assert_eq!(Tensor::from_vec([0, 3], Vec::<u8>::with_capacity(64))?.to_vec()?, []);
+    assert!(Tensor::from_vec([0, 3], Vec::<u8>::with_capacity(64))?.to_vec()?.is_empty());
     assert_refused(Tensor::from_vec([2, 3], vec![0u8; 5]), &["6 elements", "5"]);
     Ok(())
 }

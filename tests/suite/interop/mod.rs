@@ -3,7 +3,13 @@
 #[cfg(feature = "image")]
 mod image;
 mod import;
+#[cfg(all(feature = "npy", feature = "safetensors"))]
+mod named;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 #[cfg(feature = "npy")]
 mod npy;
+#[cfg(feature = "npy")]
+mod npz;
+#[cfg(feature = "safetensors")]
+mod safetensors;

@@ -3,20 +3,22 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use cltensor::{Element, Error, Padding, QAsymm8Signed, Result, Tensor, TensorInfo};
+use cltensor::{
+    DataType, DynTensor, Element, Error, Padding, QAsymm8Signed, Result, Tensor, TensorInfo,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::{NamedTempFile, tempdir};
 
 use crate::support::{assert_refused, other_context};
 
-fn contents(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
+pub fn contents(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = (header.len() as u32).to_le_bytes();
     let length = if version == 1 { &length[..2] } else { &length };
     [b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), data].concat()
 }
 
-fn header(descr: &str, fortran: &str, shape: &str) -> String {
+pub fn header(descr: &str, fortran: &str, shape: &str) -> String {
     format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}  \n")
 }
 
@@ -43,6 +45,45 @@ fn every_version_order_and_byte_order_reads_the_same() -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+fn load_any(contents: &[u8]) -> Result<DynTensor> {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, contents).unwrap();
+    DynTensor::load_npy(&file)
+}
+
+#[test]
+fn bools_scalars_and_complex_numbers_become_plain_numbers() -> Result<()> {
+    let mask = contents(1, &header("'|b1'", "False", "(3,)"), &[1, 0, 1]);
+    assert_eq!(load::<u8, 1>(&mask)?.to_vec()?, [1, 0, 1]);
+    let scalar = contents(1, &header("'>i2'", "True", "()"), &[1, 2]);
+    assert_eq!(load::<i16, 1>(&scalar)?.to_vec()?, [258]);
+    assert_eq!(load_plain::<[f32; 2], 1>("'<c8'", "()")?.shape(), [1]);
+
+    // The two parts of a value stay together, whatever the order of the values.
+    let in_file = [1u8, 2, 5, 6, 3, 4, 7, 8];
+    let single = in_file.map(|part| f32::from(part).to_be_bytes());
+    let single = contents(1, &header("'>c8'", "True", "(2, 2)"), single.as_flattened());
+    let expected = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0]];
+    assert_eq!(load::<[f32; 2], 2>(&single)?.to_vec()?, expected);
+    let double = in_file.map(|part| f64::from(part).to_le_bytes());
+    let double =
+        load_any(&contents(1, &header("'<c16'", "True", "(2, 2)"), double.as_flattened()))?;
+    assert_eq!(double.shape(), [2, 2, 2]);
+    assert_eq!(double.typed::<f64, 3>()?.to_vec()?, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+    Ok(())
+}
+
+#[test]
+fn a_file_gives_a_dyn_tensor_its_type() -> Result<()> {
+    let any = |descr, shape| load_any(&contents(1, &header(descr, "False", shape), &[0; 64]));
+    let brain = any("'<V2'", "(4, 0, 1)")?;
+    assert_eq!((brain.data_type(), brain.shape()), (DataType::Bf16, &[4, 0, 1][..]));
+    assert_eq!(any("'|i1'", "(2,)")?.data_type(), DataType::I8);
+    assert_refused(any("'<f16'", "(2,)"), &["holds float128, which no tensor can"]);
+    assert_refused(any("'|u1'", "(1, 1, 1, 1, 1, 1, 1)"), &["7 axes", "at most 6"]);
     Ok(())
 }
 
@@ -85,11 +126,11 @@ fn another_element_or_rank_is_named_with_the_wanted_one() {
         &["float64", "`Tensor<f32, 1>`", "float32"],
     );
     assert_refused(load_plain::<u8, 1>("'|i1'", "(2,)"), &["holds int8", "needs uint8"]);
-    assert_refused(load_plain::<u8, 1>("'|b1'", "(2,)"), &["bool", "uint8"]);
+    assert_refused(load_plain::<i8, 1>("'|b1'", "(2,)"), &["bool", "int8"]);
     assert_refused(load_plain::<u8, 1>("'|O'", "(2,)"), &["pickled objects"]);
     assert_refused(load_plain::<f32, 1>("[('x', '<f4', (2,))]", "(2,)"), &["records", "'x'"]);
     assert_refused(load_plain::<u8, 2>("'|u1'", "(2, 3, 4)"), &["rank 3", "[2, 3, 4]", "rank 2"]);
-    assert_refused(load_plain::<u8, 1>("'|u1'", "()"), &["rank 0", "rank 1"]);
+    assert_refused(load_plain::<u8, 2>("'|u1'", "()"), &["rank 0", "rank 2"]);
     assert_refused(load_plain::<[u8; 3], 1>("'|u1'", "(2, 4)"), &["[2, 4]", "3 channels"]);
 }
 

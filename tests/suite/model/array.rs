@@ -66,13 +66,19 @@ impl Selection {
     /// is as long as the first.
     pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
         if self.len() == 0 {
-            return Some(Self::dense(self.rows.first().map_or(0, |row| *row), shape, self.element_size));
+            return Some(Self::dense(
+                self.rows.first().map_or(0, |row| *row),
+                shape,
+                self.element_size,
+            ));
         }
         let ((&width, outer), size) = (shape.split_last().unwrap(), self.element_size);
         let byte = |index: usize| self.rows[index / self.row_len()] + index % self.row_len();
         let (mut rows, row_len) = (Vec::new(), width * size);
         for first in (0..self.len()).step_by(row_len) {
-            rows.push(Some(byte(first)).filter(|row| byte(first + row_len - 1) == row + row_len - 1)?);
+            rows.push(
+                Some(byte(first)).filter(|row| byte(first + row_len - 1) == row + row_len - 1)?,
+            );
         }
         let is_even = |axis: usize| {
             let step: usize = outer[axis + 1..].iter().product();

@@ -1,12 +1,10 @@
-"""Has NumPy write files, cltensor print and save them, and NumPy read them back.
+"""Has NumPy write files, cltensor load and save them, and NumPy read them back.
 
-The arguments are the command that runs the `copy_npy` example. What it prints checks loading on
-its own, so that a fault in loading cannot hide behind the opposite fault in saving.
+The arguments are the command that runs the `copy_npy` example.
 """
 
 import io
 import itertools
-import json
 import resource
 import signal
 import subprocess
@@ -66,7 +64,8 @@ class AgainstNumPy(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         printed = dict(line.split(": ") for line in result.stdout.decode().splitlines())
         for path, array in arrays.items():
-            self.assertEqual(json.loads(printed[str(path)]), array.tolist(), array.dtype)
+            data_type = f"{array.dtype.kind.upper()}{array.itemsize * 8}"
+            self.assertEqual(printed[str(path)], f"{data_type} {list(array.shape)}")
             self.assert_saved(path.name, array)
 
     def test_a_large_array_keeps_every_bit(self):
@@ -78,12 +77,11 @@ class AgainstNumPy(unittest.TestCase):
     def test_bfloat16(self):
         array = np.array([1.5, -2.0, 256.0], ml_dtypes.bfloat16)
         result = self.copy(self.write("brain", array))
-        self.assertIn(b"[1.5, -2.0, 256.0]", result.stdout)
+        self.assertIn(b"Bf16 [3]", result.stdout)
         saved = np.load(self.saved / "brain.npy").view(ml_dtypes.bfloat16)
         self.assertEqual(saved.tolist(), array.tolist())
 
     def test_a_pipe(self):
-        # The example opens its file once for each type that it tries, and tries this one first.
         array, contents = random_array("u1", (100_000,)), io.BytesIO()
         np.save(contents, array)
         self.assertEqual(self.copy("/dev/stdin", input=contents.getvalue()).returncode, 0)
@@ -93,17 +91,13 @@ class AgainstNumPy(unittest.TestCase):
         np.savez(self.folder / "many.npz", np.zeros(3))
         files = {
             self.folder / "many.npz": "zip archive",
-            self.write("bool", np.zeros(3, bool)): "holds bool",
-            self.write("complex", np.zeros(3, complex)): "holds complex128",
             self.write("text", np.array(["abc"])): "holds str96",
             self.write("dates", np.zeros(3, "M8[s]")): "holds datetime64",
             self.write("objects", np.array([None])): "holds pickled objects",
             self.write("records", np.zeros(3, [("θ", "f4", 2)]), (3, 0)): "holds records [('θ'",
-            self.write("scalar", np.array(1.0)): "holds float64 of rank 0",
         }
-        errors = self.copy(*files).stderr.decode().splitlines()
-        self.assertEqual(len(errors), len(files), errors)
-        for error, (path, cause) in zip(errors, files.items(), strict=True):
+        for path, cause in files.items():
+            error = self.copy(path).stderr.decode()
             self.assertIn(path.name, error)
             self.assertIn(cause, error)
 

@@ -1,0 +1,79 @@
+//! A failure that has yet to be told which file it is about.
+
+use std::io;
+use std::path::Path;
+
+use disqualified::ShortName;
+
+use crate::element::ElementType;
+use crate::error::Error;
+use crate::error::problem::FileProblem;
+
+pub(crate) enum Failure {
+    Io(io::Error),
+    Contents { problem: FileProblem, reason: String, tensor: Option<String> },
+    Device(Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Device(error)
+    }
+}
+
+impl Failure {
+    pub(crate) fn contents(problem: FileProblem, reason: impl Into<String>) -> Self {
+        Self::Contents { problem, reason: reason.into(), tensor: None }
+    }
+
+    pub(crate) fn no_dtype(element: &ElementType) -> Self {
+        let name = ShortName(element.name());
+        let reason =
+            format!("the struct `{name}` has no dtype; `view().cast()` turns it into numbers");
+        Self::contents(FileProblem::NoDtype, reason)
+    }
+
+    pub(crate) fn truncated(promised: usize, held: u64) -> Self {
+        let reason =
+            format!("its header promises {promised} bytes of data, but it holds only {held}");
+        Self::contents(FileProblem::Truncated, reason)
+    }
+
+    /// Names the tensor, among a file's many, unless the fault is the disk's or the device's.
+    pub(crate) fn of_tensor(self, name: &str) -> Self {
+        let (problem, reason) = match self {
+            Self::Contents { problem, reason, .. } => (problem, reason),
+            Self::Device(error @ (Error::TooLarge { .. } | Error::SizeOverflow { .. })) => {
+                (FileProblem::TooLarge, error.to_string())
+            }
+            other => return other,
+        };
+        Self::Contents { problem, reason, tensor: Some(name.into()) }
+    }
+
+    #[cfg(feature = "npy")]
+    pub(crate) fn in_npy(self, path: &Path) -> Error {
+        match self {
+            Self::Contents { problem, reason, .. } => {
+                Error::Npy { path: path.into(), reason, problem }
+            }
+            other => other.in_archive(path),
+        }
+    }
+
+    pub(crate) fn in_archive(self, path: &Path) -> Error {
+        match self {
+            Self::Io(cause) => Error::io(path, cause),
+            Self::Contents { problem, reason, tensor } => {
+                Error::Archive { path: path.into(), tensor, reason, problem }
+            }
+            Self::Device(error) => error,
+        }
+    }
+}

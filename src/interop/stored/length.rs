@@ -1,0 +1,61 @@
+//! Holding a file to its promises, before memory is taken on the strength of them.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek};
+
+use super::failure::Failure;
+use crate::error::problem::FileProblem;
+use crate::scheduler::Scheduler;
+
+/// The next `count` bytes. Memory is taken only as they arrive.
+pub(crate) fn read_header_bytes(file: &mut impl Read, count: usize) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    if file.take(count as u64).read_to_end(&mut bytes)? < count {
+        return Err(Failure::contents(FileProblem::Truncated, "it ends within its header"));
+    }
+    Ok(bytes)
+}
+
+/// How many bytes a file has left, and those bytes. No more than `promised` will be wanted.
+pub(crate) fn rest_of_file(
+    mut file: BufReader<File>,
+    promised: usize,
+) -> io::Result<(u64, Box<dyn Read>)> {
+    let metadata = file.get_ref().metadata()?;
+    if metadata.is_file() {
+        return Ok((metadata.len().saturating_sub(file.stream_position()?), Box::new(file)));
+    }
+    // A pipe has no length, so it is read first.
+    let mut bytes = Vec::new();
+    let held = file.take(promised as u64).read_to_end(&mut bytes)?;
+    Ok((held as u64, Box::new(Cursor::new(bytes))))
+}
+
+/// A limit on the bytes of all the tensors in one file.
+pub(crate) struct Room {
+    limit: u64,
+    taken: u64,
+    /// Where the limit comes from, as a message ends.
+    origin: &'static str,
+}
+
+impl Room {
+    pub(crate) fn new(limit: u64, origin: &'static str) -> Self {
+        Self { limit, taken: 0, origin }
+    }
+
+    /// Drivers allocate lazily, and some abort when they then find no memory.
+    pub(crate) fn on_device(scheduler: &Scheduler) -> Self {
+        Self::new(scheduler.device().global_memory_size(), "that the device has")
+    }
+
+    pub(crate) fn take(&mut self, bytes: u64) -> Result<(), Failure> {
+        self.taken = self.taken.saturating_add(bytes);
+        let Self { limit, taken, origin } = *self;
+        if taken <= limit {
+            return Ok(());
+        }
+        let reason = format!("it brings the total to {taken} bytes, past the {limit} {origin}");
+        Err(Failure::contents(FileProblem::TooLarge, reason))
+    }
+}
