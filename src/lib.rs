@@ -37,7 +37,7 @@ pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 pub use interop::image::{ImageElement, ImagePixel};
 pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
-    DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, Phase, SubTensor,
+    DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, List, Phase, SubTensor,
     SubTensorMut, Tensor,
 };
 pub use layout::{DataLayout, Padding, TensorInfo};
@@ -63,9 +63,11 @@ pub mod __private {
     pub use crate::kernel::parameter::{Parameter, Passing};
     pub use crate::kernel::signature::{Signature, Source};
     pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, hides_constant};
-    pub use crate::object::describe::{Field, OpaqueField, describe};
+    pub use crate::object::describe::{Field, OpaqueField, describe, describe_parts};
     pub use crate::object::formula::{Formula, Wide, require};
     pub use crate::object::kind::{Borrower, Kept, KeptParameter, Kind, KindMut, Part, Unreadable};
+    pub use crate::object::nested::{IntoParent, NestedMut, SharedView, shape_of_parent};
     pub use crate::object::owned::Owned;
+    pub use crate::object::parts::{Planner, Repeated, check_same_context};
     pub use crate::object::window::{ChildMut, Lineage, Place, Window, WindowMut};
 }

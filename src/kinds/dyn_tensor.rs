@@ -112,7 +112,7 @@ impl DynTensor {
     /// All of it, to write. Another element or rank is an [`Error::TypeMismatch`].
     pub fn typed_mut<T: Element, const N: usize>(&mut self) -> Result<SubTensorMut<'_, T, N>> {
         self.expect::<T, N>()?;
-        Ok(SubTensorMut::whole(HandleMut::new(self.view_mut())))
+        Ok(SubTensorMut::from(HandleMut::new(self.view_mut())))
     }
 
     /// The same buffer as a `Tensor`. Another element or rank is an [`Error::TypeMismatch`], which
@@ -158,7 +158,7 @@ impl DynTensor {
     /// The whole buffer, padding included.
     #[cfg(any(feature = "npy", feature = "safetensors"))]
     pub(crate) fn bytes_mut(&mut self) -> SubTensorMut<'_, u8, 1> {
-        SubTensorMut::whole(HandleMut::new(self.storage.all_bytes_mut()))
+        SubTensorMut::from(HandleMut::new(self.storage.all_bytes_mut()))
     }
 }
 

@@ -4,6 +4,7 @@ mod distribution;
 mod dyn_tensor;
 mod hog;
 mod hog_info;
+pub(crate) mod list;
 mod sub_tensor;
 mod tensor;
 
@@ -14,6 +15,7 @@ pub use distribution::Distribution1D;
 pub use dyn_tensor::DynTensor;
 pub use hog::Hog;
 pub use hog_info::{HogInfo, HogNorm, Phase};
+pub use list::List;
 pub use strided::DeviceQuantization;
 pub use sub_tensor::{SubTensor, SubTensorMut};
 pub use tensor::Tensor;

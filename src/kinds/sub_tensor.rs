@@ -99,10 +99,6 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
         Self { __object: window, __generics: PhantomData }
     }
 
-    pub(super) fn whole(handle: HandleMut<'p, T, N>) -> Self {
-        Self::wrap(WindowMut::whole(handle.view))
-    }
-
     fn derive<U: Element, const M: usize>(
         self,
         narrowing: Narrowing<'_>,
@@ -172,7 +168,7 @@ impl<'p, O: ClObjectMut<N> + ?Sized, const N: usize> From<&'p mut O>
     for SubTensorMut<'p, O::Element, N>
 {
     fn from(object: &'p mut O) -> Self {
-        Self::whole(object.handle_mut())
+        object.handle_mut().into()
     }
 }
 
@@ -188,5 +184,13 @@ impl<'p, T: Element, const N: usize> From<SubTensorMut<'p, T, N>> for SubTensor<
 impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T, N> {
     fn from(handle: Handle<'p, T, N>) -> Self {
         Self::wrap(Window::whole(handle.view))
+    }
+}
+
+/// All of a handle. A kind's parts are lent through this.
+#[doc(hidden)]
+impl<'p, T: Element, const N: usize> From<HandleMut<'p, T, N>> for SubTensorMut<'p, T, N> {
+    fn from(handle: HandleMut<'p, T, N>) -> Self {
+        Self::wrap(WindowMut::whole(handle.view))
     }
 }

@@ -4,9 +4,11 @@ use std::marker::PhantomData;
 
 use crate::element::{Element, QuantizationInfo};
 use crate::error::{Error, Result};
+use crate::kinds::{SubTensor, SubTensorMut};
 use crate::layout::{Axes, Layout, TensorInfo};
 use crate::memory::{Storage, zeroed_vec};
 use crate::object::owned::Owned;
+use crate::object::{Handle, HandleMut};
 use crate::scheduler::Scheduler;
 use cltensor_macros::cl_object;
 use opencl3::types::cl_mem;
@@ -185,7 +187,29 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.__object.storage.set_quantization(quantization)
     }
 
-    /// The whole buffer, padding included.
+    /// The whole buffer, padding included, for a kernel that takes a plain pointer with its own
+    /// step and offset: see [`strides_in_bytes`](Self::strides_in_bytes) and
+    /// [`offset_in_bytes`](Self::offset_in_bytes).
+    ///
+    /// ```
+    /// use cltensor::{Padding, Tensor, TensorInfo};
+    ///
+    /// let info = TensorInfo::new([2]).with_padding(Padding::new(0, 1, 0, 1));
+    /// let mut tensor = Tensor::from_slice(info, &[5u8, 6])?;
+    /// tensor.as_bytes_mut().map::<u8>()?[3] = 9;
+    /// assert_eq!(tensor.as_bytes().to_vec()?, [0, 5, 6, 9]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn as_bytes(&self) -> SubTensor<'_, u8, 1> {
+        Handle::new(self.__object.storage.all_bytes()).into()
+    }
+
+    /// [`as_bytes`](Self::as_bytes), to write.
+    pub fn as_bytes_mut(&mut self) -> SubTensorMut<'_, u8, 1> {
+        HandleMut::new(self.__object.storage.all_bytes_mut()).into()
+    }
+
+    /// A copy of the whole buffer, padding included.
     ///
     /// ```
     /// use cltensor::{Padding, Tensor, TensorInfo};

@@ -1,12 +1,13 @@
 //! `Debug` for generated types. It touches no device.
 
-use std::fmt::{self, Debug, Formatter};
+use std::fmt::{self, Debug, DebugStruct, Formatter};
 
 use disqualified::ShortName;
 
 use super::Handle;
 use crate::element::Element;
 use crate::layout::Padding;
+use crate::scheduler::Scheduler;
 
 /// Prints a kind's name, the given fields, and what its handle knows.
 pub fn describe<T: Element, const N: usize>(
@@ -15,11 +16,37 @@ pub fn describe<T: Element, const N: usize>(
     fields: &[(&str, &dyn Debug)],
     handle: Handle<'_, T, N>,
 ) -> fmt::Result {
-    let layout = handle.view.layout();
+    let device = handle.scheduler().device().name();
+    describe_array(&mut start(f, kind, fields), &handle).field("device", &device).finish()
+}
+
+/// Prints the name of a kind of several arrays, the given fields, and its device.
+pub fn describe_parts(
+    f: &mut Formatter<'_>,
+    kind: &str,
+    fields: &[(&str, &dyn Debug)],
+    scheduler: &Scheduler,
+) -> fmt::Result {
+    start(f, kind, fields).field("device", &scheduler.device().name()).finish()
+}
+
+fn start<'a, 'f>(
+    f: &'a mut Formatter<'f>,
+    kind: &str,
+    fields: &[(&str, &dyn Debug)],
+) -> DebugStruct<'a, 'f> {
     let mut out = f.debug_struct(kind);
     for (name, value) in fields {
         out.field(name, value);
     }
+    out
+}
+
+pub(super) fn describe_array<'o, 'a, 'f, T: Element, const N: usize>(
+    out: &'o mut DebugStruct<'a, 'f>,
+    handle: &Handle<'_, T, N>,
+) -> &'o mut DebugStruct<'a, 'f> {
+    let layout = handle.view.layout();
     out.field("element", &ShortName::of::<T>());
     out.field("shape", &layout.shape());
     if layout.padding() != Padding::NONE {
@@ -36,7 +63,7 @@ pub fn describe<T: Element, const N: usize>(
                 .field("offset", &quantization.offsets()[0]),
         };
     }
-    out.field("device", &handle.scheduler().device().name()).finish()
+    out
 }
 
 /// A kept parameter, which may or may not be `Debug`. Method lookup on `Field(&value).shown()`

@@ -7,7 +7,9 @@ pub(crate) mod describe;
 pub(crate) mod formula;
 mod handle;
 pub(crate) mod kind;
+pub(crate) mod nested;
 pub(crate) mod owned;
+pub(crate) mod parts;
 pub(crate) mod window;
 
 pub use handle::{Handle, HandleMut};

@@ -1,10 +1,12 @@
-//! What a generated owner wraps.
+//! What a generated owner wraps, as does each part of a kind that has several.
 
+use std::fmt;
 use std::marker::PhantomData;
 
+use super::describe::describe_array;
 use super::{Handle, HandleMut};
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Result, check_same_shape};
 use crate::layout::{Layout, TensorInfo};
 use crate::memory::Storage;
 use crate::scheduler::Scheduler;
@@ -18,7 +20,12 @@ pub struct Owned<T, const N: usize> {
 impl<T: Element, const N: usize> Owned<T, N> {
     /// A buffer of zeros.
     pub fn new(scheduler: &Scheduler, info: TensorInfo<N>) -> Result<Self> {
-        Self::with(info, |layout| Storage::zeroed(scheduler, layout))
+        Self::zeroed(scheduler, Layout::new::<T, N>(info)?)
+    }
+
+    /// `layout` is that of an owner of `T` with `N` axes.
+    pub(super) fn zeroed(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
+        Storage::zeroed(scheduler, layout).map(Self::wrap)
     }
 
     /// `store` returns storage with the layout that it is given.
@@ -54,5 +61,26 @@ impl<T: Element, const N: usize> Owned<T, N> {
     /// Moves later work to another queue of the same context.
     pub fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
         self.storage.set_scheduler(scheduler)
+    }
+
+    /// The error that [`copy_from`](Self::copy_from) would give for the shapes.
+    pub fn check_same_shape(&self, source: &Self) -> Result<()> {
+        check_same_shape(&source.handle().shape(), &self.handle().shape())
+    }
+
+    /// Replaces the elements.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        self.handle_mut().copy_from(source.handle())
+    }
+
+    /// The size of the buffer.
+    pub fn size_in_bytes(&self) -> usize {
+        self.handle().size_in_bytes()
+    }
+}
+
+impl<T: Element, const N: usize> fmt::Debug for Owned<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe_array(&mut f.debug_struct("Part"), &self.handle()).finish()
     }
 }

@@ -50,7 +50,7 @@ impl<const N: usize> Place<N> {
         &self.parent_shape
     }
 
-    fn narrowing(&self) -> Narrowing<'_> {
+    pub(super) fn narrowing(&self) -> Narrowing<'_> {
         Narrowing::Window { origin: &self.origin, shape: &self.shape }
     }
 }
@@ -68,7 +68,7 @@ impl<'p, T: Element, const N: usize> Window<'p, T, N> {
         Self::within(&parent.view, place)
     }
 
-    fn within(parent: &View<'p>, place: Place<N>) -> Result<Self> {
+    pub(super) fn within(parent: &View<'p>, place: Place<N>) -> Result<Self> {
         Ok(Self { handle: Handle::new(parent.narrow(place.narrowing())?), place })
     }
 
@@ -128,6 +128,16 @@ impl<'p, T: Element, const N: usize> WindowMut<'p, T, N> {
 
     pub(crate) fn into_shared(self) -> Window<'p, T, N> {
         Window { handle: Handle::new(self.handle.view.into_view()), place: self.place }
+    }
+
+    /// The same window, to read.
+    pub fn as_window(&self) -> Window<'_, T, N> {
+        Window { handle: self.handle(), place: self.place }
+    }
+
+    /// The same window, for a shorter time.
+    pub fn reborrow(&mut self) -> WindowMut<'_, T, N> {
+        WindowMut { place: self.place, handle: self.handle_mut() }
     }
 
     /// The right to read it.
@@ -222,9 +232,19 @@ impl<'p, O, T: Element, const N: usize> ChildMut<'p, O, T, N> {
         Ok(Self { parent, lineage, place })
     }
 
+    /// The same window, to read.
+    pub fn as_window(&self) -> Window<'_, T, N> {
+        self.lineage.window(self.parent, self.place).expect(STEADY)
+    }
+
+    /// The same window, for a shorter time.
+    pub fn reborrow(&mut self) -> ChildMut<'_, O, T, N> {
+        ChildMut { parent: self.parent, lineage: Lineage { ..self.lineage }, place: self.place }
+    }
+
     /// The right to read it.
     pub fn handle(&self) -> Handle<'_, T, N> {
-        self.lineage.window(self.parent, self.place).expect(STEADY).handle
+        self.as_window().handle
     }
 
     /// The right to write it.

@@ -2,12 +2,14 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Ident;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Ident, Lifetime, Type};
 
-use super::expand::{Form, Kind};
 use super::formula::Formulas;
-use super::spec::{Parent, Role, Size, Spec, ViewSpec};
+use super::generated::{Form, Generated};
+use super::nesting::exclusive_of;
+use super::spec::{Array, Parent, Part, Repetition, Size, Spec, ViewSpec};
 use crate::library;
 
 /// A local that the user's parameters cannot collide with.
@@ -30,21 +32,15 @@ impl<'a> Arguments<'a> {
     }
 }
 
-pub fn constructors(kind: &Kind<'_>) -> TokenStream {
-    match &kind.spec.role {
-        Role::Owner { padding } => owner(kind.spec, padding.as_ref()),
-        Role::View(view) => {
-            let placing = (kind.form == Form::Shared).then(|| placing(kind.spec, view));
-            let new = view_constructor(kind, view);
-            quote!(#placing #new)
-        }
-    }
+/// A statement that checks `require:`.
+fn requirement(spec: &Spec) -> Option<TokenStream> {
+    spec.require.as_ref().map(|condition| Formulas::new(spec).require(condition))
 }
 
-/// Statements that check `require:`, and an expression for the `TensorInfo`.
-fn requirement_and_size(spec: &Spec) -> (Option<TokenStream>, TokenStream) {
-    let (formulas, lib, rank) = (Formulas::new(spec), library::path(), &spec.rank);
-    let info = match &spec.size {
+/// An expression for an array's `TensorInfo`.
+fn info(formulas: &Formulas<'_>, Array { rank, size, padding, .. }: &Array) -> TokenStream {
+    let lib = library::path();
+    let unpadded = match size {
         Size::Formulas(axes) => {
             let extents = axes.iter().map(|axis| formulas.extent(axis));
             quote!(#lib::TensorInfo::<#rank>::new([#(#extents),*]))
@@ -54,17 +50,19 @@ fn requirement_and_size(spec: &Spec) -> (Option<TokenStream>, TokenStream) {
             quote_spanned!(info.span()=> ::core::convert::Into::<#lib::TensorInfo<#rank>>::into(#value))
         }
     };
-    (spec.require.as_ref().map(|condition| formulas.require(condition)), info)
+    let Some(padding) = padding else { return unpadded };
+    // Padding comes first, as the size may consume a parameter.
+    let (border, padding) = (local("padding"), formulas.value(padding));
+    quote!({
+        let #border: #lib::Padding = #padding;
+        #unpadded.with_padding(#border)
+    })
 }
 
-fn owner(spec: &Spec, padding: Option<&syn::Expr>) -> TokenStream {
+/// `new` and `new_on`, which runs `checks` and then gives the struct `fields`.
+fn owning(spec: &Spec, checks: TokenStream, fields: TokenStream) -> TokenStream {
     let (lib, Arguments { declared, all, kept }) = (library::path(), Arguments::of(spec));
-    let (scheduler, info, border) = (local("scheduler"), local("info"), local("padding"));
-    let (require, size) = requirement_and_size(spec);
-    // Padding comes first, as the size may consume a parameter.
-    let padding = padding.map(|padding| Formulas::new(spec).value(padding));
-    let padded = padding.as_ref().map(|_| quote!(.with_padding(#border)));
-    let padding = padding.map(|value| quote!(let #border: #lib::Padding = #value;));
+    let (scheduler, require) = (local("scheduler"), requirement(spec));
     quote! {
         /// A new one that holds zeros, on the default scheduler.
         pub fn new(#declared) -> #lib::Result<Self> {
@@ -74,15 +72,58 @@ fn owner(spec: &Spec, padding: Option<&syn::Expr>) -> TokenStream {
         /// A new one that holds zeros, on `scheduler`.
         pub fn new_on(#scheduler: &#lib::Scheduler, #declared) -> #lib::Result<Self> {
             #require
-            #padding
-            let #info = #size #padded;
+            #checks
             ::core::result::Result::Ok(Self {
-                __object: #lib::__private::Owned::new(#scheduler, #info)?,
+                #fields,
                 __generics: ::core::marker::PhantomData,
                 #(#kept,)*
             })
         }
     }
+}
+
+pub fn of_owner(spec: &Spec, array: &Array) -> TokenStream {
+    let (lib, scheduler, checked) = (library::path(), local("scheduler"), local("info"));
+    let info = info(&Formulas::new(spec), array);
+    let object = quote!(__object: #lib::__private::Owned::new(#scheduler, #checked)?);
+    owning(spec, quote!(let #checked = #info;), object)
+}
+
+/// Every part is planned, which checks its size, before the first is allocated.
+pub fn of_parts(spec: &Spec, parts: &[Part]) -> TokenStream {
+    let (lib, scheduler, planner) = (library::path(), local("scheduler"), local("planner"));
+    let plans: Vec<_> =
+        (0..parts.len()).map(|position| local(&format!("plan{position}"))).collect();
+    let planning = parts.iter().map(|Part { repetition, array, .. }| match repetition {
+        None => {
+            let info = info(&Formulas::new(spec), array);
+            quote!(#planner.single(#info)?)
+        }
+        Some(Repetition { index, count }) => {
+            let count = Formulas::new(spec).extent(count);
+            let info = info(&Formulas::new(spec).with_index(index), array);
+            quote!(#planner.repeated(#count, |#index| {
+                let _ = #index;
+                ::core::result::Result::Ok(#info)
+            })?)
+        }
+    });
+    let checks = quote! {
+        let mut #planner = #lib::__private::Planner::new(#scheduler);
+        #(let #plans = #planning;)*
+    };
+    let names = parts.iter().map(|part| &part.name);
+    let fields = quote! {
+        #(#names: #plans.allocate(#scheduler)?,)*
+        __scheduler: ::core::clone::Clone::clone(#scheduler)
+    };
+    owning(spec, checks, fields)
+}
+
+pub fn of_view(kind: &Generated<'_>, array: &Array, view: &ViewSpec) -> TokenStream {
+    let placing = (kind.form == Form::Shared).then(|| placing(kind.spec, array, view));
+    let new = view_constructor(kind, array, view);
+    quote!(#placing #new)
 }
 
 fn undeclared_rank(view: &ViewSpec) -> Option<TokenStream> {
@@ -93,13 +134,13 @@ fn undeclared_rank(view: &ViewSpec) -> Option<TokenStream> {
 }
 
 /// The formulas of a view, which both of its types call: a mistake in them is reported once.
-fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
+fn placing(spec: &Spec, array: &Array, view: &ViewSpec) -> TokenStream {
     let (lib, Arguments { declared, kept, .. }) = (library::path(), Arguments::of(spec));
-    let (Spec { element, rank, .. }, parent) = (spec, &view.binding);
+    let (Array { element, rank, .. }, parent) = (array, &view.binding);
     let (lineage, parent_shape, origin) =
         (local("lineage"), local("parent_shape"), local("origin"));
     let (parent_type, lineage_type, survey) = match &view.parent {
-        Parent::Named(owner) => {
+        Parent::Owner(owner) => {
             // Each half is at the token that it can find fault with.
             let at_owner = library::path_at(owner.span());
             let parent = Ident::new("parent", parent.span().located_at(owner.span()));
@@ -110,6 +151,17 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
             });
             (quote!(#owner), quote!(#lib::__private::Lineage<#owner, #element>), survey)
         }
+        Parent::View(shared) => {
+            let at_element = library::path_at(element.span());
+            let parent = Ident::new("parent", parent.span().located_at(element.span()));
+            let survey = quote_spanned!(element.span()=> (
+                (),
+                #at_element::__private::shape_of_parent::<#element, _, _>(
+                    #at_element::__private::SharedView::window(#parent),
+                ),
+            ));
+            (elided(shared), quote!(()), survey)
+        }
         Parent::Any { rank, .. } => (
             quote!(#lib::SubTensor<'_, #element, #rank>),
             quote!(()),
@@ -118,8 +170,8 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
     };
     let (generics, kept_types) =
         (undeclared_rank(view), spec.kept().map(|parameter| &parameter.ty));
-    let ((require, size), start) =
-        (requirement_and_size(spec), Formulas::new(spec).origin(&view.origin, &parent_shape));
+    let (require, formulas) = (requirement(spec), Formulas::new(spec));
+    let (size, start) = (info(&formulas, array), formulas.origin(&view.origin, &parent_shape));
     quote! {
         #[allow(clippy::type_complexity)]
         fn __place #generics(#parent: &#parent_type, #declared)
@@ -137,36 +189,70 @@ fn placing(spec: &Spec, view: &ViewSpec) -> TokenStream {
     }
 }
 
-fn view_constructor(kind: &Kind<'_>, view: &ViewSpec) -> TokenStream {
-    let Kind { spec, form, .. } = *kind;
+/// A parent view's type, with any lifetime in place of `'p`.
+fn elided(view: &Type) -> TokenStream {
+    struct Elide;
+    impl VisitMut for Elide {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "p" {
+                *lifetime = Lifetime::new("'_", lifetime.span());
+            }
+        }
+    }
+    let mut view = view.clone();
+    Elide.visit_type_mut(&mut view);
+    quote!(#view)
+}
+
+fn view_constructor(kind: &Generated<'_>, array: &Array, view: &ViewSpec) -> TokenStream {
+    let Generated { spec, form, .. } = *kind;
     let (lib, Arguments { declared, all, kept }) = (library::path(), Arguments::of(spec));
     let (parent, place, lineage) = (local("parent"), local("place"), local("lineage"));
-    let (private, element) = (quote!(#lib::__private), &spec.element);
+    let (private, element) = (quote!(#lib::__private), &array.element);
     let (parent_type, fields) = match (&view.parent, form) {
-        (Parent::Named(owner), Form::Shared) => {
-            (quote!(#owner), quote!(__object: #lineage.window(#parent, #place)?, __parent: #parent))
-        }
-        (Parent::Named(owner), _) => (
-            quote!(mut #owner),
+        (Parent::Owner(owner), Form::Shared) => (
+            quote!(&'p #owner),
+            quote!(__object: #lineage.window(#parent, #place)?, __parent: #parent),
+        ),
+        (Parent::Owner(owner), _) => (
+            quote!(&'p mut #owner),
             quote!(__object: #private::ChildMut::new(#parent, #lineage, #place)?),
         ),
+        (Parent::View(shared), Form::Shared) => (
+            quote!(impl #private::IntoParent<#shared>),
+            quote!(__object: #private::SharedView::window(&#parent).nested(#place)?, __parent: #parent),
+        ),
+        (Parent::View(shared), _) => {
+            let exclusive = exclusive_of(shared);
+            (
+                quote!(impl #private::IntoParent<#exclusive>),
+                quote!(__object: #private::NestedMut::new(#parent, #place)?),
+            )
+        }
         (Parent::Any { rank, .. }, Form::Shared) => (
-            quote!((impl #lib::ClObject<#rank, Element = #element> + ?::core::marker::Sized)),
+            quote!(&'p (impl #lib::ClObject<#rank, Element = #element> + ?::core::marker::Sized)),
             quote!(__object: #private::Window::new(#lib::ClObject::handle(#parent), #place)?),
         ),
         (Parent::Any { rank, .. }, _) => (
-            quote!(mut (impl #lib::ClObjectMut<#rank, Element = #element> + ?::core::marker::Sized)),
+            quote!(&'p mut (impl #lib::ClObjectMut<#rank, Element = #element> + ?::core::marker::Sized)),
             quote!(__object: #private::WindowMut::new(#lib::ClObjectMut::handle_mut(#parent), #place)?),
         ),
     };
-    let surveyed = match view.parent {
-        Parent::Named(_) => quote!(&*#parent),
-        Parent::Any { .. } => quote!(&#lib::SubTensor::from(&*#parent)),
+    let into_parent = quote!(#private::IntoParent::into_parent);
+    let take_parent = matches!(view.parent, Parent::View(_))
+        .then(|| quote!(let #parent = #into_parent(#parent);));
+    let surveyed = match (&view.parent, form) {
+        (Parent::Owner(_), _) => quote!(&*#parent),
+        (Parent::View(_), Form::Shared) => quote!(&#parent),
+        (Parent::View(_), _) => quote!(&#into_parent(&#parent)),
+        (Parent::Any { .. }, _) => quote!(&#lib::SubTensor::from(&*#parent)),
     };
-    let (generics, shared) = (undeclared_rank(view), Kind::new(spec, Form::Shared).full_type());
+    let (generics, shared) =
+        (undeclared_rank(view), Generated::new(spec, Form::Shared).full_type());
     quote! {
         /// A view of `parent`. It is an error if it does not fit there.
-        pub fn new #generics(#parent: &'p #parent_type, #declared) -> #lib::Result<Self> {
+        pub fn new #generics(#parent: #parent_type, #declared) -> #lib::Result<Self> {
+            #take_parent
             #[allow(unused_variables)]
             let (#place, #lineage, (#(#kept,)*)) = <#shared>::__place(#surveyed, #(#all),*)?;
             ::core::result::Result::Ok(Self { #fields, __generics: ::core::marker::PhantomData, #(#kept,)* })

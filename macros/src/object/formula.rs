@@ -18,11 +18,17 @@ pub struct Formulas<'a> {
     spec: &'a Spec,
     /// The local `Formula` that notes failures. Hygiene hides it from the user's expressions.
     checker: Ident,
+    /// That of the repeated part whose formulas these are.
+    index: Option<&'a Ident>,
 }
 
 impl<'a> Formulas<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        Self { spec, checker: Ident::new("formula", Span::mixed_site()) }
+        Self { spec, checker: Ident::new("formula", Span::mixed_site()), index: None }
+    }
+
+    pub fn with_index(self, index: &'a Ident) -> Self {
+        Self { index: Some(index), ..self }
     }
 
     /// A size or an index: a `usize`.
@@ -84,7 +90,7 @@ impl<'a> Formulas<'a> {
     fn context(&self, source: &Expr) -> TokenStream {
         let kind = self.spec.name.to_string();
         let numeric = self.spec.parameters.iter().filter(|parameter| is_numeric(&parameter.ty));
-        let names: Vec<_> = numeric.map(|parameter| &parameter.name).collect();
+        let names: Vec<_> = numeric.map(|parameter| &parameter.name).chain(self.index).collect();
         let source = as_written(quote!(#source));
         quote!(#kind, #source, &[#((::core::stringify!(#names), &#names)),*])
     }

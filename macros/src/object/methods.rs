@@ -3,31 +3,23 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::expand::{Form, Kind};
-use super::spec::{Role, Spec, find_word};
+use super::generated::{Form, Generated};
+use super::nesting::exclusive_of;
+use super::spec::{Array, Parent, find_word};
 use crate::library;
 
-const EVERY_OBJECT: &str = "new map map_read map_overwrite map_async map_read_async clear fill to_vec \
-    copy_to_slice copy_from_slice copy_from view view_mut shape num_elements size_in_bytes scheduler cl_buffer";
-const OWNERS: &str = "new_on set_scheduler";
-const VIEWS: &str = "origin parent_shape parent";
-
-/// Whether a kind with this role has a method of this name.
-pub fn is_taken(name: &str, role: &Role) -> bool {
-    let own = if matches!(role, Role::Owner { .. }) { OWNERS } else { VIEWS };
-    EVERY_OBJECT.split(' ').chain(own.split(' ')).any(|method| method == name)
-}
-
-pub fn methods(kind: &Kind<'_>) -> TokenStream {
-    let methods = Methods::new(kind);
+/// `check::names` lists them too.
+pub fn methods(kind: &Generated<'_>, array: &Array, parent: Option<&Parent>) -> TokenStream {
+    let methods = Methods::new(kind, array);
     let writing = (kind.form != Form::Shared).then(|| methods.writing());
-    let own = if kind.form == Form::Owner { methods.of_owners() } else { methods.of_views() };
+    let own = parent.map_or_else(|| methods.of_owners(), |parent| methods.of_views(parent));
     let reading = methods.reading();
     quote!(#writing #reading #own)
 }
 
 struct Methods<'a> {
-    kind: &'a Kind<'a>,
+    kind: &'a Generated<'a>,
+    array: &'a Array,
     lib: TokenStream,
     /// `<T>` and `where E: Holds<T>`, which make the wrong element a compile error.
     mapped_as: TokenStream,
@@ -37,13 +29,15 @@ struct Methods<'a> {
 }
 
 impl<'a> Methods<'a> {
-    fn new(kind: &'a Kind<'a>) -> Self {
-        let (lib, Spec { element, rank, generics, .. }) = (library::path(), kind.spec);
+    fn new(kind: &'a Generated<'a>, array: &'a Array) -> Self {
+        let (lib, Array { element, rank, .. }) = (library::path(), array);
+        let generics = &kind.spec.generics;
         let is_free = |name: &&str| find_word(quote!(#generics #element #rank), name).is_none();
         let name =
             format_ident!("{}", ["T", "U", "V"].into_iter().find(is_free).unwrap_or("MappedAs"));
         Self {
             kind,
+            array,
             mapped_as: quote!(<#name>),
             holds: quote!(where #element: #lib::Holds<#name>),
             of: quote!(#element, #rank),
@@ -70,7 +64,7 @@ impl<'a> Methods<'a> {
 
     fn writing(&self) -> TokenStream {
         let Self { lib, mapped_as, holds, of, .. } = self;
-        let Spec { element, rank, .. } = self.kind.spec;
+        let Array { element, rank, .. } = self.array;
         let map = self.example(
             "map",
             "tensor.map::<u8>()?[[0, 1]] += 10;
@@ -174,7 +168,7 @@ impl<'a> Methods<'a> {
 
     fn reading(&self) -> TokenStream {
         let Self { lib, mapped_as, holds, of, .. } = self;
-        let Spec { element, rank, .. } = self.kind.spec;
+        let Array { element, rank, .. } = self.array;
         // What a shared view lends, it borrows from its parent.
         let lent = if self.kind.form == Form::Shared { quote!('p) } else { quote!('_) };
         let map_read = self.example(
@@ -292,15 +286,19 @@ impl<'a> Methods<'a> {
         }
     }
 
-    fn of_views(&self) -> TokenStream {
-        let parent = self.kind.spec.named_parent().map(|owner| {
-            let (lent, value) = match self.kind.form {
-                Form::Shared => (quote!('p), quote!(self.__parent)),
-                _ => (quote!('_), quote!(self.__object.parent())),
-            };
+    fn of_views(&self, parent: &Parent) -> TokenStream {
+        let (held, exclusively) = (quote!(self.__parent), quote!(self.__object.parent()));
+        let lent = match (parent, self.kind.form) {
+            (Parent::Owner(owner), Form::Shared) => Some((quote!('p #owner), held)),
+            (Parent::Owner(owner), _) => Some((quote!(#owner), exclusively)),
+            (Parent::View(view), Form::Shared) => Some((quote!(#view), quote!(&#held))),
+            (Parent::View(view), _) => Some((exclusive_of(view), exclusively)),
+            (Parent::Any { .. }, _) => None,
+        };
+        let parent = lent.map(|(ty, value)| {
             quote! {
                 /// The object that it is a view of.
-                pub fn parent(&self) -> &#lent #owner {
+                pub fn parent(&self) -> &#ty {
                     #value
                 }
             }

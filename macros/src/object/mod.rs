@@ -4,8 +4,12 @@ mod check;
 mod constructors;
 mod expand;
 mod formula;
+mod generated;
+mod lending;
 mod methods;
+mod nesting;
 mod parse;
+mod parts;
 mod source_text;
 mod spec;
 
@@ -65,9 +69,13 @@ mod tests {
             pub struct Any<const N: usize>(origin: [usize; P], shape: [usize; N]) {
                 element: u8, rank: N, size: shape, parent: impl ClObject<P>, origin: origin,
             }
+            pub struct Nested { element: u8, size: 2, parent: Named<'_>, origin: 1 }
+            pub struct Several(pub mut gain: f32) {
+                parts: { one: { element: u8, size: 1 }, many[index < 2]: { element: f32, size: index } },
+            }
         }));
         let count = |wanted: &str| words.iter().filter(|word| *word == wanted).count();
-        assert_eq!((count("struct"), count("compile_error")), (5, 0));
+        assert_eq!((count("struct"), count("compile_error")), (10, 0));
         assert_eq!(count("unsafe"), 0);
     }
 }

@@ -5,9 +5,11 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Expr, Generics, Ident, Result, Token, Type, Visibility, token};
 
-use super::spec::Parameter;
+use super::spec::{Parameter, Part, Repetition};
 
-const KEYS: [&str; 7] = ["element", "size", "rank", "padding", "parent", "origin", "require"];
+const KEYS: &[&str] =
+    &["element", "size", "rank", "padding", "parent", "origin", "parts", "require"];
+const KEYS_OF_A_PART: &[&str] = &["element", "size", "rank", "padding"];
 
 /// A spec with its brackets unopened, so that a mistake inside them spares the other specs.
 pub struct Declaration {
@@ -22,15 +24,25 @@ pub struct Declaration {
 /// A key as the user wrote it, and its value.
 pub type Entry<T> = Option<(Ident, T)>;
 
+/// The keys that describe one array.
 #[derive(Default)]
-pub struct Contents {
-    pub parameters: Vec<Parameter>,
+pub struct ArrayKeys {
     pub element: Entry<Type>,
     pub size: Entry<Expr>,
     pub rank: Entry<Expr>,
     pub padding: Entry<Expr>,
+}
+
+/// The value of `parts:`.
+pub struct PartList(pub Vec<Part<ArrayKeys>>);
+
+#[derive(Default)]
+pub struct Contents {
+    pub parameters: Vec<Parameter>,
+    pub array: ArrayKeys,
     pub parent: Entry<Type>,
     pub origin: Entry<Expr>,
+    pub parts: Entry<PartList>,
     pub require: Entry<Expr>,
 }
 
@@ -62,14 +74,58 @@ impl Parse for Declaration {
 impl Parse for Parameter {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
-        let name: Ident = input.parse()?;
+        let (mutability, name): (_, Ident) = (input.parse()?, input.parse()?);
         if input.parse::<Option<Token![:]>>()?.is_none() {
             return Err(Error::new(
                 name.span(),
                 "a parameter has a name and a type, as in `width: usize`",
             ));
         }
-        Ok(Self { attributes, visibility, name, ty: input.parse()? })
+        Ok(Self { attributes, visibility, mutability, name, ty: input.parse()? })
+    }
+}
+
+impl Parse for PartList {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        if !input.peek(token::Brace) {
+            return Err(input.error("expected the parts: `{ name: { element: …, size: … }, … }`"));
+        }
+        let inside;
+        syn::braced!(inside in input);
+        Ok(Self(inside.parse_terminated(Part::parse, Token![,])?.into_iter().collect()))
+    }
+}
+
+impl Parse for Part<ArrayKeys> {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = match input.parse()? {
+            Visibility::Inherited => syn::parse_quote!(pub),
+            written => written,
+        };
+        let name: Ident = input.parse()?;
+        let repetition = input.peek(token::Bracket).then(|| input.parse()).transpose()?;
+        if input.parse::<Option<Token![:]>>()?.is_none() || !input.peek(token::Brace) {
+            let fix = format!("a part needs its keys: write `{name}: {{ element: …, size: … }}`");
+            return Err(Error::new(name.span(), fix));
+        }
+        let inside;
+        syn::braced!(inside in input);
+        let array = entries(&inside, KEYS_OF_A_PART)?.array;
+        Ok(Self { attributes, visibility, name, repetition, array })
+    }
+}
+
+impl Parse for Repetition {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let inside;
+        let brackets = syn::bracketed!(inside in input);
+        if !(inside.peek(Ident) && inside.peek2(Token![<]) && !inside.peek2(Token![<=])) {
+            let fix = "a repeated part has an index and a count, as in `levels[level < depth]`";
+            return Err(Error::new(brackets.span.join(), fix));
+        }
+        let (index, _): (_, Token![<]) = (inside.parse()?, inside.parse()?);
+        Ok(Self { index, count: inside.parse()? })
     }
 }
 
@@ -77,26 +133,25 @@ impl Declaration {
     pub fn contents(&self) -> Result<Contents> {
         let parameters = self.parameters.clone().unwrap_or_default();
         let parameters = Punctuated::<Parameter, Token![,]>::parse_terminated.parse2(parameters)?;
-        Ok(Contents {
-            parameters: parameters.into_iter().collect(),
-            ..entries.parse2(self.body.clone())?
-        })
+        let body = (|input: ParseStream<'_>| entries(input, KEYS)).parse2(self.body.clone())?;
+        Ok(Contents { parameters: parameters.into_iter().collect(), ..body })
     }
 }
 
-fn entries(input: ParseStream<'_>) -> Result<Contents> {
+fn entries(input: ParseStream<'_>, allowed: &[&str]) -> Result<Contents> {
     let mut contents = Contents::default();
     while !input.is_empty() {
         let key: Ident = input.parse()?;
         match key.to_string().as_str() {
-            "element" => entry(input, &key, &mut contents.element),
-            "size" => entry(input, &key, &mut contents.size),
-            "rank" => entry(input, &key, &mut contents.rank),
-            "padding" => entry(input, &key, &mut contents.padding),
+            word if !allowed.contains(&word) => Err(unknown(&key, allowed)),
+            "element" => entry(input, &key, &mut contents.array.element),
+            "size" => entry(input, &key, &mut contents.array.size),
+            "rank" => entry(input, &key, &mut contents.array.rank),
+            "padding" => entry(input, &key, &mut contents.array.padding),
             "parent" => entry(input, &key, &mut contents.parent),
             "origin" => entry(input, &key, &mut contents.origin),
-            "require" => entry(input, &key, &mut contents.require),
-            _ => Err(unknown(&key)),
+            "parts" => entry(input, &key, &mut contents.parts),
+            _ => entry(input, &key, &mut contents.require),
         }?;
         if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
             return Err(input.error(format!("expected `,` after the value of `{key}`")));
@@ -117,17 +172,17 @@ fn entry<T: Parse>(input: ParseStream<'_>, key: &Ident, slot: &mut Entry<T>) -> 
     Ok(())
 }
 
-fn unknown(key: &Ident) -> Error {
+fn unknown(key: &Ident, allowed: &[&str]) -> Error {
     let word = key.to_string();
     let meant = match word.as_str() {
         "shape" | "len" | "length" => Some("size"),
         "dtype" => Some("element"),
         "offset" => Some("origin"),
-        _ => KEYS.into_iter().find(|known| strsim::damerau_levenshtein(known, &word) <= 2),
+        _ => allowed.iter().copied().find(|known| strsim::damerau_levenshtein(known, &word) <= 2),
     };
-    let fix = match meant {
+    let fix = match meant.filter(|meant| allowed.contains(meant)) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("the keys are `{}`", KEYS.join("`, `")),
+        None => format!("the keys are `{}`", allowed.join("`, `")),
     };
     Error::new(key.span(), format!("unknown key `{key}`: {fix}"))
 }

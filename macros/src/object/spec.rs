@@ -1,7 +1,8 @@
 //! A spec that has passed its checks. It keeps the user's tokens, so that errors point at them.
 
 use proc_macro2::TokenStream;
-use syn::{Attribute, Expr, Generics, Ident, Type, Visibility};
+use quote::format_ident;
+use syn::{Attribute, Expr, Generics, Ident, Token, Type, Visibility};
 
 pub struct Spec {
     pub attributes: Vec<Attribute>,
@@ -9,19 +10,47 @@ pub struct Spec {
     pub name: Ident,
     pub generics: Generics,
     pub parameters: Vec<Parameter>,
-    pub element: Type,
-    /// A const generic argument.
-    pub rank: TokenStream,
-    pub size: Size,
     pub require: Option<Expr>,
-    pub role: Role,
+    pub body: Body,
+}
+
+pub enum Body {
+    Owner(Box<Array>),
+    View(Box<Array>, Box<ViewSpec>),
+    Parts(Vec<Part>),
 }
 
 pub struct Parameter {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
+    pub mutability: Option<Token![mut]>,
     pub name: Ident,
     pub ty: Type,
+}
+
+/// The elements of an owner, a view or a part.
+pub struct Array {
+    pub element: Type,
+    /// A const generic argument.
+    pub rank: TokenStream,
+    pub size: Size,
+    pub padding: Option<Expr>,
+}
+
+/// An entry of `parts:`. `A` is its keys as they were parsed, and then the array that they describe.
+pub struct Part<A = Array> {
+    pub attributes: Vec<Attribute>,
+    /// Of its methods: `pub`, unless the spec restricts it.
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub repetition: Option<Repetition>,
+    pub array: A,
+}
+
+/// `[index < count]`.
+pub struct Repetition {
+    pub index: Ident,
+    pub count: Expr,
 }
 
 pub enum Size {
@@ -29,11 +58,6 @@ pub enum Size {
     Formulas(Vec<Expr>),
     /// Anything that converts into `TensorInfo`.
     Info(Expr),
-}
-
-pub enum Role {
-    Owner { padding: Option<Expr> },
-    View(Box<ViewSpec>),
 }
 
 pub struct ViewSpec {
@@ -44,7 +68,9 @@ pub struct ViewSpec {
 }
 
 pub enum Parent {
-    Named(Type),
+    Owner(Type),
+    /// A shared view's type, with `'p` where the spec has `'_`.
+    View(Type),
     /// `impl ClObject<P>`. `undeclared` is `P`, if that is the constructor's own generic.
     Any {
         rank: TokenStream,
@@ -52,7 +78,32 @@ pub enum Parent {
     },
 }
 
+impl Spec {
+    pub fn kept(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.is_kept())
+    }
+
+    pub fn arrays(&self) -> Vec<&Array> {
+        match &self.body {
+            Body::Owner(array) | Body::View(array, _) => vec![array],
+            Body::Parts(parts) => parts.iter().map(|part| &part.array).collect(),
+        }
+    }
+}
+
+impl Part {
+    /// The method that lends it for writing.
+    pub fn name_mut(&self) -> Ident {
+        format_ident!("{}_mut", self.name)
+    }
+}
+
 impl Parameter {
+    /// The method that changes it, if it is `mut`.
+    pub fn setter(&self) -> Option<Ident> {
+        self.mutability.map(|_| format_ident!("set_{}", self.name))
+    }
+
     /// Whether the object stores it and has a getter for it.
     pub fn is_kept(&self) -> bool {
         !matches!(self.visibility, Visibility::Inherited)

@@ -1,0 +1,8 @@
+//! How every check fails.
+
+use quote::ToTokens;
+use syn::{Error, Result};
+
+pub fn refuse<T>(at: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
+    Err(Error::new_spanned(at, message))
+}
