@@ -197,13 +197,13 @@ need_current_pocl() {
 
 # Installs Rust $2 into the folder $1, with the standard libraries of the targets that follow.
 rust_from_conda_forge() {
-    local version target host
+    local version target platform
     from_conda_forge "$1" "rust=$2"
     version=$("$1/bin/rustc" --version | cut -d' ' -f2)
     for target in "${@:3}"; do
         # A target's library is the same on every host, but this one may be on offer only for Windows.
-        [[ $target == armv7-linux-androideabi ]] && host=(--platform win-64) || host=()
-        from_conda_forge "$1/targets/$target" --no-deps "${host[@]}" "rust-std-$target=$version"
+        [[ $target == armv7-linux-androideabi ]] && platform=(--platform win-64) || platform=()
+        from_conda_forge "$1/targets/$target" --no-deps "${platform[@]}" "rust-std-$target=$version"
     done
     find "$1/targets" -type d -path '*/rustlib/*' -prune -exec mv -t "$1/lib/rustlib" {} +
 }
