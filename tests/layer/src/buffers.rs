@@ -8,6 +8,7 @@ use std::slice;
 use opencl_sys::{CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION, cl_map_flags};
 
 use crate::JUNK;
+use crate::ledger::Handle;
 use crate::order::{Clock, Command, Order};
 use crate::state::violation;
 
@@ -23,10 +24,26 @@ impl Access {
     }
 }
 
+/// Some bytes of a buffer.
+#[derive(Clone)]
+pub struct Placement {
+    pub buffer: Handle,
+    pub bytes: Range<usize>,
+}
+
+impl Placement {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.buffer == other.buffer
+            && self.bytes.start < other.bytes.end
+            && other.bytes.start < self.bytes.end
+    }
+}
+
 #[derive(Default)]
 pub struct Buffer {
     /// The address given with `CL_MEM_USE_HOST_PTR`.
     pub host_address: Option<usize>,
+    pub has_destructor: bool,
     pub mappings: Vec<Mapping>,
     writes: Clock,
     /// Reads and writes.

@@ -1,6 +1,6 @@
 //! Counts calls and events, and fails the chosen ones.
 
-use opencl_sys::{CL_OUT_OF_HOST_MEMORY, cl_int};
+use opencl_sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, cl_int};
 
 /// What to fail. Counts start at 0 when the fault is armed.
 ///
@@ -14,6 +14,8 @@ pub enum Fault {
     None,
     /// This call.
     Call(usize),
+    /// This call, with `CL_MEM_OBJECT_ALLOCATION_FAILURE` instead, as when the device is full.
+    Allocation(usize),
     /// This call and all later ones, as when a device is lost. A program that cannot learn whether
     /// memory is still in use must leak it, so the check for leaks at exit is off from then on.
     CallsFrom(usize),
@@ -40,13 +42,14 @@ impl Faults {
     pub fn call(&mut self, call: &'static str) -> Result<(), cl_int> {
         let index = self.calls;
         self.calls += 1;
-        match self.armed {
-            Fault::Call(chosen) if index == chosen => {}
-            Fault::CallsFrom(first) if index >= first => {}
+        let code = match self.armed {
+            Fault::Call(chosen) if index == chosen => CL_OUT_OF_HOST_MEMORY,
+            Fault::Allocation(chosen) if index == chosen => CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            Fault::CallsFrom(first) if index >= first => CL_OUT_OF_HOST_MEMORY,
             _ => return Ok(()),
-        }
+        };
         self.failed.get_or_insert(call);
-        Err(CL_OUT_OF_HOST_MEMORY)
+        Err(code)
     }
 
     pub fn event_fails(&mut self, call: &'static str) -> bool {

@@ -25,7 +25,9 @@ impl From<*mut c_void> for Handle {
 pub enum Kind {
     Context,
     Queue,
+    /// Any memory object: a buffer, a sub-buffer or an image.
     Buffer,
+    Sampler,
     Program,
     Kernel,
     Event,
@@ -33,10 +35,11 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Context,
         Self::Queue,
         Self::Buffer,
+        Self::Sampler,
         Self::Program,
         Self::Kernel,
         Self::Event,

@@ -3,8 +3,9 @@
 //! Named in `OPENCL_LAYERS`, it sits between a program and a real driver and takes every liberty
 //! that the specification gives a driver:
 //!
-//! - New buffers and shared virtual memory hold [`JUNK`].
+//! - New buffers, images and shared virtual memory hold [`JUNK`].
 //! - A command does not start until the host asks about it, or about one that follows it.
+//! - A destructor callback runs at the last release, whatever is still queued.
 //! - A map is a copy. It holds junk until its event has been waited on.
 //!
 //! It aborts the process, with a line that starts `strict layer:`, on what drivers let pass:
@@ -14,13 +15,16 @@
 //! - a handle used or released after its last release, or left behind by its context at exit;
 //! - commands of two queues that share a buffer or a mapping with nothing to order them;
 //! - a wait on another queue's event before that queue is flushed;
-//! - shared virtual memory freed under an unfinished command.
+//! - a command that writes bytes which it also has through another buffer or sub-buffer;
+//! - shared virtual memory freed, or a destructor callback run, under an unfinished command.
 //!
 //! `CLTENSOR_LAYER` takes a comma-separated list of switches:
 //!
 //! | switch | effect |
 //! |---|---|
 //! | `no-svm` | Devices report no shared virtual memory. |
+//! | `no-images` | Devices report no images. |
+//! | `small-memory` | Devices report [`SMALL_MEMORY`] bytes of memory. |
 //! | `eager` | Commands start when the driver likes, for drivers that stall behind user events. |
 //! | `broken-platform` | A platform that fails every query is listed first. |
 //! | `no-devices` | No platform has a device. |
@@ -43,3 +47,6 @@ pub use isolated::Isolated;
 
 /// The byte that fills all memory whose contents OpenCL leaves open.
 pub const JUNK: u8 = 0xA5;
+
+/// The global memory of a device under the switch `small-memory`.
+pub const SMALL_MEMORY: usize = 8 << 20;

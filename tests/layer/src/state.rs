@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use crate::buffers::{Buffer, Mapping};
+use crate::buffers::{Buffer, Mapping, Placement};
 use crate::faults::Faults;
 use crate::ledger::{Handle, Ledger};
 use crate::order::{Clock, Order};
@@ -14,11 +14,21 @@ pub struct State {
     pub order: Order,
     pub faults: Faults,
     pub buffers: HashMap<Handle, Buffer>,
+    /// A sub-buffer has no entry in `buffers`: its uses count as its parent's.
+    pub sub_buffers: HashMap<Handle, Placement>,
     /// Ended maps, each kept until the commands before its unmap, which may transfer from it or
     /// into it, are over.
     pub retired: Vec<(Clock, Mapping)>,
     /// Each kernel's buffer arguments, by position.
     pub arguments: HashMap<Handle, HashMap<u32, Handle>>,
+}
+
+impl State {
+    /// The bytes that a buffer or a sub-buffer stands for.
+    pub fn placement(&self, buffer: Handle) -> Placement {
+        let whole = Placement { buffer, bytes: 0..usize::MAX };
+        self.sub_buffers.get(&buffer).cloned().unwrap_or(whole)
+    }
 }
 
 /// Never hold the guard across a call into the driver, whose callbacks may come back here.

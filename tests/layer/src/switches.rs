@@ -7,6 +7,8 @@ use crate::state::violation;
 #[derive(Default)]
 pub struct Switches {
     pub no_svm: bool,
+    pub no_images: bool,
+    pub small_memory: bool,
     pub eager: bool,
     pub broken_platform: bool,
     pub no_devices: bool,
@@ -19,6 +21,8 @@ pub static SWITCHES: LazyLock<Switches> = LazyLock::new(|| {
         match name {
             "" => {}
             "no-svm" => switches.no_svm = true,
+            "no-images" => switches.no_images = true,
+            "small-memory" => switches.small_memory = true,
             "eager" => switches.eager = true,
             "broken-platform" => switches.broken_platform = true,
             "no-devices" => switches.no_devices = true,

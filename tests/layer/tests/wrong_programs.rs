@@ -13,7 +13,7 @@ use opencl3::kernel::{ExecuteKernel, Kernel};
 use opencl3::memory::{
     Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_READ_WRITE,
     CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, ClMem, release_mem_object,
-    retain_mem_object, svm_alloc, svm_free,
+    retain_mem_object, set_mem_object_destructor_callback, svm_alloc, svm_free,
 };
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_map_flags};
@@ -273,6 +273,29 @@ fn shared_memory_freed_under_a_command() {
         drop(raw.buffer);
         // SAFETY: the layer stops this before the driver sees it.
         unsafe { svm_free(raw.context.get(), memory) }.unwrap();
+    });
+}
+
+#[test]
+fn a_destructor_callback_under_a_command() {
+    extern "C" fn destroyed(_: *mut c_void, _: *mut c_void) {}
+    caught("a destructor callback may free memory", |mut raw| {
+        raw.move_to_svm();
+        // SAFETY: the buffer is live, and the callback does nothing.
+        unsafe { set_mem_object_destructor_callback(raw.buffer.get(), destroyed, ptr::null_mut()) }
+            .unwrap();
+        raw.fill(&raw.queue, 1, None).unwrap();
+    });
+}
+
+#[test]
+fn a_copy_from_a_buffer_into_its_sub_buffer() {
+    caught("also has through another object", |raw| {
+        // SAFETY: the ranges are inside the buffer, and the layer stops the copy.
+        unsafe {
+            let mut half = raw.buffer.create_sub_buffer(CL_MEM_READ_WRITE, 0, SIZE / 2).unwrap();
+            raw.queue.enqueue_copy_buffer(&raw.buffer, &mut half, SIZE / 2, 0, 1, &[]).unwrap();
+        }
     });
 }
 

@@ -55,6 +55,18 @@ commands! {
     ) uses [(from, Read), (to, Write)];
     clEnqueueFillBuffer(buffer, pattern: *const c_void, width: usize, offset: usize, size: usize)
         uses [(buffer, Write)];
+    clEnqueueReadImage(
+        image [blocking], origin: Sizes, region: Sizes, row: usize, slice: usize, host: *mut c_void
+    ) uses [(image, Read)];
+    clEnqueueWriteImage(
+        image [blocking], origin: Sizes, region: Sizes, row: usize, slice: usize, host: *const c_void
+    ) uses [(image, Write)];
+    clEnqueueFillImage(image, colour: *const c_void, origin: Sizes, region: Sizes)
+        uses [(image, Write)];
+    clEnqueueCopyImageToBuffer(image, buffer: Raw, origin: Sizes, region: Sizes, offset: usize)
+        uses [(image, Read), (buffer, Write)];
+    clEnqueueCopyBufferToImage(buffer, image: Raw, offset: usize, origin: Sizes, region: Sizes)
+        uses [(buffer, Read), (image, Write)];
     clEnqueueNDRangeKernel(kernel, dimensions: cl_uint, offset: Sizes, global: Sizes, local: Sizes)
         uses buffers_of("clEnqueueNDRangeKernel", kernel);
     clEnqueueMarkerWithWaitList() uses [];

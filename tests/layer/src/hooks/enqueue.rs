@@ -10,7 +10,7 @@ use super::{Raw, Status, code, counted, handles, status, store};
 use crate::buffers::Access;
 use crate::ledger::{Handle, Kind};
 use crate::order::{Clock, Command};
-use crate::state::state;
+use crate::state::{state, violation};
 use crate::switches::SWITCHES;
 
 /// Makes the driver see commands in the order in which the layer records them.
@@ -31,19 +31,37 @@ pub struct Enqueue<'a> {
 impl Enqueue<'_> {
     /// Enqueues a command that needs its buffers unmapped. One chosen to fail becomes a marker.
     pub unsafe fn work(self, blocking: cl_bool, run: impl FnOnce(Events) -> cl_int) -> cl_int {
-        for &(buffer, access) in self.buffers {
-            let state = state();
-            state.ledger.check(self.call, Kind::Buffer, buffer.into());
-            state.buffers[&buffer.into()].check_unmapped(self.call, access);
+        let (queue, buffers) = (self.queue, &self.whole_buffers());
+        for &(buffer, access) in buffers {
+            state().buffers[&buffer.into()].check_unmapped(self.call, access);
         }
-        let queue = self.queue;
-        code(self.submit(blocking, |command, events @ Events(count, list, out)| {
-            status(if command.fails {
-                driver!(clEnqueueMarkerWithWaitList(queue, count, list, out))
-            } else {
-                run(events)
-            })
-        }))
+        code(Enqueue { buffers, ..self }.submit(
+            blocking,
+            |command, events @ Events(count, list, out)| {
+                status(if command.fails {
+                    driver!(clEnqueueMarkerWithWaitList(queue, count, list, out))
+                } else {
+                    run(events)
+                })
+            },
+        ))
+    }
+
+    /// The command's buffers, with each sub-buffer replaced by its parent.
+    fn whole_buffers(&self) -> Vec<(Raw, Access)> {
+        let state = state();
+        let whole = |&(buffer, access): &(Raw, Access)| {
+            state.ledger.check(self.call, Kind::Buffer, buffer.into());
+            let placement = state.placement(buffer.into());
+            let is_alias = |&(other, _): &(Raw, Access)| {
+                other != buffer && placement.overlaps(&state.placement(other.into()))
+            };
+            if access == Access::Write && self.buffers.iter().any(is_alias) {
+                violation!("{} writes bytes that it also has through another object", self.call);
+            }
+            (placement.buffer.raw(), access)
+        };
+        self.buffers.iter().map(whole).collect()
     }
 
     /// Has `run` enqueue the command without blocking, then waits for it if the caller asked to.

@@ -1,23 +1,25 @@
 //! Buffers, their maps, and shared virtual memory.
 
+use std::ffi::c_void;
 use std::ptr;
 
 use opencl_sys::{
     CL_FALSE, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR, CL_SUCCESS, cl_bool, cl_int, cl_map_flags, cl_mem_flags, cl_svm_mem_flags,
-    cl_uint,
+    CL_MEM_USE_HOST_PTR, CL_SUCCESS, cl_bool, cl_buffer_region, cl_int, cl_map_flags, cl_mem_flags,
+    cl_svm_mem_flags, cl_uint,
 };
 
 use super::enqueue::{Enqueue, Events};
 use super::events::start;
 use super::{Raw, code, counted_on, create, pointer, release, status};
 use crate::JUNK;
-use crate::buffers::{Access, Buffer, Mapping};
+use crate::buffers::{Access, Buffer, Mapping, Placement};
 use crate::ledger::{Handle, Kind};
 use crate::state::{state, violation};
 
 install!(
     clCreateBuffer,
+    clCreateSubBuffer,
     clReleaseMemObject,
     clSetMemObjectDestructorCallback,
     clEnqueueMapBuffer,
@@ -27,7 +29,7 @@ install!(
 );
 
 /// Larger allocations are left as the driver makes them, since tests of limits never touch them.
-const MOST_JUNK: usize = 1 << 28;
+pub const MOST_JUNK: usize = 1 << 28;
 
 unsafe extern "C" fn clCreateBuffer(
     context: Raw,
@@ -56,10 +58,33 @@ unsafe extern "C" fn clCreateBuffer(
     pointer(buffer, code_out)
 }
 
+unsafe extern "C" fn clCreateSubBuffer(
+    parent: Raw,
+    flags: cl_mem_flags,
+    kind: cl_uint,
+    region: *const c_void,
+    code_out: *mut cl_int,
+) -> Raw {
+    let run = |code| driver!(clCreateSubBuffer(parent, flags, kind, region, code));
+    let created = create("clCreateSubBuffer", Kind::Buffer, Some((Kind::Buffer, parent)), run);
+    if let Ok(sub_buffer) = created {
+        let cl_buffer_region { origin, size } = region.cast::<cl_buffer_region>().read_unaligned();
+        let placement = Placement { buffer: parent.into(), bytes: origin..origin + size };
+        state().sub_buffers.insert(sub_buffer.into(), placement);
+    }
+    pointer(created, code_out)
+}
+
 unsafe extern "C" fn clReleaseMemObject(buffer: Raw) -> cl_int {
     let last = |handle| {
         let mut state = state();
+        if state.sub_buffers.remove(&handle).is_some() {
+            return;
+        }
         let record = &state.buffers[&handle];
+        if record.has_destructor && record.host_address.is_some() && !record.is_idle(&state.order) {
+            violation!("a destructor callback may free memory that a command still uses");
+        }
         if record.mappings.iter().any(|mapping| !mapping.unmap_refused) {
             violation!("clReleaseMemObject releases a buffer that is mapped");
         }
@@ -97,6 +122,7 @@ unsafe extern "C" fn clSetMemObjectDestructorCallback(
         }
     }
     code(counted_on("clSetMemObjectDestructorCallback", Kind::Buffer, buffer, || {
+        state().buffers.entry(buffer.into()).and_modify(|record| record.has_destructor = true);
         let callback = Box::into_raw(Box::new((notify, data)));
         driver!(clSetMemObjectDestructorCallback(buffer, Some(destroyed), callback.cast()))
     }))

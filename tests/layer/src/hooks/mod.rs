@@ -24,6 +24,7 @@ macro_rules! install {
 mod commands;
 mod enqueue;
 mod events;
+mod images;
 mod memory;
 mod objects;
 mod programs;
@@ -93,6 +94,7 @@ unsafe extern "C" fn clInitLayer(
     }
     commands::install(&mut table);
     events::install(&mut table);
+    images::install(&mut table);
     memory::install(&mut table);
     objects::install(&mut table);
     programs::install(&mut table);

@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use opencl_sys::{
-    CL_KERNEL_ARG_TYPE_CONST, CL_KERNEL_ARG_TYPE_QUALIFIER, CL_SUCCESS, cl_bitfield, cl_int,
-    cl_uint,
+    CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_TYPE_CONST,
+    CL_KERNEL_ARG_TYPE_QUALIFIER, CL_SUCCESS, cl_bitfield, cl_int, cl_uint,
 };
 
 use super::{Raw, code, counted_on, create, pointer, release};
@@ -125,21 +125,22 @@ pub unsafe fn buffers_of(call: &str, kernel: Raw) -> Vec<(Raw, Access)> {
     let arguments = state().arguments.get(&kernel.into()).cloned().unwrap_or_default();
     let access = |index| {
         // opencl-sys declares this type with half its width.
-        let mut qualifier: cl_bitfield = 0;
-        let (size, value) = (size_of_val(&qualifier), (&raw mut qualifier).cast());
-        let code = driver!(clGetKernelArgInfo(
-            kernel,
-            index,
-            CL_KERNEL_ARG_TYPE_QUALIFIER,
-            size,
-            value,
-            ptr::null_mut()
-        ));
-        if code == CL_SUCCESS && qualifier & cl_bitfield::from(CL_KERNEL_ARG_TYPE_CONST) == 0 {
-            Access::Write
-        } else {
+        let qualifiers = argument_info::<cl_bitfield>(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
+        let is_const = |bits| bits & cl_bitfield::from(CL_KERNEL_ARG_TYPE_CONST) != 0;
+        let image_access = argument_info(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
+        if qualifiers.is_none_or(is_const) || image_access == Some(CL_KERNEL_ARG_ACCESS_READ_ONLY) {
             Access::Read
+        } else {
+            Access::Write
         }
     };
     arguments.into_iter().map(|(index, buffer)| (buffer.raw(), access(index))).collect()
+}
+
+/// `T` is the type of the answer to `name`.
+unsafe fn argument_info<T: Default>(kernel: Raw, index: cl_uint, name: cl_uint) -> Option<T> {
+    let mut answer = T::default();
+    let (size, value) = (size_of::<T>(), (&raw mut answer).cast());
+    let code = driver!(clGetKernelArgInfo(kernel, index, name, size, value, ptr::null_mut()));
+    (code == CL_SUCCESS).then_some(answer)
 }

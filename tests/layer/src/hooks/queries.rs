@@ -1,11 +1,13 @@
 //! Queries, and the switches that change their answers.
 
 use opencl_sys::{
-    CL_DEVICE_NOT_FOUND, CL_DEVICE_SVM_CAPABILITIES, CL_OUT_OF_HOST_MEMORY,
-    cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
+    CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_NOT_FOUND,
+    CL_DEVICE_SVM_CAPABILITIES, CL_FALSE, CL_OUT_OF_HOST_MEMORY, cl_device_svm_capabilities,
+    cl_device_type, cl_int, cl_uint,
 };
 
 use super::{Raw, Status, code, counted, counted_on, status, store};
+use crate::SMALL_MEMORY;
 use crate::ledger::Kind;
 use crate::switches::SWITCHES;
 
@@ -115,8 +117,15 @@ unsafe extern "C" fn clGetDeviceInfo(
 ) -> cl_int {
     code(counted("clGetDeviceInfo", || {
         status(driver!(clGetDeviceInfo(device, name, size, value, size_out)))?;
-        if name == CL_DEVICE_SVM_CAPABILITIES && SWITCHES.no_svm {
-            store::<cl_device_svm_capabilities>(value.cast(), 0);
+        match name {
+            CL_DEVICE_SVM_CAPABILITIES if SWITCHES.no_svm => {
+                store::<cl_device_svm_capabilities>(value.cast(), 0);
+            }
+            CL_DEVICE_IMAGE_SUPPORT if SWITCHES.no_images => store(value.cast(), CL_FALSE),
+            CL_DEVICE_GLOBAL_MEM_SIZE if SWITCHES.small_memory => {
+                store(value.cast(), SMALL_MEMORY as u64);
+            }
+            _ => {}
         }
         Ok(())
     }))
