@@ -41,6 +41,7 @@ pub use kinds::{
     SubTensorMut, Tensor,
 };
 pub use layout::{DataLayout, Padding, TensorInfo};
+pub use memory::MemoryUsage;
 pub use object::{ClObject, ClObjectMut, Handle, HandleMut};
 pub use scheduler::{Device, DeviceKind, Event, Scheduler, TransferPath};
 

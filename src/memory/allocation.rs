@@ -2,17 +2,26 @@
 
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
+use std::sync::Arc;
 
 use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
 
-use crate::element::{Element, MAX_ALIGNMENT};
+use super::quota::{Quota, Share};
+use crate::element::{Element, Lanes, MAX_ALIGNMENT};
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, DriverResult, MemHandle, Scheduler, TransferPath};
+use crate::scheduler::{Context, ContextHandle, DriverResult, MemHandle, TransferPath};
 
 /// What OpenCL promises for a buffer that the driver allocates: the size of `long16`.
 const DRIVER_ALIGNMENT: usize = 128;
+
+/// PoCL searches all of a context's SVM to make or free a buffer. So only this many allocations
+/// under `LARGE_SVM` bytes are SVM, and later ones are mapped by the driver, which is slower.
+const MAX_SMALL_SVM: usize = 1024;
+
+/// Zeroing this many bytes takes longer than that search, and few such allocations fit in memory.
+const LARGE_SVM: usize = 1 << 20;
 
 /// An address in host memory whose owner says who may use it.
 #[derive(Clone, Copy, Debug)]
@@ -40,24 +49,36 @@ impl HostPointer {
 /// Fine-grained SVM, freed on drop.
 struct Svm {
     pointer: HostPointer,
-    /// Keeps the context alive.
-    scheduler: Scheduler,
+    /// Not a `Scheduler`: the context's pool may hold this, and would keep the context for ever.
+    context: Arc<ContextHandle>,
+    _share_of_limit: Share,
 }
 
 impl Drop for Svm {
     fn drop(&mut self) {
         // SAFETY: the pointer is this context's, our `cl_mem` over it has been released, and
-        // `Buffer`'s drop has waited for the commands that used it. Other code that retained the
+        // `Spare`'s drop has waited for the commands that used it. Other code that retained the
         // `cl_mem` may not use it past its owner: see `cl_buffer` and `from_cl_buffer`.
-        let _ = unsafe { cl::svm_free(self.scheduler.context().raw(), self.pointer.get().cast()) };
+        let _ = unsafe { cl::svm_free(self.context.get(), self.pointer.get().cast()) };
     }
+}
+
+/// Where a buffer's memory came from.
+enum Origin {
+    Driver,
+    Svm(Svm),
+    /// A vector, which the buffer's destructor callback frees.
+    Adopted,
+    /// Other code made the buffer.
+    Foreign,
 }
 
 /// The memory of a buffer that is not empty.
 pub(super) struct Allocation {
-    /// Declared before `svm`, which must outlive it (SVM Sharing Granularity).
+    /// Declared before `origin`, since SVM must outlive it (SVM Sharing Granularity).
     mem: MemHandle,
-    svm: Option<Svm>,
+    origin: Origin,
+    capacity: usize,
     alignment: usize,
 }
 
@@ -103,39 +124,47 @@ impl Context {
 }
 
 impl Allocation {
-    /// `size` bytes with unspecified contents.
-    pub(super) fn new(scheduler: &Scheduler, size: usize) -> Result<Self> {
-        let context = scheduler.context();
-        context.check_size(size)?;
+    /// `size` bytes with unspecified contents. `small_svm` counts the context's small SVM.
+    pub(super) fn new(context: &Context, size: usize, small_svm: &Quota) -> Result<Self> {
+        let new = |mem, origin| Self { mem, origin, capacity: size, alignment: DRIVER_ALIGNMENT };
         let shared = context.maps_without_copying();
-        if !(shared && context.device().has_fine_grained_svm()) {
+        let svm_share = (shared && context.device().has_fine_grained_svm())
+            .then(|| small_svm.reserve(usize::from(size < LARGE_SVM), MAX_SMALL_SVM));
+        let Some(share) = svm_share.flatten() else {
             let flags = if shared { cl::CL_MEM_ALLOC_HOST_PTR } else { 0 };
-            let mem = context.create_buffer(flags, size)?;
-            return Ok(Self { mem, svm: None, alignment: DRIVER_ALIGNMENT });
-        }
+            return Ok(new(context.create_buffer(flags, size)?, Origin::Driver));
+        };
         let flags = CL_MEM_READ_WRITE | cl::CL_MEM_SVM_FINE_GRAIN_BUFFER;
         // SAFETY: the device reports fine-grained buffers, and the alignment is a valid one.
         let raw = unsafe { cl::svm_alloc(context.raw(), flags, size, DRIVER_ALIGNMENT as u32) };
         // The call has no error code: it fails by returning null.
         let pointer = raw.ok().and_then(HostPointer::new);
         let pointer = pointer.ok_or(opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE);
-        let svm = Svm { pointer: pointer.called("clSVMAlloc")?, scheduler: scheduler.clone() };
+        let svm = Svm {
+            pointer: pointer.called("clSVMAlloc")?,
+            context: context.handle().clone(),
+            _share_of_limit: share,
+        };
         // SAFETY: a buffer over a whole SVM allocation shares its storage (Creating Buffer
         // Objects), and `svm` outlives the buffer.
         let mem = unsafe {
             context.create_buffer_at(cl::CL_MEM_USE_HOST_PTR, size, svm.pointer.get().cast())
         }?;
-        Ok(Self { mem, svm: Some(svm), alignment: DRIVER_ALIGNMENT })
+        Ok(new(mem, Origin::Svm(svm)))
     }
 
     /// Whether [`adopt`](Self::adopt) can take these elements.
-    pub(super) fn can_adopt<T>(context: &Context, elements: &[T]) -> bool {
+    pub(super) fn can_adopt<T: Element>(context: &Context, elements: &[T]) -> bool {
+        // OpenCL C aligns a vector to its size, which for a `float8` is more than `malloc` gives.
+        let is_vector = Lanes::of(T::C_TYPE).is_some_and(Lanes::is_vector);
+        let alignment = if is_vector { size_of::<T>().max(MAX_ALIGNMENT) } else { MAX_ALIGNMENT };
         context.maps_without_copying()
             && !elements.is_empty()
-            && elements.as_ptr().addr().is_multiple_of(MAX_ALIGNMENT)
+            && elements.as_ptr().addr().is_multiple_of(alignment)
     }
 
-    /// A buffer whose storage is `elements`. They are freed when the driver has done with them.
+    /// A buffer whose storage is `elements`. They are freed once it has been released, which must
+    /// not happen before its commands have ended.
     pub(super) fn adopt<T: Element>(context: &Context, mut elements: Vec<T>) -> Result<Self> {
         extern "C" fn free<T>(_: cl_mem, elements: *mut c_void) {
             // SAFETY: this is the box made below, and the driver calls once.
@@ -156,7 +185,12 @@ impl Allocation {
             free::<T>(ptr::null_mut(), elements);
             return Err(error);
         }
-        Ok(Self { mem, svm: None, alignment: alignment_of(host.addr()) })
+        Ok(Self {
+            mem,
+            origin: Origin::Adopted,
+            capacity: size,
+            alignment: alignment_of(host.addr()),
+        })
     }
 
     /// Retains another library's buffer, which must be of this context and hold `size` bytes.
@@ -197,7 +231,7 @@ impl Allocation {
         // SAFETY: the object is live, and the handle gets the reference that is made here.
         unsafe {
             cl::retain_mem_object(mem).called("clRetainMemObject")?;
-            Ok(Self { mem: MemHandle::new(mem), svm: None, alignment })
+            Ok(Self { mem: MemHandle::new(mem), origin: Origin::Foreign, capacity: 0, alignment })
         }
     }
 
@@ -207,7 +241,22 @@ impl Allocation {
 
     /// The memory itself, if the host may use it without a map.
     pub(super) fn svm(&self) -> Option<HostPointer> {
-        self.svm.as_ref().map(|svm| svm.pointer)
+        if let Origin::Svm(svm) = &self.origin { Some(svm.pointer) } else { None }
+    }
+
+    /// The bytes that it takes, which may be more than its owner uses. 0 if they are other code's.
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Whether dropping it frees host memory, even if a command is still using that.
+    pub(super) fn frees_host_memory(&self) -> bool {
+        matches!(self.origin, Origin::Svm(_) | Origin::Adopted)
+    }
+
+    /// Whether it is as good as a new one for any object of its size.
+    pub(super) fn is_recyclable(&self) -> bool {
+        matches!(self.origin, Origin::Driver | Origin::Svm(_))
     }
 
     /// A power of two that the address of the first byte is a multiple of, on the device.

@@ -2,11 +2,12 @@
 
 use std::ptr;
 
+use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
 use opencl3::types::{cl_command_queue, cl_event};
 use smallvec::SmallVec;
 
 use super::record::{Access, Claim};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scheduler::{Command, Context, Scheduler};
 
 /// The commands of one operation. While it exists, the buffers that it may use are locked, have
@@ -31,10 +32,18 @@ impl<'a> Batch<'a> {
     pub(crate) unsafe fn enqueue(
         &mut self,
         call: &'static str,
-        enqueue: impl FnOnce(cl_command_queue) -> Result<cl_event, i32>,
+        mut enqueue: impl FnMut(cl_command_queue) -> Result<cl_event, i32>,
     ) -> Result<Command> {
         // SAFETY: the caller's contract.
-        let command = unsafe { self.scheduler.enqueue(call, enqueue) }?;
+        let mut attempt = || unsafe { self.scheduler.enqueue(call, &mut enqueue) };
+        let command = match attempt() {
+            // A driver may put off a buffer's allocation until its first command.
+            Err(Error::Driver {
+                code: CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES,
+                ..
+            }) if self.context().pool().empty() => attempt(),
+            outcome => outcome,
+        }?;
         Ok(self.last.insert(command).clone())
     }
 
@@ -54,13 +63,16 @@ pub(crate) fn submit<R>(
     // Every thread locks in the same order, and each buffer once.
     accesses.sort_unstable_by_key(|access| ptr::from_ref(access.buffer));
     let mut claims = SmallVec::<[Claim<'_>; 8]>::new();
-    for access in accesses {
+    for access in &*accesses {
         match claims.last_mut() {
-            Some(claim) if ptr::eq(claim.buffer, access.buffer) => claim.admit(access.usage)?,
+            Some(claim) if ptr::eq(claim.buffer, access.buffer) => claim.admit(*access)?,
             _ => claims.push(access.claim()?),
         }
     }
-    run(scheduler, &mut claims, operation)
+    let outcome = run(scheduler, &mut claims, operation)?;
+    // Each buffer was either zeroed when it was claimed, or has now been overwritten.
+    claims.iter_mut().for_each(|claim| claim.record.needs_zeroing = false);
+    Ok(outcome)
 }
 
 /// Like [`submit`], for buffers that are already claimed.

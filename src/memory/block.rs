@@ -1,7 +1,6 @@
 //! Host memory that staged transfers pass through.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{ptr, slice};
 
 use opencl3::command_queue::{enqueue_unmap_mem_object, finish};
@@ -10,7 +9,9 @@ use opencl3::memory::CL_MEM_ALLOC_HOST_PTR;
 
 use super::allocation::HostPointer;
 use super::commands::map_buffer;
-use super::zeroed_vec;
+use super::hazards::Mode;
+use super::host::zeroed_vec;
+use super::quota::Share;
 use crate::element::MAX_ALIGNMENT;
 use crate::error::Result;
 use crate::scheduler::{Command, Context, MemHandle, QueueHandle};
@@ -21,25 +22,13 @@ struct Aligned([u8; MAX_ALIGNMENT]);
 
 static_assertions::const_assert_eq!(align_of::<Aligned>(), MAX_ALIGNMENT);
 
-/// A share of the pool's limit, given up on drop.
-pub(super) struct Reservation {
-    pub(super) bytes: usize,
-    pub(super) total: Arc<AtomicUsize>,
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.total.fetch_sub(self.bytes, Ordering::Relaxed);
-    }
-}
-
 /// A buffer that stays mapped, and that no command uses but as host memory (Accessing Mapped
 /// Regions). Drivers pin such memory.
 struct Pinned {
     pointer: HostPointer,
     mem: Option<MemHandle>,
     queue: Arc<QueueHandle>,
-    _reservation: Reservation,
+    _share_of_limit: Share,
 }
 
 impl Drop for Pinned {
@@ -82,24 +71,20 @@ impl Block {
     }
 
     /// `None` if the driver cannot provide it, for whatever reason.
-    pub(super) fn pinned(
-        context: &Context,
-        queue: Arc<QueueHandle>,
-        reservation: Reservation,
-    ) -> Option<Self> {
-        let capacity = reservation.bytes;
+    pub(super) fn pinned(context: &Context, queue: Arc<QueueHandle>, share: Share) -> Option<Self> {
+        let capacity = share.amount();
         context.check_size(capacity).ok()?;
         let mem = context.create_buffer(CL_MEM_ALLOC_HOST_PTR, capacity).ok()?;
         let mut raw = ptr::null_mut();
         // SAFETY: the queue is of this context, and the event is released once.
         let mapped = unsafe {
-            let event = map_buffer(queue.get(), &mem, true, 0, capacity, &mut raw).ok()?;
+            let event = map_buffer(queue.get(), &mem, Mode::Write, 0, capacity, &mut raw).ok()?;
             let mapped = wait_for_events(&[event]);
             let _ = release_event(event);
             mapped
         };
         let pointer = HostPointer::new(raw)?;
-        let pinned = Pinned { pointer, mem: Some(mem), queue, _reservation: reservation };
+        let pinned = Pinned { pointer, mem: Some(mem), queue, _share_of_limit: share };
         if mapped.is_err() || !raw.addr().is_multiple_of(MAX_ALIGNMENT) {
             return None;
         }

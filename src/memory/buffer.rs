@@ -1,13 +1,14 @@
 //! A buffer: its memory, its queue and its record.
 
-use std::ptr;
+use std::{mem, ptr};
 
 use opencl3::types::cl_mem;
 use parking_lot::Mutex;
 
 use super::allocation::{Allocation, HostPointer};
+use super::batch::submit;
+use super::pool::Spare;
 use super::record::{Access, Record};
-use super::submit;
 use crate::error::Result;
 use crate::scheduler::{Context, MemHandle, Scheduler};
 
@@ -67,13 +68,40 @@ impl Buffer {
         self.scheduler = scheduler.clone();
         Ok(())
     }
+
+    /// Closes the mappings of forgotten guards. False if the driver keeps one.
+    fn close_all_mappings(&self) -> bool {
+        let (mut claim, everything) = (self.lock(), Access::whole(self).usage);
+        claim.drop_prefetched();
+        // There is no later operation to try again, so a failed unmap gets its second try here.
+        claim.close_forgotten(everything).or_else(|_| claim.close_forgotten(everything)).is_ok()
+    }
+
+    /// Blocks until the work that other libraries put on the buffer's queue has ended. False if the
+    /// driver cannot say that it has.
+    fn wait_for_other_libraries(&self) -> bool {
+        opencl3::command_queue::finish(self.scheduler.cl_queue()).is_ok()
+            || self.scheduler.marker().is_ok_and(|marker| marker.wait_until_ended())
+    }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // A mapping does not keep a buffer alive, and SVM is freed without waiting for commands.
-        if !self.wind_up() {
-            std::mem::forget(self.allocation.take());
+        let is_unmapped = self.close_all_mappings();
+        let Some(allocation) = self.allocation.take() else { return };
+        let record = self.record.get_mut();
+        let (hazards, exposed) = (mem::take(&mut record.hazards), record.exposed);
+        let pool = self.context().pool();
+        if is_unmapped && !exposed && allocation.is_recyclable() && self.context().check().is_ok() {
+            return pool.keep(allocation, hazards);
+        }
+        pool.count_dropped(&allocation);
+        let may_be_in_others_use = exposed && allocation.frees_host_memory();
+        // A buffer may not be released while it is mapped.
+        if is_unmapped && (!may_be_in_others_use || self.wait_for_other_libraries()) {
+            drop(Spare::new(allocation, hazards));
+        } else {
+            mem::forget(allocation);
         }
     }
 }

@@ -11,6 +11,7 @@ use opencl3::types::{CL_NON_BLOCKING, cl_command_queue, cl_event};
 
 use super::allocation::HostPointer;
 use super::batch::Batch;
+use super::hazards::Mode;
 use super::rectangle::Rectangle;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
@@ -166,16 +167,14 @@ impl Batch<'_> {
     pub(super) fn map(
         &mut self,
         mem: &MemHandle,
-        writes: bool,
+        mode: Mode,
         offset: usize,
         len: usize,
     ) -> Result<(HostPointer, Command)> {
         let mut raw = ptr::null_mut();
         // SAFETY: `map_buffer` returns the new event of the map.
         let command = unsafe {
-            self.enqueue("clEnqueueMapBuffer", |q| {
-                map_buffer(q, mem, writes, offset, len, &mut raw)
-            })
+            self.enqueue("clEnqueueMapBuffer", |q| map_buffer(q, mem, mode, offset, len, &mut raw))
         }?;
         let reason = || Error::Unsupported {
             problem: SupportProblem::Driver,
@@ -204,13 +203,31 @@ impl Batch<'_> {
     /// # Safety
     /// Every argument is set and alive, no other thread is using `kernel`, and with these sizes
     /// it keeps to memory that the batch may use.
+    #[inline]
     pub(crate) unsafe fn launch(
         &mut self,
         kernel: &KernelHandle,
         global: &[usize],
         local: Option<&[usize]>,
     ) -> Result<Command> {
-        let (rank, local) = (global.len() as u32, local.map_or(null(), <[usize]>::as_ptr));
+        // SAFETY: the caller's contract.
+        unsafe { self.launch_from(kernel, None, global, local) }
+    }
+
+    /// Like [`launch`](Self::launch), with ids that start at `offset`, which is as long as `global`.
+    ///
+    /// # Safety
+    /// As for `launch`.
+    #[inline]
+    pub(crate) unsafe fn launch_from(
+        &mut self,
+        kernel: &KernelHandle,
+        offset: Option<&[usize]>,
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Result<Command> {
+        let rank = global.len() as u32;
+        let [offset, local] = [offset, local].map(|sizes| sizes.map_or(null(), <[usize]>::as_ptr));
         // SAFETY: the caller's contract.
         let launch = unsafe {
             self.enqueue("clEnqueueNDRangeKernel", |q| {
@@ -218,7 +235,7 @@ impl Batch<'_> {
                     q,
                     kernel.get(),
                     rank,
-                    null(),
+                    offset,
                     global.as_ptr(),
                     local,
                     0,
@@ -236,13 +253,13 @@ impl Batch<'_> {
 pub(super) unsafe fn map_buffer(
     queue: cl_command_queue,
     mem: &MemHandle,
-    writes: bool,
+    mode: Mode,
     offset: usize,
     len: usize,
     pointer: &mut *mut std::ffi::c_void,
 ) -> Result<cl_event, i32> {
     // Never `WRITE_INVALIDATE_REGION`: it would leave the bytes uninitialised.
-    let flags = if writes { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
+    let flags = if mode == Mode::Write { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
     // SAFETY: the handles are live, and the driver checks the range.
     unsafe {
         cl::enqueue_map_buffer(

@@ -2,8 +2,11 @@
 
 use std::ptr;
 
+use super::batch::submit;
+use super::hazards::Mode;
+use super::host;
 use super::rectangle::Rectangle;
-use super::{View, ViewMut, host, submit};
+use super::view::{View, ViewMut};
 use crate::error::{Result, check_same_shape};
 use crate::layout::Region;
 
@@ -20,11 +23,13 @@ impl ViewMut<'_> {
         }
         let same_context =
             source.buffer().scheduler().shares_context_with(target.buffer().scheduler());
-        if !same_context || (target.is_quicker_on_host(true) && source.is_quicker_on_host(false)) {
+        if !same_context
+            || (target.is_quicker_on_host(Mode::Write) && source.is_quicker_on_host(Mode::Read))
+        {
             return self.copy_through_host(source);
         }
 
-        let (target, writing) = self.into_access();
+        let (target, writing) = self.into_overwrite();
         let (source_buffer, target_buffer) = (source.buffer(), target.buffer());
         let (source_mem, target_mem) = (source_buffer.mem(), target_buffer.mem());
         submit(target_buffer.scheduler(), &mut [source.access(), writing], |batch| {

@@ -2,9 +2,12 @@
 
 use std::slice;
 
-use super::batch::Batch;
+use super::batch::{Batch, submit};
 use super::byte_kernel::WordRange;
-use super::{View, ViewMut, host, submit};
+use super::hazards::Mode;
+use super::host;
+use super::record::Claim;
+use super::view::{View, ViewMut};
 use crate::error::Result;
 use crate::layout::Region;
 use crate::scheduler::{DeviceKind, MemHandle};
@@ -28,16 +31,15 @@ const SHORTER_THAN_A_COMMAND: usize = 256 << 10;
 impl View<'_> {
     /// Whether the host can reach these bytes now, and be done before a command would be. A CPU
     /// driver gives a fill or a copy just one core, so several threads outrun that too.
-    pub(super) fn is_quicker_on_host(&self, writes: bool) -> bool {
+    pub(super) fn is_quicker_on_host(&self, mode: Mode) -> bool {
         let (buffer, len) = (self.buffer(), self.layout().num_bytes());
         let on_cpu = buffer.context().device().kind() == DeviceKind::Cpu;
         let pays = len <= SHORTER_THAN_A_COMMAND || (on_cpu && host::threads_for(len) > 1);
         if buffer.svm().is_none() || self.is_staged() || len == 0 || !pays {
             return false;
         }
-        let claim = buffer.lock(writes);
-        !claim.record.exposed
-            && claim.predecessors().all(|command| command.has_ended().unwrap_or(false))
+        let record = buffer.record.lock();
+        !record.exposed && record.hazards.have_ended(mode)
     }
 
     /// A kernel fills 2.5 times faster than NVIDIA's own command, and uses every core of a CPU.
@@ -54,13 +56,13 @@ impl ViewMut<'_> {
     pub(crate) fn fill(self, element: &[u8]) -> Result<()> {
         let pattern = shortest_period(element);
         if let Some(range) = self.as_view().worth_a_kernel(pattern) {
-            let (view, access) = self.into_access();
+            let (view, access) = self.into_overwrite();
             return submit(view.buffer().scheduler(), &mut [access], |batch| {
                 // SAFETY: the range is an exclusive view's, and its buffer is claimed.
                 unsafe { batch.fill_words(view.buffer().mem(), &range) }.map(drop)
             });
         }
-        if !self.as_view().is_quicker_on_host(true) {
+        if !self.as_view().is_quicker_on_host(Mode::Write) {
             return self.fill_on_device(pattern);
         }
         let mut mapping = self.map_overwrite()?;
@@ -69,44 +71,58 @@ impl ViewMut<'_> {
         mapping.unmap()
     }
 
-    /// Zeroes all of a buffer that nothing has used. Unlike `fill`, it does not take the bytes
-    /// for initialised, and builds no program.
-    pub(super) fn zero_new_buffer(self) -> Result<()> {
-        let view = self.as_view();
-        match view.buffer().svm() {
-            Some(svm) => {
-                // SAFETY: this is the whole allocation, which no command or mapping has had.
-                host::zero(unsafe {
-                    slice::from_raw_parts_mut(svm.get().cast(), view.buffer().size())
-                })
-            }
-            None => self.fill_on_device(&[0]),
-        }
-    }
-
     fn fill_on_device(self, pattern: &[u8]) -> Result<()> {
         let region = self.layout().region().simplified();
         if region.is_empty() {
             return self.as_view().buffer().context().check();
         }
-        let (view, access) = self.into_access();
+        let (view, access) = self.into_overwrite();
         let (scheduler, mem) = (view.buffer().scheduler(), view.buffer().mem());
-        submit(scheduler, &mut [access], |batch| {
-            let width = pattern.len();
-            if region.is_contiguous()
-                && MAX_PATTERN.is_multiple_of(width)
-                && region.offset().is_multiple_of(width)
-                && region.offset() + region.len() <= FILL_REACH
-            {
-                return batch.fill_range(mem, &region, pattern);
-            }
-            // SAFETY: the region is an exclusive view's, and its buffer is claimed.
-            unsafe { batch.fill_by_kernel(mem, &region, pattern) }.map(drop)
-        })
+        // SAFETY: the region is an exclusive view's, and its buffer is claimed.
+        submit(scheduler, &mut [access], |batch| unsafe { batch.fill(mem, &region, pattern) })
+    }
+}
+
+impl Claim<'_> {
+    /// Zeroes a buffer that its owner has not used yet, for a claim that writes. Unlike `fill`, it
+    /// does not take the bytes for initialised, and builds no program below `FILL_REACH`.
+    #[cold]
+    pub(super) fn zero_buffer(&mut self) -> Result<()> {
+        let buffer = self.buffer;
+        if let Some(svm) = buffer.svm()
+            && self.record.hazards.have_ended(Mode::Write)
+        {
+            self.predecessors().try_for_each(|command| buffer.context().wait(command))?;
+            // SAFETY: the bytes are the buffer's. Its last owner's commands have been waited for,
+            // and this owner has had no command and no mapping.
+            return host::zero(unsafe {
+                slice::from_raw_parts_mut(svm.get().cast(), buffer.size())
+            });
+        }
+        let everything = Region::contiguous(0, buffer.size());
+        // SAFETY: the region is the buffer, which is claimed and holds nothing of its owner's yet.
+        self.run(|batch| unsafe { batch.fill(buffer.mem(), &everything, &[0]) })
     }
 }
 
 impl Batch<'_> {
+    /// Repeats `pattern` along each row of a simplified region that is not empty.
+    ///
+    /// # Safety
+    /// The region is within the buffer, and the batch may write it.
+    unsafe fn fill(&mut self, mem: &MemHandle, region: &Region, pattern: &[u8]) -> Result<()> {
+        let width = pattern.len();
+        if region.is_contiguous()
+            && MAX_PATTERN.is_multiple_of(width)
+            && region.offset().is_multiple_of(width)
+            && region.offset() + region.len() <= FILL_REACH
+        {
+            return self.fill_range(mem, region, pattern);
+        }
+        // SAFETY: the caller's contract.
+        unsafe { self.fill_by_kernel(mem, region, pattern) }.map(drop)
+    }
+
     /// Fills with the width of pattern that the device is fastest at. That differs by four times
     /// either way: a CPU driver turns single bytes into `memset` and loops over anything else,
     /// while a GPU wants whole words.

@@ -3,9 +3,11 @@
 use std::slice;
 
 use super::allocation::HostPointer;
-use super::batch::run;
-use super::record::{Access, Backing, Claim, MappingId};
-use super::{Buffer, View, ViewMut};
+use super::buffer::Buffer;
+use super::hazards::Mode;
+use super::open_mappings::{Backing, MappingId};
+use super::record::{Access, Changes, Claim};
+use super::view::{View, ViewMut};
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::layout::Region;
@@ -38,7 +40,6 @@ pub(crate) struct Mapping<'a> {
     /// The region's span once the mapping has been waited for, and until then 0.
     span: usize,
     awaited: Option<Command>,
-    writes: bool,
 }
 
 /// A mapping for reading and writing. On drop it queues what makes the writes reach the buffer.
@@ -74,20 +75,20 @@ impl<'a> ViewMut<'a> {
 
 impl Claim<'_> {
     /// One command after which the host may use SVM, or `None` if it may already.
-    fn host_turn(&mut self) -> Result<Option<Command>> {
+    fn last_command_before_host(&mut self) -> Result<Option<Command>> {
         let mut unconfirmed = self.predecessors().filter(|command| !command.is_confirmed());
         if let (first, None, false) = (unconfirmed.next(), unconfirmed.next(), self.record.exposed)
         {
             return Ok(first.cloned());
         }
         drop(unconfirmed);
-        run(self.buffer.scheduler(), slice::from_mut(self), |batch| batch.marker()).map(Some)
+        self.run(|batch| batch.marker()).map(Some)
     }
 }
 
 impl<'a> Mapping<'a> {
     fn open(view: &View<'a>, access: Access<'a>, contents: Contents) -> Result<Self> {
-        let Access { buffer, usage } = access;
+        let Access { buffer, usage, .. } = access;
         let region = view.layout().region();
         let mapping = |id, pointer, region: Region, awaited| Self {
             buffer,
@@ -96,7 +97,6 @@ impl<'a> Mapping<'a> {
             region,
             span: 0,
             awaited,
-            writes: usage.writes,
         };
         if region.is_empty() {
             buffer.context().check()?;
@@ -108,32 +108,33 @@ impl<'a> Mapping<'a> {
                 access.fetch(&region).map(|(claim, download)| (claim, download.block))?
             } else {
                 let context = buffer.context();
-                let block = context.pool().take(context, region.len(), None)?;
+                let block = context.staging_pool().take(context, region.len(), None)?;
                 (access.claim()?, block)
             };
             let (pointer, awaited) = (block.pointer(), block.last_use.clone());
-            let id = claim.open(usage, Backing::Staged(block, region));
+            let id = claim.record.mappings.open(usage, Backing::Staged(block, region));
             return Ok(mapping(Some(id), pointer, region.packed(), awaited));
         }
 
         let mut claim = access.claim()?;
         if let Some(svm) = buffer.svm() {
             // The host's writes queue no command that would outdate a part's prefetch.
-            if usage.writes {
+            if access.writes() {
                 claim.drop_prefetched();
             }
             let first = HostPointer::new(svm.get().wrapping_add(region.offset()).cast());
             let first = first.expect("an address within an allocation is not null");
-            return Ok(mapping(None, first, region.rebased(), claim.host_turn()?));
+            return Ok(mapping(None, first, region.rebased(), claim.last_command_before_host()?));
         }
 
         let mut queued = None;
-        let outcome = run(buffer.scheduler(), slice::from_mut(&mut claim), |batch| {
-            let mapped = batch.map(buffer.mem(), usage.writes, region.offset(), region.span())?;
+        let outcome = claim.run(|batch| {
+            let mapped = batch.map(buffer.mem(), usage.mode, region.offset(), region.span())?;
             Ok(queued.insert(mapped).clone())
         });
         // On record even if the flush failed, so that it is unmapped some day.
-        let id = queued.map(|(pointer, _)| claim.open(usage, Backing::Driver(pointer)));
+        let id =
+            queued.map(|(pointer, _)| claim.record.mappings.open(usage, Backing::Driver(pointer)));
         drop(claim);
         let (pointer, command) = outcome?;
         let mapping = mapping(id, pointer, region.rebased(), Some(command));
@@ -188,10 +189,11 @@ impl<'a> Mapping<'a> {
         on_error: impl FnOnce(&mut Claim<'_>, Error) -> Result<Option<Command>>,
     ) -> Result<Option<Command>> {
         let Some(id) = self.id.take() else { return Ok(None) };
-        let mut claim = self.buffer.lock(false);
+        let mut claim = self.buffer.lock();
         // A mapping that never became ready holds nothing of the user's.
-        let upload = self.writes && self.span > 0;
-        claim.close(id, upload).or_else(|error| on_error(&mut claim, error))
+        let was_written = id.usage.mode == Mode::Write && self.span > 0;
+        let changes = if was_written { Changes::Upload } else { Changes::Discard };
+        claim.close(id, changes).or_else(|error| on_error(&mut claim, error))
     }
 }
 

@@ -1,91 +1,55 @@
-//! What a buffer remembers: its latest commands and its mappings.
+//! What a buffer remembers, and an operation's lock on that.
+
+use std::{mem, slice};
 
 use parking_lot::MutexGuard;
-use smallvec::SmallVec;
 
-use super::Buffer;
 use super::allocation::HostPointer;
-use super::batch::run;
-use super::block::Block;
+use super::batch::{Batch, run};
+use super::buffer::Buffer;
+use super::hazards::{Hazards, Mode};
+use super::open_mappings::{Backing, MappingId, OpenMappings, Usage};
 use super::staged::Download;
 use crate::error::{Error, Result};
-use crate::layout::Region;
 use crate::scheduler::Command;
-
-/// How an operation or a mapping uses a buffer. Only views make one, so a borrow backs it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Usage {
-    pub(super) writes: bool,
-    /// For a descendant of a split, its first byte. Any other view borrows the whole buffer.
-    pub(super) part: Option<usize>,
-}
-
-impl Usage {
-    /// Whether the borrow checker would have refused the two together. Then, as one of them is
-    /// happening now, the other is a mapping whose guard was forgotten.
-    fn excludes(self, other: Self) -> bool {
-        match (self.part, other.part) {
-            // Parts that start at different bytes may be disjoint, so they get the benefit of
-            // the doubt. They are staged, and cost only their block until the split ends.
-            (Some(_), Some(_)) | (None, None) => {
-                self.part == other.part && (self.writes || other.writes)
-            }
-            // Splitting borrows the whole buffer exclusively.
-            _ => true,
-        }
-    }
-}
 
 /// One operation's use of one buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Access<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) usage: Usage,
+    /// If the operation succeeds, it has written every byte of the buffer and read none.
+    pub(super) overwrites_buffer: bool,
 }
 
 impl<'a> Access<'a> {
     /// For the buffer's owner, while it is borrowed exclusively.
     pub(super) fn whole(buffer: &'a Buffer) -> Self {
-        Self { buffer, usage: Usage { writes: true, part: None } }
+        Self { buffer, usage: Usage { part: None, mode: Mode::Write }, overwrites_buffer: false }
     }
 
+    #[inline]
     pub(crate) fn writes(&self) -> bool {
-        self.usage.writes
+        self.usage.mode == Mode::Write
     }
 
     /// Locks the record and readies the buffer for this access.
+    #[inline]
     pub(super) fn claim(self) -> Result<Claim<'a>> {
-        let mut claim = self.buffer.lock(false);
-        claim.admit(self.usage)?;
+        let mut claim = self.buffer.lock();
+        claim.admit(self)?;
         Ok(claim)
     }
 }
 
-/// What stands behind a mapping until it is closed.
-pub(super) enum Backing {
-    /// The driver mapped the buffer here.
-    Driver(HostPointer),
-    /// This block holds a packed copy of the region.
-    Staged(Block, Region),
-}
-
-struct OpenMapping {
-    id: MappingId,
-    usage: Usage,
-    backing: Backing,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct MappingId(u64);
-
 #[derive(Default)]
 pub(super) struct Record {
-    last_write: Option<Command>,
-    /// The latest read on each queue since `last_write`.
-    reads: SmallVec<[Command; 2]>,
+    pub(super) hazards: Hazards,
     /// The record owns these, not the guards, so that forgetting a guard loses nothing.
-    mappings: Vec<OpenMapping>,
-    last_id: MappingId,
+    pub(super) mappings: OpenMappings,
+    /// The buffer must read as zeros, but still holds what its memory held before. The first
+    /// access zeroes it, unless that overwrites it anyway.
+    pub(super) needs_zeroing: bool,
     /// What went wrong in a guard's drop, for the next operation to return.
     pub(super) deferred: Option<Error>,
     /// A download that no write has outdated.
@@ -98,126 +62,123 @@ pub(super) struct Record {
 pub(super) struct Claim<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) record: MutexGuard<'a, Record>,
-    /// Whether the operation is ordered as a write: after earlier reads, and before later ones.
-    pub(super) writes: bool,
+    /// How the operation is ordered with the buffer's other commands.
+    pub(super) mode: Mode,
 }
 
 impl Buffer {
-    pub(super) fn lock(&self, writes: bool) -> Claim<'_> {
-        Claim { buffer: self, record: self.record.lock(), writes }
-    }
-
-    /// Closes every mapping, and waits if host memory would be freed under a command.
-    /// False if the memory is not safe to release.
-    pub(super) fn wind_up(&mut self) -> bool {
-        let mut claim = self.lock(true);
-        claim.drop_prefetched();
-        let everything = Access::whole(self).usage;
-        // There is no later operation to try again, so a failed unmap gets its second try here.
-        if claim.reclaim(everything).or_else(|_| claim.reclaim(everything)).is_err() {
-            return false;
-        }
-        if self.svm().is_none() {
-            return true;
-        }
-        let scheduler = self.scheduler();
-        let foreign_work_ended = !claim.record.exposed
-            || opencl3::command_queue::finish(scheduler.cl_queue()).is_ok()
-            || scheduler.marker().is_ok_and(|marker| marker.wait_until_ended());
-        foreign_work_ended && claim.predecessors().all(Command::wait_until_ended)
+    /// Locks the record, as for a read, and readies nothing.
+    #[inline]
+    pub(super) fn lock(&self) -> Claim<'_> {
+        Claim { buffer: self, record: self.record.lock(), mode: Mode::Read }
     }
 }
 
 impl Claim<'_> {
-    /// Reports earlier failures, and closes the mappings that `usage` shows to be forgotten.
-    pub(super) fn admit(&mut self, usage: Usage) -> Result<()> {
+    /// Reports earlier failures, closes the mappings that `access` shows to be forgotten, and
+    /// zeroes a new buffer.
+    #[inline]
+    pub(super) fn admit(&mut self, access: Access<'_>) -> Result<()> {
         self.buffer.context().check()?;
-        if let Some(error) = self.record.deferred.clone() {
-            // The failure may be a sibling's, which must hear of it too: a part leaves it.
-            if usage.part.is_none() {
+        if let Some(error) = &self.record.deferred {
+            let error = error.clone();
+            // The lost write may have been to any part of a split. So the error stays for the other
+            // parts to report, until an operation on the whole buffer has reported it.
+            if access.usage.part.is_none() {
                 self.record.deferred = None;
             }
             return Err(error);
         }
-        self.reclaim(usage)?;
-        self.writes |= usage.writes;
+        self.close_forgotten(access.usage)?;
+        if self.record.needs_zeroing && !access.overwrites_buffer {
+            self.in_mode(Mode::Write, Self::zero_buffer)?;
+            self.record.needs_zeroing = false;
+        }
+        self.mode = self.mode.max(access.usage.mode);
         Ok(())
     }
 
-    fn reclaim(&mut self, usage: Usage) -> Result<()> {
-        while let Some(forgotten) =
-            self.record.mappings.iter().find(|open| usage.excludes(open.usage))
-        {
-            self.close(forgotten.id, false)?;
+    /// Closes the mappings that cannot live beside `usage`.
+    #[inline]
+    pub(super) fn close_forgotten(&mut self, usage: Usage) -> Result<()> {
+        while let Some(forgotten) = self.record.mappings.forgotten(usage) {
+            self.close(forgotten, Changes::Discard)?;
         }
         Ok(())
+    }
+
+    /// Takes a step that is ordered in its own way, whatever the operation around it does.
+    fn in_mode<R>(&mut self, mode: Mode, step: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = mem::replace(&mut self.mode, mode);
+        let outcome = step(self);
+        self.mode = outer;
+        outcome
+    }
+
+    /// Queues commands that use this buffer alone, on its own queue.
+    pub(super) fn run<R>(
+        &mut self,
+        operation: impl FnOnce(&mut Batch<'_>) -> Result<R>,
+    ) -> Result<R> {
+        run(self.buffer.scheduler(), slice::from_mut(self), operation)
     }
 
     /// The commands that this operation must follow.
+    #[inline]
     pub(super) fn predecessors(&self) -> impl Iterator<Item = &Command> {
-        let reads = if self.writes { &self.record.reads[..] } else { &[] };
-        self.record.last_write.iter().chain(reads)
+        self.record.hazards.before(self.mode)
     }
 
     /// Notes the last command of this operation, which followed its predecessors.
+    #[inline]
     pub(super) fn note(&mut self, command: &Command) {
-        if self.writes {
+        if self.mode == Mode::Write {
             self.drop_prefetched();
-            self.record.reads.clear();
-            self.record.last_write = Some(command.clone());
-        } else {
-            self.record
-                .reads
-                .retain(|read| !read.shares_queue_with(command) && !read.is_confirmed());
-            self.record.reads.push(command.clone());
         }
+        self.record.hazards.note(self.mode, command);
     }
 
+    #[inline]
     pub(super) fn drop_prefetched(&mut self) {
-        if let Some(download) = self.record.prefetched.take() {
-            self.buffer.context().pool().give_back(download.block);
+        if self.record.prefetched.is_some()
+            && let Some(download) = self.record.prefetched.take()
+        {
+            self.buffer.context().staging_pool().give_back(download.block);
         }
     }
 
-    pub(super) fn open(&mut self, usage: Usage, backing: Backing) -> MappingId {
-        self.record.last_id.0 += 1;
-        let id = self.record.last_id;
-        self.record.mappings.push(OpenMapping { id, usage, backing });
-        id
-    }
-
-    /// Ends a mapping, and returns the command that completes that, if one is needed. What was
-    /// written to a staged one is kept only with `upload`. A failed unmap stays on record.
-    pub(super) fn close(&mut self, id: MappingId, upload: bool) -> Result<Option<Command>> {
-        let position = self.record.mappings.iter().position(|open| open.id == id);
-        let position = position.expect("a mapping is reclaimed only once its guard is gone");
-        let OpenMapping { usage, backing, .. } = self.record.mappings.swap_remove(position);
-        let buffer = self.buffer;
-        let outer = std::mem::replace(&mut self.writes, usage.writes);
-        let closed = match backing {
-            Backing::Driver(pointer) => {
-                let mut queued = false;
-                let unmap = run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
-                    // SAFETY: the pointer is a mapping of this buffer that was on record until
-                    // now, and its guard is gone.
-                    unsafe { batch.unmap(buffer.mem(), pointer) }.inspect(|_| queued = true)
-                });
-                if !queued {
-                    self.record.mappings.push(OpenMapping {
-                        id,
-                        usage,
-                        backing: Backing::Driver(pointer),
-                    });
-                }
-                unmap.map(Some)
+    /// Ends a mapping, and returns the command that completes that, if one is needed.
+    pub(super) fn close(&mut self, id: MappingId, changes: Changes) -> Result<Option<Command>> {
+        let backing = self.record.mappings.remove(id);
+        self.in_mode(id.usage.mode, |claim| match (backing, changes) {
+            (Backing::Driver(pointer), _) => claim.unmap(id, pointer).map(Some),
+            (Backing::Staged(block, region), Changes::Upload) => {
+                claim.upload(block, &region).map(Some)
             }
-            Backing::Staged(block, region) if upload => self.upload(block, &region).map(Some),
-            Backing::Staged(block, _) => {
-                buffer.context().pool().give_back(block);
+            (Backing::Staged(block, _), Changes::Discard) => {
+                claim.buffer.context().staging_pool().give_back(block);
                 Ok(None)
             }
-        };
-        self.writes = outer;
-        closed
+        })
     }
+
+    /// An unmap that the driver refuses goes back on record, to be tried again.
+    fn unmap(&mut self, id: MappingId, pointer: HostPointer) -> Result<Command> {
+        let (mem, mut queued) = (self.buffer.mem(), false);
+        // SAFETY: the pointer is a mapping of this buffer that was on record until now, and its
+        // guard is gone.
+        let unmap =
+            self.run(|batch| unsafe { batch.unmap(mem, pointer) }.inspect(|_| queued = true));
+        if !queued {
+            self.record.mappings.restore(id, Backing::Driver(pointer));
+        }
+        unmap
+    }
+}
+
+/// What becomes of the bytes of a staged mapping when it is closed.
+#[derive(Clone, Copy)]
+pub(super) enum Changes {
+    Upload,
+    Discard,
 }

@@ -1,6 +1,7 @@
 //! Copies between a view and a dense slice.
 
-use super::{View, ViewMut, host};
+use super::host;
+use super::view::{View, ViewMut};
 use crate::error::Result;
 use crate::layout::Region;
 
@@ -30,7 +31,7 @@ impl View<'_> {
             target
                 .expect("the pieces add up")
                 .copy_from_slice(&block.bytes(context)?[..piece.len()]);
-            context.pool().give_back(block);
+            context.staging_pool().give_back(block);
             Ok(())
         })
     }
@@ -59,7 +60,7 @@ impl ViewMut<'_> {
         let context = view.buffer().context();
         let jobs = pieces(&region).map(|piece| (piece, source.split_off(..piece.len())));
         host::share(view.threads(), jobs, |(piece, source)| {
-            let mut block = context.pool().take(context, piece.len(), None)?;
+            let mut block = context.staging_pool().take(context, piece.len(), None)?;
             block.bytes(context)?[..piece.len()]
                 .copy_from_slice(source.expect("the pieces add up"));
             access.claim()?.upload(block, &piece).map(drop)

@@ -1,11 +1,13 @@
 //! The staged path: packed copies of a region, through blocks.
 
-use super::batch::{Batch, run};
+use super::batch::Batch;
 use super::block::Block;
+use super::buffer::Buffer;
 use super::commands::Direction;
+use super::hazards::Mode;
 use super::record::{Access, Claim};
 use super::rectangle::Rectangle;
-use super::{Buffer, View};
+use super::view::View;
 use crate::error::Result;
 use crate::layout::Region;
 use crate::scheduler::{Command, TransferPath};
@@ -63,20 +65,16 @@ impl Claim<'_> {
     /// Queues the upload of a packed region, and leaves the block to the pool.
     pub(super) fn upload(&mut self, mut block: Block, region: &Region) -> Result<Command> {
         let buffer = self.buffer;
-        let upload = run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
-            batch.stage(Direction::ToDevice, buffer, region, &mut block)
-        });
-        buffer.context().pool().give_back(block);
+        let upload = self.run(|batch| batch.stage(Direction::ToDevice, buffer, region, &mut block));
+        buffer.context().staging_pool().give_back(block);
         upload
     }
 
     /// Queues the download of a region into `block`. That is a read, whatever follows it.
     fn download(&mut self, mut block: Block, region: &Region) -> Result<Download> {
         let buffer = self.buffer;
-        self.writes = false;
-        run(buffer.scheduler(), std::slice::from_mut(self), |batch| {
-            batch.stage(Direction::ToHost, buffer, region, &mut block)
-        })?;
+        self.mode = Mode::Read;
+        self.run(|batch| batch.stage(Direction::ToHost, buffer, region, &mut block))?;
         Ok(Download { block, region: *region })
     }
 
@@ -96,7 +94,7 @@ impl<'a> Access<'a> {
         // Taking a block may pin one, which is too slow to do under the buffer's lock.
         drop(claim);
         let (context, scheduler) = (self.buffer.context(), self.buffer.scheduler());
-        let block = context.pool().take(context, region.len(), Some(scheduler))?;
+        let block = context.staging_pool().take(context, region.len(), Some(scheduler))?;
         let mut claim = self.claim()?;
         let download = claim.download(block, region)?;
         Ok((claim, download))

@@ -1,12 +1,15 @@
 //! The pinned blocks of one context. Pinning costs some 40 times a transfer, so they are kept.
 
 use std::convert::Infallible;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-use super::block::{Block, Reservation};
+use super::block::Block;
+use super::quota::Quota;
+use super::shelf::Shelf;
 use crate::error::Result;
 use crate::scheduler::{Context, QueueHandle, Scheduler};
 
@@ -16,26 +19,27 @@ const SMALLEST_BLOCK: usize = 4096;
 /// With this many blocks of one size busy, the host is ahead of the device and gains by waiting.
 const MAX_BUSY: usize = 4;
 
-pub(super) struct Pool {
-    /// Blocks that are not lent out, least recently used first. Commands may still be using them.
-    spare: Mutex<Vec<Block>>,
+/// How many blocks one search asks about, so that its cost does not grow with the pool.
+const MAX_CANDIDATES: usize = 32;
+
+pub(super) struct StagingPool {
+    /// The blocks that are not lent out. Commands may still be using them.
+    spare_pinned: SpareBlocks,
+    /// These are cheap to make, so they are kept only until their commands have ended.
+    spare_on_heap: SpareBlocks,
     /// Bytes in all pinned blocks, lent or spare.
-    pinned: Arc<AtomicUsize>,
+    pinned: Quota,
     limit: AtomicUsize,
     /// Blocks are mapped on a queue of their own, so that they wait for nobody's work.
     queue: Mutex<Option<Arc<QueueHandle>>>,
 }
 
 impl Context {
-    pub(super) fn pool(&self) -> Arc<Pool> {
+    pub(super) fn staging_pool(&self) -> Arc<StagingPool> {
         let Ok(pool) = self.attachment(|| {
-            let (spare, pinned, queue) = Default::default();
-            Ok::<_, Infallible>(Pool {
-                spare,
-                pinned,
-                queue,
-                limit: AtomicUsize::new(DEFAULT_LIMIT),
-            })
+            let (spare_pinned, spare_on_heap, pinned, queue) = Default::default();
+            let limit = AtomicUsize::new(DEFAULT_LIMIT);
+            Ok::<_, Infallible>(StagingPool { spare_pinned, spare_on_heap, pinned, limit, queue })
         });
         pool
     }
@@ -47,7 +51,43 @@ fn capacity_for(len: usize) -> usize {
     len.next_multiple_of(step)
 }
 
-impl Pool {
+#[derive(Default)]
+struct SpareBlocks(Mutex<Shelf<Block>>);
+
+impl SpareBlocks {
+    /// A block of one of `sizes` that `is_free`, or else the oldest if `enough_busy` are busy.
+    fn take(
+        &self,
+        sizes: RangeInclusive<usize>,
+        is_free: impl Fn(&Block) -> bool,
+        enough_busy: usize,
+    ) -> Option<Block> {
+        let mut shelf = self.0.lock();
+        let (slot, _) = {
+            let candidates = shelf.of_sizes(sizes).take(MAX_CANDIDATES);
+            candidates.clone().find(|(_, block)| is_free(block)).or_else(|| {
+                let oldest = candidates.clone().max_by_key(|(slot, _)| slot.age);
+                oldest.filter(|_| candidates.count() >= enough_busy)
+            })?
+        };
+        Some(shelf.take(slot))
+    }
+
+    /// Frees the oldest idle blocks, until `bytes` have been freed or none is found.
+    fn free_idle(&self, mut bytes: usize) {
+        while bytes > 0 {
+            let mut shelf = self.0.lock();
+            let idle = shelf.oldest_first().take(MAX_CANDIDATES).find(|(_, block)| block.is_idle());
+            let Some((slot, _)) = idle else { return };
+            let block = shelf.take(slot);
+            // Unpinning is slow, and must not hold the lock.
+            drop(shelf);
+            bytes = bytes.saturating_sub(block.capacity());
+        }
+    }
+}
+
+impl StagingPool {
     /// A block of at least `len` bytes. Its last use may be unfinished.
     ///
     /// A download on `queue` follows that queue's commands anyway, so to it their blocks are idle.
@@ -58,45 +98,36 @@ impl Pool {
         queue: Option<&Scheduler>,
     ) -> Result<Block> {
         let capacity = capacity_for(len);
-        let fits = |block: &Block| (len..=capacity.saturating_mul(2)).contains(&block.capacity());
-        let free = |block: &Block| {
+        let sizes = || len..=capacity.saturating_mul(2);
+        let is_free = |block: &Block| {
             block.last_use.as_ref().zip(queue).is_some_and(|(last, queue)| queue.has_queued(last))
                 || block.is_idle()
         };
-        let oldest_fit =
-            |spare: &mut Vec<Block>| spare.iter().position(fits).map(|at| spare.remove(at));
-
-        let mut spare = self.spare.lock();
-        if let Some(position) = spare.iter().rposition(|block| fits(block) && free(block)) {
-            return Ok(spare.remove(position));
+        if let Some(block) = self.spare_pinned.take(sizes(), is_free, MAX_BUSY) {
+            return Ok(block);
         }
-        if spare.iter().filter(|block| fits(block)).count() >= MAX_BUSY {
-            return Ok(oldest_fit(&mut spare).expect("several fit"));
-        }
-        drop(spare);
-
         self.trim(capacity);
-        let block = self.pin(context, capacity).or_else(|| oldest_fit(&mut self.spare.lock()));
-        block.map_or_else(|| Block::on_heap(len), Ok)
+        self.pin(context, capacity)
+            .or_else(|| self.spare_pinned.take(sizes(), is_free, 1))
+            .or_else(|| self.spare_on_heap.take(sizes(), is_free, 1))
+            .map_or_else(|| Block::on_heap(len), Ok)
     }
 
     pub(super) fn give_back(&self, block: Block) {
-        self.spare.lock().push(block);
+        let spare = if block.is_pinned() { &self.spare_pinned } else { &self.spare_on_heap };
+        spare.0.lock().put(block.capacity(), block);
         self.trim(0);
     }
 
     fn pin(&self, context: &Context, bytes: usize) -> Option<Block> {
-        let limit = self.limit.load(Ordering::Relaxed);
-        let grow = |pinned: usize| pinned.checked_add(bytes).filter(|total| *total <= limit);
-        self.pinned.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).ok()?;
-        let reservation = Reservation { bytes, total: self.pinned.clone() };
+        let share = self.pinned.reserve(bytes, self.limit.load(Ordering::Relaxed))?;
         let mut slot = self.queue.lock();
         let queue = match &*slot {
             Some(queue) => queue.clone(),
             None => slot.insert(Arc::new(context.create_queue().ok()?)).clone(),
         };
         drop(slot);
-        Block::pinned(context, queue, reservation)
+        Block::pinned(context, queue, share)
     }
 
     /// Frees idle blocks: all on the heap, and pinned ones until `room` more bytes would fit.
@@ -104,17 +135,8 @@ impl Pool {
         let limit = self.limit.load(Ordering::Relaxed);
         // A request that could never fit is no reason to empty the pool.
         let target = limit.checked_sub(room).unwrap_or(limit);
-        let mut excess = self.pinned.load(Ordering::Relaxed).saturating_sub(target);
-        let unwanted = |block: &mut Block| {
-            let go = (excess > 0 || !block.is_pinned()) && block.is_idle();
-            if go && block.is_pinned() {
-                excess = excess.saturating_sub(block.capacity());
-            }
-            go
-        };
-        // Collected first: unpinning is slow, and must not hold the lock.
-        let freed: Vec<Block> = self.spare.lock().extract_if(.., unwanted).collect();
-        drop(freed);
+        self.spare_pinned.free_idle(self.pinned.used().saturating_sub(target));
+        self.spare_on_heap.free_idle(usize::MAX);
     }
 }
 
@@ -135,13 +157,13 @@ impl Scheduler {
     /// # Ok::<(), cltensor::Error>(())
     /// ```
     pub fn set_pinned_limit(&self, bytes: usize) {
-        let pool = self.context().pool();
+        let pool = self.context().staging_pool();
         pool.limit.store(bytes, Ordering::Relaxed);
         pool.trim(0);
     }
 
     /// The pinned host memory that this context holds now, in use or spare.
     pub fn pinned_bytes(&self) -> usize {
-        self.context().pool().pinned.load(Ordering::Relaxed)
+        self.context().staging_pool().pinned.used()
     }
 }

@@ -1,22 +1,15 @@
-//! Owned and borrowed access to a buffer. The rest of `memory` trusts these three types.
+//! Borrowed access to a buffer. The rest of `memory` trusts these two types.
 
 use opencl3::types::cl_mem;
 
-use super::Buffer;
-use super::allocation::Allocation;
-use super::batch::run;
-use super::record::{Access, Usage};
-use crate::element::{Element, ElementType, QuantizationInfo};
+use super::buffer::Buffer;
+use super::hazards::Mode;
+use super::open_mappings::Usage;
+use super::record::Access;
+use crate::element::ElementType;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::layout::{Axes, Layout};
-use crate::scheduler::Scheduler;
-
-/// A buffer and the layout of its owner. All of its bytes are initialised.
-pub(crate) struct Storage {
-    buffer: Buffer,
-    layout: Layout,
-}
 
 /// The right to read some elements of a buffer for `'a`.
 ///
@@ -34,104 +27,6 @@ pub(crate) struct View<'a> {
 /// The right to write them: a view whose invariants exclude readers as well as writers.
 pub(crate) struct ViewMut<'a>(View<'a>);
 
-impl Storage {
-    /// The caller writes every byte before anything else sees the buffer.
-    fn uninitialised(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
-        scheduler.context().check()?;
-        let size = layout.buffer_size();
-        let allocation = (size > 0).then(|| Allocation::new(scheduler, size)).transpose()?;
-        Ok(Self { buffer: Buffer::new(scheduler, allocation, size), layout })
-    }
-
-    pub(crate) fn zeroed(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
-        let mut storage = Self::uninitialised(scheduler, layout)?;
-        storage.all_bytes_mut().zero_new_buffer()?;
-        Ok(storage)
-    }
-
-    /// A buffer that holds `elements`, which are dense and row-major.
-    pub(crate) fn from_slice<T: Element>(
-        scheduler: &Scheduler,
-        layout: Layout,
-        elements: &[T],
-    ) -> Result<Self> {
-        layout.expect_elements(elements.len())?;
-        // An in-place map would show the host the new buffer's bytes, so they must be set first.
-        let staged = scheduler.transfer_path() == crate::TransferPath::Staged;
-        let make = if staged && layout.fills_buffer() { Self::uninitialised } else { Self::zeroed };
-        let mut storage = make(scheduler, layout)?;
-        storage.view_mut().write(bytemuck::cast_slice(elements))?;
-        Ok(storage)
-    }
-
-    /// Like `from_slice`, but takes the vector's memory as the buffer's where that saves the copy.
-    pub(crate) fn from_vec<T: Element>(
-        scheduler: &Scheduler,
-        layout: Layout,
-        elements: Vec<T>,
-    ) -> Result<Self> {
-        let size = layout.buffer_size();
-        layout.expect_elements(elements.len())?;
-        if size != size_of_val(&*elements) || !Allocation::can_adopt(scheduler.context(), &elements)
-        {
-            return Self::from_slice(scheduler, layout, &elements);
-        }
-        let allocation = Allocation::adopt(scheduler.context(), elements)?;
-        Ok(Self { buffer: Buffer::new(scheduler, Some(allocation), size), layout })
-    }
-
-    /// # Safety
-    /// As for `Tensor::from_cl_buffer`.
-    pub(crate) unsafe fn from_cl_mem(
-        scheduler: &Scheduler,
-        layout: Layout,
-        mem: cl_mem,
-    ) -> Result<Self> {
-        let size = layout.buffer_size();
-        // SAFETY: the caller vouches that the object is live.
-        let allocation = unsafe { Allocation::retain(scheduler.context(), mem, size) }?;
-        let mut buffer = Buffer::new(scheduler, Some(allocation), size);
-        buffer.record.get_mut().exposed = true;
-        Ok(Self { buffer, layout })
-    }
-
-    pub(crate) fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
-        self.buffer.set_scheduler(scheduler)
-    }
-
-    pub(crate) fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    pub(crate) fn reshape(&mut self, shape: Axes) -> Result<()> {
-        self.layout = self.layout.reshape_owner(shape)?;
-        Ok(())
-    }
-
-    pub(crate) fn set_quantization(&mut self, quantization: QuantizationInfo) -> Result<()> {
-        self.layout.set_quantization(quantization)
-    }
-
-    #[inline]
-    pub(crate) fn view(&self) -> View<'_> {
-        View { buffer: &self.buffer, layout: self.layout.clone(), is_part: false }
-    }
-
-    #[inline]
-    pub(crate) fn view_mut(&mut self) -> ViewMut<'_> {
-        ViewMut(self.view())
-    }
-
-    /// The whole buffer, padding included.
-    pub(crate) fn all_bytes(&self) -> View<'_> {
-        View { buffer: &self.buffer, layout: self.layout.all_bytes(), is_part: false }
-    }
-
-    pub(crate) fn all_bytes_mut(&mut self) -> ViewMut<'_> {
-        ViewMut(self.all_bytes())
-    }
-}
-
 /// A way to derive one layout from another without gaining a byte.
 #[derive(Clone, Copy)]
 pub(crate) enum Narrowing<'s> {
@@ -141,6 +36,12 @@ pub(crate) enum Narrowing<'s> {
 }
 
 impl<'a> View<'a> {
+    /// For the buffer's owner, whose borrow stands for the invariants.
+    #[inline]
+    pub(super) fn of_owner(buffer: &'a Buffer, layout: Layout) -> Self {
+        Self { buffer, layout, is_part: false }
+    }
+
     #[inline]
     pub(crate) fn buffer(&self) -> &'a Buffer {
         self.buffer
@@ -176,7 +77,8 @@ impl<'a> View<'a> {
             || if self.layout.num_elements() == 0 { usize::MAX } else { self.layout.offset() };
         Access {
             buffer: self.buffer,
-            usage: Usage { writes: false, part: self.is_part.then(first) },
+            usage: Usage { part: self.is_part.then(first), mode: Mode::Read },
+            overwrites_buffer: false,
         }
     }
 
@@ -190,8 +92,8 @@ impl<'a> View<'a> {
         }
         let mut claim = self.access().claim()?;
         if !claim.record.exposed {
-            claim.writes = true;
-            run(self.buffer.scheduler(), std::slice::from_mut(&mut claim), |batch| batch.marker())?;
+            claim.mode = Mode::Write;
+            claim.run(|batch| batch.marker())?;
             claim.record.exposed = true;
         }
         Ok(self.buffer.raw())
@@ -199,6 +101,12 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
+    /// For the buffer's owner, whose borrow stands for the invariants.
+    #[inline]
+    pub(super) fn of_owner(buffer: &'a mut Buffer, layout: Layout) -> Self {
+        Self(View::of_owner(buffer, layout))
+    }
+
     #[inline]
     pub(crate) fn as_view(&self) -> View<'_> {
         self.0.clone()
@@ -237,7 +145,16 @@ impl<'a> ViewMut<'a> {
     #[inline]
     pub(crate) fn into_access(self) -> (View<'a>, Access<'a>) {
         let mut access = self.0.access();
-        access.usage.writes = true;
+        access.usage.mode = Mode::Write;
         (self.0, access)
+    }
+
+    /// Like [`into_access`](Self::into_access), for a `submit` that writes every element and reads
+    /// none. That saves zeroing a recycled buffer first.
+    #[inline]
+    pub(crate) fn into_overwrite(self) -> (View<'a>, Access<'a>) {
+        let (view, access) = self.into_access();
+        let overwrites_buffer = !view.is_part && view.layout.fills_buffer();
+        (view, Access { overwrites_buffer, ..access })
     }
 }

@@ -87,6 +87,7 @@ struct Facts {
     max_work_group_size: usize,
     max_parameter_size: usize,
     max_constant_buffer_size: u64,
+    sub_buffer_alignment: usize,
     has_compiler: bool,
     has_64_bit_integers: bool,
     is_remote: bool,
@@ -132,6 +133,8 @@ impl Device {
             name: raw.name().called(INFO)?.trim().to_owned(),
             platform_name: platform.name().called("clGetPlatformInfo")?,
             driver_version: raw.driver_version().called(INFO)?.trim().to_owned(),
+            // The driver counts bits.
+            sub_buffer_alignment: raw.mem_base_addr_align().called(INFO)? as usize / 8,
             has_compiler: raw.compiler_available().called(INFO)?,
             max_constant_buffer_size: raw.max_constant_buffer_size().called(INFO)?,
             max_parameter_size: raw.max_parameter_size().called(INFO)?,
@@ -238,6 +241,11 @@ impl Device {
     /// The largest buffer that a kernel may take as `__constant`.
     pub(crate) fn max_constant_buffer_size(&self) -> u64 {
         self.0.max_constant_buffer_size
+    }
+
+    /// What a sub-buffer's origin must be a multiple of, in bytes.
+    pub(crate) fn sub_buffer_alignment(&self) -> usize {
+        self.0.sub_buffer_alignment
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {

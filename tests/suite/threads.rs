@@ -8,10 +8,8 @@ use cltensor::{
     Device, Kernel, Launch, Program, Result, Scheduler, SubTensorMut, Tensor, TransferPath,
 };
 use cltensor_layer::Isolated;
-use opencl3::command_queue::{
-    CL_QUEUE_CONTEXT, enqueue_barrier_with_wait_list, get_command_queue_info,
-};
-use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
+
+use crate::support::Gate;
 
 fn add_kernel() -> Result<Kernel> {
     let source = "__kernel void add(TENSOR2(uint, t), uint amount) {
@@ -131,15 +129,11 @@ fn a_block_waits_for_its_upload_before_another_queue_downloads_into_it() -> Resu
     let source = Tensor::from_slice_on(&held.new_queue()?, [64], &[9u8; 64])?;
     source.scheduler().finish()?;
 
-    let context = get_command_queue_info(held.cl_queue(), CL_QUEUE_CONTEXT).unwrap();
-    let gate = Event::new(create_user_event(isize::from(context) as *mut _).unwrap());
-    // SAFETY: the queue and the one event in the list are live.
-    let barrier = unsafe { enqueue_barrier_with_wait_list(held.cl_queue(), 1, &gate.get()) };
-    drop(Event::new(barrier.unwrap()));
+    let gate = Gate::shut(&held);
     thread::scope(|scope| {
         scope.spawn(|| {
             thread::sleep(Duration::from_millis(200));
-            set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+            drop(gate);
         });
         // That is as many busy blocks as the pool keeps, so the download must share one.
         targets.iter_mut().try_for_each(|target| target.copy_from_slice(&[1; 64]))?;

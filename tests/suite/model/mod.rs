@@ -68,7 +68,7 @@ fn large_staged() {
     check_large(TransferPath::Staged);
 }
 
-/// The threads share queues, kernels and the pool of blocks.
+/// The threads share queues, kernels, and the pools of blocks and of buffers.
 #[test]
 fn from_six_threads_at_once() {
     let rig = &Rig::new(Device::preferred().and_then(|d| d.transfer_path()).unwrap()).unwrap();

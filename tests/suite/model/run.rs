@@ -49,6 +49,9 @@ impl Rig {
             run.owner_step(&mut *owner, &at, step)?;
         }
         drop(owner);
+        // The pool may give this one the owner's buffer, while other queues are still reading that.
+        let heir = subject::create(&self.queues[1], form, Start::Zeros, &[])?;
+        assert_matches(&heir.to_bytes()?, &vec![0; size]);
         for (copy, expected) in run.copies {
             assert_matches(&copy.elements()?, &expected);
         }

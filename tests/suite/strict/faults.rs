@@ -3,7 +3,7 @@
 use cltensor::{Device, Error, Scheduler, TransferPath};
 use cltensor_layer::{Fault, Isolated, Layer};
 
-use super::workloads::{Trial, WORKLOADS, Workload};
+use super::workloads::{Keeps, Trial, WORKLOADS, Workload};
 
 /// Calls whose failure may cost nothing: a release has no remedy, a poll is only a shortcut, and a
 /// drop that cannot wait polls. The data must be right all the same.
@@ -18,13 +18,16 @@ const PINNING: [&str; 5] = [
     "clFinish",
 ];
 
+/// When one of these fails, the pool is emptied and the call is made again.
+const ALLOCATING: [&str; 2] = ["clCreateBuffer", "clSVMAlloc"];
+
 /// Runs every workload with `fault(0)`, `fault(1)` and so on, until one is not reached.
 fn sweep(path: TransferPath, switches: &str, fault: fn(usize) -> Fault) {
     // The cache hides a failed call by compiling, so it has a sweep of its own.
     Isolated::test().env("CLTENSOR_CACHE", "off").under_layer(switches).passes(|| {
         let device = Device::preferred().unwrap();
         let layer = Layer::connect();
-        for workload in &WORKLOADS {
+        for workload in WORKLOADS {
             let struck = |&index: &usize| strike(&layer, &device, path, workload, fault(index));
             let count = (0..).take_while(struck).count();
             assert!(count > 0, "no fault reached `{}`", workload.name);
@@ -44,8 +47,11 @@ fn strike(
     let before = layer.live_objects();
     let scheduler = Scheduler::with_transfer_path(device, path).unwrap();
     let mut trial = Trial::new(layer, scheduler);
-    if !workload.pins {
+    if workload.keeps != Keeps::PinnedBlocks {
         trial.scheduler.set_pinned_limit(0);
+    }
+    if workload.keeps != Keeps::Buffers {
+        trial.scheduler.set_pool_limit(0);
     }
     layer.arm(fault);
     let outcome = (workload.run)(&mut trial);
@@ -67,7 +73,8 @@ fn strike(
     }
 
     let is_dispensable = DISPENSABLE.iter().any(|prefix| call.starts_with(prefix))
-        || (workload.pins && PINNING.contains(&call));
+        || (workload.keeps == Keeps::PinnedBlocks && PINNING.contains(&call))
+        || (workload.keeps == Keeps::Buffers && ALLOCATING.contains(&call));
     assert!(!errors.is_empty() || is_dispensable || !struck_in_a_step, "not reported: {story}");
     for message in errors.iter().map(Error::to_string) {
         assert!(message.contains(call) && message.contains(" CL_"), "not named: {story}");

@@ -2,6 +2,8 @@
 //! except by `scripts/test-strict`.
 
 mod faults;
+mod pool;
+mod scheduler;
 #[cfg(feature = "vision")]
 mod vision;
 mod workloads;

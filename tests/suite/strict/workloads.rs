@@ -11,20 +11,41 @@ use cltensor_layer::Layer;
 
 pub struct Workload {
     pub name: &'static str,
-    /// Whether its blocks are pinned. Where they are not, no failure can be put down to pinning.
-    pub pins: bool,
+    pub keeps: Keeps,
     pub run: fn(&mut Trial<'_>) -> Result<()>,
 }
 
-pub const WORKLOADS: [Workload; 8] = [
-    Workload { name: "opening", pins: false, run: opening },
-    Workload { name: "creating", pins: false, run: creating },
-    Workload { name: "rows", pins: false, run: |trial| transfers(trial, [1, 0], [2, WIDTH]) },
-    Workload { name: "rectangles", pins: false, run: |trial| transfers(trial, [1, 2], [2, 3]) },
-    Workload { name: "pinned rows", pins: true, run: |trial| transfers(trial, [1, 0], [1, WIDTH]) },
-    Workload { name: "queues", pins: false, run: queues },
-    Workload { name: "byte kernel", pins: false, run: byte_kernel },
-    Workload { name: "launching", pins: false, run: launching },
+/// What the context may keep for later. Either pool works round some failures, which every other
+/// workload must report.
+#[derive(PartialEq)]
+pub enum Keeps {
+    Nothing,
+    PinnedBlocks,
+    Buffers,
+}
+
+pub const WORKLOADS: &[Workload] = &[
+    Workload { name: "opening", keeps: Keeps::Nothing, run: opening },
+    Workload { name: "creating", keeps: Keeps::Nothing, run: creating },
+    Workload {
+        name: "rows",
+        keeps: Keeps::Nothing,
+        run: |trial| transfers(trial, [1, 0], [2, WIDTH]),
+    },
+    Workload {
+        name: "rectangles",
+        keeps: Keeps::Nothing,
+        run: |trial| transfers(trial, [1, 2], [2, 3]),
+    },
+    Workload {
+        name: "pinned rows",
+        keeps: Keeps::PinnedBlocks,
+        run: |trial| transfers(trial, [1, 0], [1, WIDTH]),
+    },
+    Workload { name: "queues", keeps: Keeps::Nothing, run: queues },
+    Workload { name: "recycling", keeps: Keeps::Buffers, run: recycling },
+    Workload { name: "byte kernel", keeps: Keeps::Nothing, run: byte_kernel },
+    Workload { name: "launching", keeps: Keeps::Nothing, run: launching },
 ];
 
 const HEIGHT: usize = 4;
@@ -171,6 +192,17 @@ fn queues(trial: &mut Trial<'_>) -> Result<()> {
         })?;
     }
     trial.step(|_| second.finish())
+}
+
+/// A buffer passes from owner to owner and from queue to queue, with its last write still queued.
+fn recycling(trial: &mut Trial<'_>) -> Result<()> {
+    let queues = [trial.scheduler.clone(), trial.step(Scheduler::new_queue)?];
+    for (len, queue) in [8, 6, 20, 8].into_iter().zip(queues.iter().cycle()) {
+        let mut tensor = trial.step(|_| Tensor::<u8, 1>::new_on(queue, [len]))?;
+        assert_eq!(trial.step(|_| tensor.to_vec())?, vec![0; len]);
+        trial.step(|_| tensor.split_at_mut(0, len)?.0.copy_from_slice(&vec![9; len]))?;
+    }
+    trial.step(Scheduler::finish)
 }
 
 /// No rectangle or pattern describes this window.

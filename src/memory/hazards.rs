@@ -1,0 +1,55 @@
+//! The queued commands that the next use of some memory must follow.
+//!
+//! They belong to the memory and not to its owner, so they go with it into the pool.
+
+use smallvec::SmallVec;
+
+use crate::scheduler::Command;
+
+/// How an operation or a mapping uses memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mode {
+    /// It follows the last write.
+    Read,
+    /// It follows the last write and every read since.
+    Write,
+}
+
+#[derive(Default)]
+pub(super) struct Hazards {
+    last_write: Option<Command>,
+    /// The latest read on each queue since `last_write`.
+    reads: SmallVec<[Command; 2]>,
+}
+
+impl Hazards {
+    /// The commands that a use in `mode` must follow.
+    #[inline]
+    pub(super) fn before(&self, mode: Mode) -> impl Iterator<Item = &Command> {
+        let reads = if mode == Mode::Write { &self.reads[..] } else { &[] };
+        self.last_write.iter().chain(reads)
+    }
+
+    /// Notes a command that followed those [`before`](Self::before) it.
+    #[inline]
+    pub(super) fn note(&mut self, mode: Mode, command: &Command) {
+        if mode == Mode::Write {
+            self.reads.clear();
+            self.last_write = Some(command.clone());
+        } else {
+            self.reads.retain(|read| !read.shares_queue_with(command) && !read.is_confirmed());
+            self.reads.push(command.clone());
+        }
+    }
+
+    /// Whether a use in `mode` would have nothing to wait for, as far as the driver can say.
+    pub(super) fn have_ended(&self, mode: Mode) -> bool {
+        self.before(mode).all(|command| command.has_ended().unwrap_or(false))
+    }
+
+    /// Blocks until no command uses the memory. False if the driver cannot say that none does.
+    #[must_use]
+    pub(super) fn wait_until_ended(&self) -> bool {
+        self.before(Mode::Write).all(Command::wait_until_ended)
+    }
+}

@@ -1,0 +1,266 @@
+//! The buffers that a context keeps for its next objects, and the count of its memory.
+
+use std::convert::Infallible;
+use std::mem;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::allocation::Allocation;
+use super::hazards::{Hazards, Mode};
+use super::quota::Quota;
+use super::shelf::Shelf;
+use crate::error::{Error, Result};
+use crate::scheduler::{Context, Scheduler};
+
+/// By default the pool keeps the device's memory divided by this.
+const DEFAULT_LIMIT_DIVISOR: u64 = 8;
+
+/// A tiny buffer costs a driver far more than its bytes, so their number is limited too.
+const MAX_SPARE_BUFFERS: usize = 4096;
+
+/// How many spare buffers of the right size are asked whether they would hold up the new owner.
+const MAX_CANDIDATES: usize = 8;
+
+/// The memory of one context's objects, as [`Scheduler::memory`] reports it.
+///
+/// Bytes are those of whole buffers, and a recycled buffer may be up to twice as large as its
+/// object. Other libraries' buffers and [pinned host memory](Scheduler::pinned_bytes) are left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUsage {
+    /// The bytes of live objects.
+    pub in_use: usize,
+    /// The bytes of dropped objects that are kept for new ones.
+    pub pooled: usize,
+    /// The most that `in_use` has been.
+    pub peak: usize,
+    /// How many buffers have ever been made. An object that the pool serves adds none.
+    pub allocations: usize,
+}
+
+/// Memory whose owner is gone, with the commands that may still be using it. It is not mapped.
+pub(super) struct Spare {
+    /// `None` once it has a new owner.
+    allocation: Option<Allocation>,
+    hazards: Hazards,
+}
+
+impl Spare {
+    pub(super) fn new(allocation: Allocation, hazards: Hazards) -> Self {
+        Self { allocation: Some(allocation), hazards }
+    }
+
+    fn into_parts(mut self) -> (Allocation, Hazards) {
+        (self.allocation.take().expect("it has no owner yet"), mem::take(&mut self.hazards))
+    }
+
+    /// Whether work on `scheduler` could use it without waiting for another queue.
+    fn is_free_for(&self, scheduler: &Scheduler) -> bool {
+        let mut commands = self.hazards.before(Mode::Write);
+        commands
+            .all(|command| scheduler.has_queued(command) || command.has_ended().unwrap_or(false))
+    }
+}
+
+impl Drop for Spare {
+    fn drop(&mut self) {
+        // Queued commands keep the driver's memory alive, but not the host's: `clSVMFree` waits for
+        // nothing, and Rusticl 22.3 runs a destructor callback as soon as the buffer is released.
+        let must_wait = self.allocation.as_ref().is_some_and(Allocation::frees_host_memory);
+        if must_wait && !self.hazards.wait_until_ended() {
+            mem::forget(self.allocation.take());
+        }
+    }
+}
+
+pub(super) struct Pool {
+    state: Mutex<State>,
+    /// The small allocations of shared virtual memory, in use or spare.
+    small_svm: Quota,
+    device_memory: usize,
+}
+
+struct State {
+    spare: Shelf<Spare>,
+    limit: usize,
+    in_use: usize,
+    peak: usize,
+    allocations: usize,
+}
+
+impl State {
+    fn count_in_use(&mut self, allocation: &Allocation) {
+        self.in_use += allocation.capacity();
+        self.peak = self.peak.max(self.in_use);
+    }
+}
+
+impl Context {
+    pub(super) fn pool(&self) -> Arc<Pool> {
+        let Ok(pool) = self.attachment(|| {
+            let bytes = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
+            let memory = self.device().global_memory_size();
+            let limit = bytes(memory / DEFAULT_LIMIT_DIVISOR);
+            let state =
+                State { spare: Shelf::default(), limit, in_use: 0, peak: 0, allocations: 0 };
+            Ok::<_, Infallible>(Pool {
+                state: Mutex::new(state),
+                small_svm: Quota::default(),
+                device_memory: bytes(memory),
+            })
+        });
+        pool
+    }
+}
+
+impl Pool {
+    /// A spare buffer for an object of `size` bytes on `scheduler`, and its last commands.
+    pub(super) fn recycle(
+        &self,
+        scheduler: &Scheduler,
+        size: usize,
+    ) -> Option<(Allocation, Hazards)> {
+        // A kernel that may take the object as `__constant` must be able to take its buffer.
+        let constant_limit = scheduler.device().max_constant_buffer_size();
+        let largest = match usize::try_from(constant_limit) {
+            Ok(limit) if size <= limit => size.saturating_mul(2).min(limit),
+            _ => size.saturating_mul(2),
+        };
+        let mut state = self.state.lock();
+        let slot = {
+            let mut candidates = state.spare.of_sizes(size..=largest).take(MAX_CANDIDATES);
+            let free = candidates.clone().find(|(_, spare)| spare.is_free_for(scheduler));
+            free.or_else(|| candidates.next())?.0
+        };
+        let (allocation, hazards) = state.spare.take(slot).into_parts();
+        state.count_in_use(&allocation);
+        Some((allocation, hazards))
+    }
+
+    /// A new buffer of `size` bytes, with unspecified contents.
+    pub(super) fn allocate(&self, context: &Context, size: usize) -> Result<Allocation> {
+        self.allocate_with(size, || Allocation::new(context, size, &self.small_svm))
+    }
+
+    /// Has `allocate` make new memory of `size` bytes, after making room for it.
+    pub(super) fn allocate_with(
+        &self,
+        size: usize,
+        allocate: impl Fn() -> Result<Allocation>,
+    ) -> Result<Allocation> {
+        // Drivers allocate lazily, and would refuse only at some later command.
+        let state = self.state.lock();
+        let room = self.device_memory.saturating_sub(state.in_use).saturating_sub(size);
+        Self::shrink(state, room);
+        let allocation = match allocate() {
+            Err(Error::Driver { .. }) if self.empty() => allocate(),
+            outcome => outcome,
+        };
+        allocation.inspect(|allocation| self.count_new(allocation))
+    }
+
+    pub(super) fn count_new(&self, allocation: &Allocation) {
+        let mut state = self.state.lock();
+        state.allocations += 1;
+        state.count_in_use(allocation);
+    }
+
+    /// Counts memory as no longer in use, for an owner that will free or leak it.
+    pub(super) fn count_dropped(&self, allocation: &Allocation) {
+        self.state.lock().in_use -= allocation.capacity();
+    }
+
+    /// Takes memory from its owner, and keeps it if the limit allows.
+    pub(super) fn keep(&self, allocation: Allocation, hazards: Hazards) {
+        let (size, spare) = (allocation.capacity(), Spare::new(allocation, hazards));
+        let mut state = self.state.lock();
+        state.in_use -= size;
+        let limit = state.limit;
+        // One that could never fit is no reason to empty the pool.
+        if size > limit {
+            drop(state);
+            return drop(spare);
+        }
+        state.spare.put(size, spare);
+        Self::shrink(state, limit);
+    }
+
+    /// Frees every spare buffer, and returns whether there was one.
+    pub(super) fn empty(&self) -> bool {
+        Self::shrink(self.state.lock(), 0) > 0
+    }
+
+    /// Frees the oldest spare buffers until `bytes` are left at most, and returns how many.
+    fn shrink(mut state: MutexGuard<'_, State>, bytes: usize) -> usize {
+        let mut unwanted = Vec::new();
+        while state.spare.total_size() > bytes || state.spare.len() > MAX_SPARE_BUFFERS {
+            let (oldest, _) = state.spare.oldest_first().next().expect("the shelf is not empty");
+            unwanted.push(state.spare.take(oldest));
+        }
+        // Freeing may wait for commands, which must not hold up other threads.
+        drop(state);
+        unwanted.len()
+    }
+}
+
+impl Scheduler {
+    /// How much memory this context's objects use, and how much it keeps for later ones.
+    ///
+    /// A dropped object's buffer goes to a pool, and the next object of about that size takes it.
+    /// So a loop that makes and drops its intermediate tensors allocates only in its first round.
+    ///
+    /// ```
+    /// use cltensor::{Device, Scheduler, Tensor};
+    ///
+    /// let scheduler = Scheduler::new(&Device::preferred()?)?;
+    /// for _ in 0..10 {
+    ///     Tensor::<f32, 1>::new_on(&scheduler, [1000])?.fill(1.0)?;
+    /// }
+    /// let memory = scheduler.memory();
+    /// assert_eq!((memory.in_use, memory.pooled, memory.peak), (0, 4000, 4000));
+    /// assert_eq!(memory.allocations, 1);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn memory(&self) -> MemoryUsage {
+        let pool = self.context().pool();
+        let State { ref spare, in_use, peak, allocations, .. } = *pool.state.lock();
+        MemoryUsage { in_use, pooled: spare.total_size(), peak, allocations }
+    }
+
+    /// Limits the bytes of dropped buffers that this context keeps, and frees the oldest of those
+    /// past the limit. The default is an eighth of the device's memory, and 0 turns the pool off.
+    ///
+    /// ```
+    /// use cltensor::{Device, Scheduler, Tensor};
+    ///
+    /// let scheduler = Scheduler::new(&Device::preferred()?)?;
+    /// scheduler.set_pool_limit(0);
+    /// drop(Tensor::<u8, 1>::new_on(&scheduler, [100])?);
+    /// assert_eq!(scheduler.memory().pooled, 0);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn set_pool_limit(&self, bytes: usize) {
+        let pool = self.context().pool();
+        let mut state = pool.state.lock();
+        state.limit = bytes;
+        Pool::shrink(state, bytes);
+    }
+
+    /// Frees the dropped buffers that this context keeps, so that other programs and libraries can
+    /// have the memory. It may wait for the commands that last used them.
+    ///
+    /// ```
+    /// use cltensor::{Device, Scheduler, Tensor};
+    ///
+    /// let scheduler = Scheduler::new(&Device::preferred()?)?;
+    /// drop(Tensor::<u8, 1>::new_on(&scheduler, [100])?);
+    /// assert_eq!(scheduler.memory().pooled, 100);
+    /// scheduler.trim();
+    /// assert_eq!(scheduler.memory().pooled, 0);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn trim(&self) {
+        self.context().pool().empty();
+    }
+}
