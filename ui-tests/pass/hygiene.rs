@@ -21,6 +21,13 @@ pub mod kinds {
             require: height > 0,
         }
         pub struct Row(pub place: usize) { element: u8, size: 2, parent: Image, origin: [place, 0] }
+        pub struct Pixel(pub to: usize) { element: u8, size: 1, parent: Row<'_>, origin: to }
+        pub struct Planes(pub planner: usize, pub mut kind: f32, plan0: u8) {
+            parts: {
+                source: { element: u8, size: planner },
+                shape[scheduler < plan0]: { element: ::cltensor::f16, size: [scheduler, 2] },
+            },
+        }
     }
 }
 

@@ -1,0 +1,13 @@
+use cltensor::cl_object;
+
+cl_object! {
+    struct Row { element: u8, size: 8, parent: cltensor::Tensor<u8, 2>, origin: [0, 0] }
+    struct Half { element: u8, size: 4, parent: Row<'_>, origin: 0 }
+}
+
+fn main() -> cltensor::Result<()> {
+    let image = cltensor::Tensor::new([2, 8])?;
+    let mut row = Row::new(&image)?;
+    HalfMut::new(&mut row)?;
+    Ok(())
+}

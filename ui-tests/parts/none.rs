@@ -1,0 +1,7 @@
+use cltensor::cl_object;
+
+cl_object! {
+    struct Frame { parts: {} }
+}
+
+fn main() {}
