@@ -1,7 +1,6 @@
 //! The description of a tensor.
 
-use super::Layout;
-use crate::element::{Element, Format, QuantizationInfo};
+use crate::element::{Format, QuantizationInfo};
 use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
@@ -180,21 +179,6 @@ impl<const N: usize> TensorInfo<N> {
     /// The scales and offsets, if they are set.
     pub fn quantization_info(&self) -> Option<&QuantizationInfo> {
         self.meaning.quantization.as_ref()
-    }
-
-    /// The strides that a new tensor of `T` would have.
-    pub fn strides_in_bytes<T: Element>(&self) -> Result<[usize; N]> {
-        Ok(Layout::new::<T, N>(self.clone())?.strides().to_array())
-    }
-
-    /// Where the first element of a new tensor of `T` would be.
-    pub fn offset_in_bytes<T: Element>(&self) -> Result<usize> {
-        Ok(Layout::new::<T, N>(self.clone())?.offset())
-    }
-
-    /// The size that the buffer of a new tensor of `T` would have, padding included.
-    pub fn size_in_bytes<T: Element>(&self) -> Result<usize> {
-        Ok(Layout::new::<T, N>(self.clone())?.buffer_size())
     }
 }
 

@@ -214,3 +214,20 @@ impl Layout {
         Region::new(self.offset, &self.shape[..outer], &self.strides[..outer], row)
     }
 }
+
+impl<const N: usize> TensorInfo<N> {
+    /// The strides that a new tensor of `T` would have.
+    pub fn strides_in_bytes<T: Element>(&self) -> Result<[usize; N]> {
+        Ok(Layout::new::<T, N>(self.clone())?.strides().to_array())
+    }
+
+    /// Where the first element of a new tensor of `T` would be.
+    pub fn offset_in_bytes<T: Element>(&self) -> Result<usize> {
+        Ok(Layout::new::<T, N>(self.clone())?.offset())
+    }
+
+    /// The size that the buffer of a new tensor of `T` would have, padding included.
+    pub fn size_in_bytes<T: Element>(&self) -> Result<usize> {
+        Ok(Layout::new::<T, N>(self.clone())?.buffer_size())
+    }
+}

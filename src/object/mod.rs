@@ -35,7 +35,8 @@ use crate::element::Element;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an OpenCL object of rank {N}",
-    label = "expected an object or view of rank {N}"
+    label = "expected an object or view of rank {N}",
+    note = "a kind with `parts:` is no object, but each of its parts is"
 )]
 pub trait ClObject<const N: usize> {
     /// What it holds.
@@ -64,7 +65,8 @@ pub trait ClObject<const N: usize> {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a writable OpenCL object of rank {N}",
-    label = "expected an owner or an exclusive view of rank {N}"
+    label = "expected an owner or an exclusive view of rank {N}",
+    note = "a kind with `parts:` is no object, but each of its parts is"
 )]
 pub trait ClObjectMut<const N: usize>: ClObject<N> {
     /// The right to write it.
