@@ -29,13 +29,13 @@ pub use opencl3::types::{cl_command_queue, cl_mem};
 
 pub use element::{
     DataType, Element, Format, Holds, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
-    QuantizationInfo, Quantized,
+    QuantizationInfo, Quantized, c_name,
 };
 pub use error::{Error, Result, problem};
 pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 #[cfg(feature = "image")]
 pub use interop::image::{ImageElement, ImagePixel};
-pub use kernel::{Arg, Args, IntoArg, Kernel, Launch, Local, Program};
+pub use kernel::{Arg, Args, Compiled, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
     DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, List, Phase, SubTensor,
     SubTensorMut, Tensor,
@@ -61,9 +61,14 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::element::{CType, ElementType};
-    pub use crate::kernel::parameter::{Parameter, Passing};
-    pub use crate::kernel::signature::{Signature, Source};
-    pub use crate::kernel::typed::{Reads, Takes, TypedProgram, Writes, hides_constant};
+    pub use crate::kernel::accepts::{
+        Exactly, InRowsOf, Reads, ReadsKind, Takes, Writes, WritesKind,
+    };
+    pub use crate::kernel::kinds::{Lent, ListedKind};
+    pub use crate::kernel::parameter::Passing;
+    pub use crate::kernel::signature::{Declared, Signature, Source};
+    pub use crate::kernel::twin::{Twin, TwinField};
+    pub use crate::kernel::typed::{TypedProgram, Varies, hides_constant};
     pub use crate::object::describe::{Field, OpaqueField, describe, describe_parts};
     pub use crate::object::formula::{Formula, Wide, require};
     pub use crate::object::kind::{Borrower, Kept, KeptParameter, Kind, KindMut, Part, Unreadable};

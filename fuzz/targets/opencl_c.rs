@@ -21,6 +21,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| -> Corpus {
         definitions: vec![("WIDTH".into(), "4".into())],
         include_folders: Vec::new(),
         structs: vec!["Particle".into()],
+        has_kinds: true,
     };
     let _ = opencl::read(&request);
     Corpus::Keep

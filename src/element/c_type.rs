@@ -1,6 +1,7 @@
 //! How OpenCL C spells an element.
 
 use super::data_type::DataType;
+use super::lanes::Lanes;
 
 /// An element's type in OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub(crate) struct Member {
     /// As `offsetof` takes it, such as `corners[0].x`.
     pub(crate) path: String,
     pub(crate) offset: usize,
+    pub(crate) c_type: CType,
 }
 
 impl Member {
@@ -37,6 +39,28 @@ impl CType {
         source
     }
 
+    /// What a source calls it: a scalar, a vector or a struct if it is one, and else an array.
+    pub(crate) fn name(&self) -> String {
+        let (mut item, mut lengths) = (*self, String::new());
+        while let Self::Array(inner, length) = item {
+            (item, lengths) = (*inner, format!("{lengths}[{length}]"));
+        }
+        let built_in = Lanes::of(*self).and_then(|lanes| lanes.c_names().into_iter().next());
+        built_in.unwrap_or_else(|| match item {
+            Self::Struct(name, _) => format!("{name}{lengths}"),
+            _ => format!("{}{lengths}", self.number().and_then(DataType::c_name).unwrap_or("void")),
+        })
+    }
+
+    /// The number that it is, or that its arrays hold.
+    pub(crate) fn number(&self) -> Option<DataType> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Array(inner, _) => inner.number(),
+            Self::Struct(..) => None,
+        }
+    }
+
     /// Every member, each before those inside it. An array's first element stands for the others.
     pub(crate) fn members(&self) -> Vec<Member> {
         let mut members = Vec::new();
@@ -52,7 +76,7 @@ impl CType {
                 for (name, field) in *fields {
                     let dot = if path.is_empty() { "" } else { "." };
                     let path = format!("{path}{dot}{name}");
-                    members.push(Member { path: path.clone(), offset });
+                    members.push(Member { path: path.clone(), offset, c_type: *field });
                     field.add_members(&path, offset, members);
                     offset += field.size();
                 }
@@ -60,7 +84,7 @@ impl CType {
         }
     }
 
-    fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         match self {
             Self::Number(number) => number.in_c().map_or(0, |number| number.size),
             Self::Array(inner, length) => inner.size() * length,
@@ -85,7 +109,7 @@ impl CType {
     }
 
     /// Arrays stay arrays: a vector member would be aligned further than Rust aligns it.
-    fn declare_member(&self, declarator: &str) -> String {
+    pub(crate) fn declare_member(&self, declarator: &str) -> String {
         match self {
             Self::Array(inner, length) => inner.declare_member(&format!("{declarator}[{length}]")),
             // Without cl_khr_fp16 a struct cannot hold a `half`; `vload_half` reads the bits.

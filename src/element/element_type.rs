@@ -13,12 +13,9 @@ use super::{Element, element_size};
 #[derive(Debug)]
 pub struct ElementType {
     pub(crate) size: usize,
-    #[allow(dead_code)]
     pub(crate) alignment: usize,
     pub(crate) id: TypeId,
-    #[allow(dead_code)]
     pub(crate) data_type: DataType,
-    #[allow(dead_code)]
     pub(crate) channels: usize,
     pub(crate) c_type: CType,
     name: fn() -> &'static str,
@@ -42,18 +39,22 @@ impl ElementType {
 
     /// Whether it is a struct that OpenCL C knows as `name`.
     pub const fn is_struct_named(&self, name: &str) -> bool {
-        let CType::Struct(own, _) = self.c_type else { return false };
-        let (mut own, mut name) = (own.as_bytes(), name.as_bytes());
-        while let ([a, own_rest @ ..], [b, name_rest @ ..]) = (own, name)
-            && *a == *b
-        {
-            (own, name) = (own_rest, name_rest);
-        }
-        own.is_empty() && name.is_empty()
+        matches!(self.c_type, CType::Struct(own, _) if same_name(own, name))
     }
 
     /// Its Rust name, with its path.
     pub(crate) fn name(&self) -> &'static str {
         (self.name)()
     }
+}
+
+/// `==`, for constants.
+pub(crate) const fn same_name(one: &str, other: &str) -> bool {
+    let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
+    while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)
+        && *a == *b
+    {
+        (one, other) = (one_rest, other_rest);
+    }
+    one.is_empty() && other.is_empty()
 }

@@ -44,7 +44,7 @@ impl Lanes {
         let Some(number) = self.number.c_name() else { return Vec::new() };
         match self.count {
             1 => vec![number.into()],
-            3 => vec![format!("packed_{number}3")],
+            3 if self.number != DataType::F16 => vec![format!("packed_{number}3")],
             4 => vec![format!("{number}4"), format!("{number}3")],
             count if self.is_vector() => vec![format!("{number}{count}")],
             _ => Vec::new(),

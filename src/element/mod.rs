@@ -12,6 +12,7 @@ pub use c_type::CType;
 pub(crate) use c_type::Member;
 pub use data_type::{DataType, Format};
 pub use element_type::ElementType;
+pub(crate) use element_type::same_name;
 pub(crate) use lanes::Lanes;
 pub use quantization_info::QuantizationInfo;
 pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
@@ -91,6 +92,23 @@ pub trait Element: bytemuck::Pod + Send + Sync {
     fn c_declaration() -> String {
         CType::declare_all(&[Self::C_TYPE])
     }
+}
+
+/// The type that a kernel sees an element as, for sources that are made at run time.
+///
+/// A struct also needs its [declaration](Element::c_declaration). An array that is no vector is
+/// named like `uchar[5]`, which a kernel takes as `__global uchar (*name)[5]`.
+///
+/// ```
+/// use cltensor::{QAsymm8, c_name, f16};
+///
+/// assert_eq!(c_name::<f16>(), "half");
+/// assert_eq!(c_name::<QAsymm8>(), "uchar");
+/// assert_eq!(c_name::<[f32; 4]>(), "float4");
+/// assert_eq!(c_name::<[u8; 3]>(), "packed_uchar3");
+/// ```
+pub fn c_name<T: Element>() -> String {
+    T::C_TYPE.name()
 }
 
 /// Says that an object of `Self` elements can be mapped as `T`, which holds only for `T = Self`.

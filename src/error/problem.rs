@@ -136,6 +136,8 @@ pub enum BuildProblem {
     Options,
     /// A kernel's name is too long.
     KernelName,
+    /// A struct that the source declares is not like the Rust struct of its name.
+    Struct,
 }
 
 /// The cause of an [`Error::Signature`](crate::Error::Signature).

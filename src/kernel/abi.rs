@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `TENSORn(T, x)` | `T *x_cltensor_data`, then `cltensor_layoutN x_cltensor_layout` |
 //! | the same in checked mode | those, then `long *x_cltensor_report` |
+//! | `KIND(K, x)` | those of a tensor `x_cltensor_part_p` for each part, then each `x_cltensor_param_p` |
 //! | any other | itself |
 
 use std::any::TypeId;
@@ -29,8 +30,16 @@ const DATA: &str = "_cltensor_data";
 const LAYOUT: &str = "_cltensor_layout";
 const REPORT: &str = "_cltensor_report";
 
-/// What the header adds to a user's name, to name its slots.
-pub(super) const SUFFIXES: [&str; 3] = [DATA, LAYOUT, REPORT];
+pub(super) const PART_INFIX: &str = "_cltensor_part_";
+pub(super) const PARAM_INFIX: &str = "_cltensor_param_";
+
+/// Text with the header's additions to names undone: `frame_cltensor_part_luma_cltensor_data`
+/// becomes `frame.luma`.
+pub(super) fn with_users_names(text: &str) -> String {
+    let replacements =
+        [(DATA, ""), (LAYOUT, ""), (REPORT, ""), (PART_INFIX, "."), (PARAM_INFIX, ".")];
+    replacements.iter().fold(text.into(), |text, (added, users)| text.replace(added, users))
+}
 
 /// A parameter of a built kernel, and the slots that its argument fills.
 #[derive(Debug)]
@@ -41,6 +50,8 @@ pub(super) struct Binding {
     pub(super) takes_report: bool,
     /// For a pointer to constant memory, the most bytes that its buffer may have.
     pub(super) constant_limit: Option<u64>,
+    /// What C aligns its struct to, if that is known, and otherwise 1.
+    pub(super) alignment: usize,
     /// The first element that it was found to take, which later launches need not check.
     pub(super) known_element: OnceLock<TypeId>,
 }
@@ -52,11 +63,10 @@ impl Binding {
         let mut bindings = Vec::new();
         while let Some((index, slot)) = slots.next() {
             let mut binding = Self::of_one_slot(index, slot);
-            if let Some(name) = slot.name.strip_suffix(DATA)
+            if slot.name.ends_with(DATA)
                 && let Some(rank) = slots.peek().and_then(|(_, next)| rank_of_layout(next))
             {
                 slots.next();
-                binding.parameter.name = name.into();
                 binding.parameter.passing = Passing::Tensor { rank };
                 binding.takes_report =
                     slots.next_if(|(_, next)| next.name.ends_with(REPORT)).is_some();
@@ -75,12 +85,11 @@ impl Binding {
             (Space::Local, _) => Passing::Local,
             (Space::Global | Space::Constant { .. }, _) => Passing::Pointer,
         };
-        let element = pointee.unwrap_or(&slot.type_name).trim();
         Self {
             parameter: Parameter {
-                name: slot.name.clone(),
+                name: with_users_names(&slot.name),
                 passing,
-                element: element.replace("unsigned ", "u").replace("signed ", ""),
+                element: without_qualifiers(pointee.unwrap_or(&slot.type_name)),
                 writes: passing == Passing::Pointer
                     && slot.space == Space::Global
                     && !slot.is_const,
@@ -91,6 +100,7 @@ impl Binding {
                 Space::Constant { max_bytes } => Some(max_bytes),
                 _ => None,
             },
+            alignment: 1,
             known_element: OnceLock::new(),
         }
     }
@@ -125,6 +135,15 @@ impl Binding {
             }
         }
     }
+}
+
+/// A type's name as the macro spells it. Compilers leave qualifiers in an array's, as in
+/// `const __global unsigned int [4]`.
+fn without_qualifiers(type_name: &str) -> String {
+    let (item, lengths) = type_name.split_at(type_name.find('[').unwrap_or(type_name.len()));
+    let qualifiers = ["const", "volatile", "signed", "__global", "__constant", "__local"];
+    let words: Vec<_> = item.split_whitespace().filter(|it| !qualifiers.contains(it)).collect();
+    words.join(" ").replace("unsigned ", "u") + lengths
 }
 
 fn rank_of_layout(slot: &Slot) -> Option<usize> {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::element::{Element, ElementType};
 use crate::kinds::DynTensor;
 use crate::memory::{Access, View};
-use crate::object::{ClObject, ClObjectMut};
+use crate::object::{ClObject, ClObjectMut, Handle, HandleMut};
 
 /// Room for `len` elements in each work-group, to give for a `__local T*` parameter.
 ///
@@ -64,6 +64,17 @@ impl<'a> Arg<'a> {
     /// Erases `&object`, `&mut object`, an element or a [`Local`]. `M` is inferred.
     pub fn new<M>(argument: impl IntoArg<'a, M>) -> Self {
         argument.into_arg()
+    }
+
+    #[inline]
+    pub(super) fn reading<T: Element, const N: usize>(handle: Handle<'a, T, N>) -> Self {
+        Self::of::<T>(Value::Object { access: handle.view.access(), view: handle.view })
+    }
+
+    #[inline]
+    pub(super) fn writing<T: Element, const N: usize>(handle: HandleMut<'a, T, N>) -> Self {
+        let (view, access) = handle.view.into_access();
+        Self::of::<T>(Value::Object { view, access })
     }
 
     #[inline]
@@ -134,16 +145,14 @@ use sealed::{Argument, Itself, List, Object, Scalar};
 impl<'a, O: ClObject<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for &'a O {
     #[inline]
     fn into_arg(self) -> Arg<'a> {
-        let view = self.handle().view;
-        Arg::of::<O::Element>(Value::Object { access: view.access(), view })
+        Arg::reading(self.handle())
     }
 }
 
 impl<'a, O: ClObjectMut<N> + ?Sized, const N: usize> Argument<'a, Object<N>> for &'a mut O {
     #[inline]
     fn into_arg(self) -> Arg<'a> {
-        let (view, access) = self.handle_mut().view.into_access();
-        Arg::of::<O::Element>(Value::Object { view, access })
+        Arg::writing(self.handle_mut())
     }
 }
 

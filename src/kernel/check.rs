@@ -121,17 +121,15 @@ impl Pair<'_> {
     #[inline]
     fn check_alignment(&self, view: &View<'_>) -> Result<()> {
         let (element, layout) = (self.argument.element, view.layout());
-        if !Lanes::of(element.c_type).is_some_and(Lanes::is_vector) {
-            return Ok(());
-        }
+        let is_vector = Lanes::of(element.c_type).is_some_and(Lanes::is_vector);
+        let alignment = if is_vector { element.size } else { self.binding.alignment };
         let bits = layout.strides().iter().fold(layout.offset(), |bits, stride| bits | stride);
-        if bits.is_multiple_of(element.size) && view.buffer().is_aligned_to(element.size) {
+        if bits.is_multiple_of(alignment) && view.buffer().is_aligned_to(alignment) {
             return Ok(());
         }
         let reason = format!(
-            "`{}` must be aligned to {} bytes, which this is not: it has {}",
+            "`{}` must be aligned to {alignment} bytes, which this is not: it has {}",
             self.binding.parameter.element,
-            element.size,
             placement(layout)
         );
         Err(self.refusal(ArgumentProblem::Misaligned, reason))

@@ -32,7 +32,7 @@ pub(super) fn same_type(c_name: &str, other: &str) -> String {
 }
 
 /// An OpenCL C constant that is true if an opaque type has the name and the size of `given`.
-pub(super) fn same_type_and_size(c_name: &str, given: &ElementType) -> String {
+fn same_type_and_size(c_name: &str, given: Given) -> String {
     let names = match given.c_type {
         CType::Struct(name, _) => vec![name.into()],
         other => Lanes::of(other).map(Lanes::c_names).unwrap_or_default(),
@@ -41,18 +41,47 @@ pub(super) fn same_type_and_size(c_name: &str, given: &ElementType) -> String {
     format!("sizeof({c_name}) == {} && ({})", given.size, same.collect::<Vec<_>>().join(" || "))
 }
 
-/// Compares `given` with the type that the program of `probes` calls `c_name`.
+/// An element, or the items of one that is an array.
+#[derive(Clone, Copy)]
+struct Given {
+    c_type: CType,
+    size: usize,
+}
+
+/// Compares `given` with the type that the program of `probes` calls `c_name`. A pointer to arrays
+/// takes their items, their innermost rows, and so on up to whole arrays.
 pub(super) fn fit(
     probes: &Probes,
     context: &Context,
     c_name: &str,
     given: &ElementType,
 ) -> Result<Fit> {
-    if let Some(wanted) = Lanes::named(c_name) {
-        return Ok(fit_of_lanes(wanted, Lanes::of(given.c_type)));
+    let (item, wanted_lengths) = c_name.split_at(c_name.find('[').unwrap_or(c_name.len()));
+    let (mut given, mut lengths) =
+        (Given { c_type: given.c_type, size: given.size }, String::new());
+    let whole = fit_of_item(probes, context, item, given)?;
+    while let (Fit::OtherType { .. }, CType::Array(&c_type, length @ 1..)) = (&whole, given.c_type)
+    {
+        given = Given { c_type, size: given.size / length };
+        lengths += &format!("[{length}]");
+        if wanted_lengths.ends_with(&lengths)
+            && let Fit::Fits = fit_of_item(probes, context, item, given)?
+        {
+            return Ok(Fit::Fits);
+        }
     }
+    Ok(whole)
+}
+
+fn fit_of_item(probes: &Probes, context: &Context, c_name: &str, given: Given) -> Result<Fit> {
+    let lanes = Lanes::of(given.c_type);
+    if let Some(wanted) = Lanes::named(c_name) {
+        return Ok(fit_of_lanes(wanted, lanes));
+    }
+    let is_atomic_of_it =
+        lanes.is_some() && c_name.strip_prefix("atomic_").and_then(Lanes::named) == lanes;
     Ok(match given.c_type {
-        _ if c_name == "void" => Fit::Fits,
+        _ if c_name == "void" || is_atomic_of_it => Fit::Fits,
         CType::Struct(name, _) => fit_of_struct(probes, context, c_name, name, given)?,
         _ if probes.holds(context, &same_type_and_size(c_name, given))? => Fit::Fits,
         _ => Fit::OtherType { hint: None },
@@ -81,7 +110,7 @@ fn fit_of_struct(
     context: &Context,
     c_name: &str,
     rust_name: &str,
-    given: &ElementType,
+    given: Given,
 ) -> Result<Fit> {
     let holds = |condition: &str| probes.holds(context, condition);
     let offset = |Member { path, offset, .. }: &Member, comparison| {

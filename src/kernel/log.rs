@@ -1,10 +1,10 @@
 //! Makes a compiler's log speak of the source as its author wrote it.
 
-use super::abi::SUFFIXES;
+use super::abi::with_users_names;
 
 /// `source` is what the driver was given, with the header.
 pub(super) fn for_user(log: &str, source: &str) -> String {
-    with_cause(with_users_names(renumbered(log, source)))
+    with_cause(with_users_names(&renumbered(log, source)))
 }
 
 /// With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no parameters.
@@ -13,11 +13,6 @@ fn with_cause(log: String) -> String {
         return log;
     }
     log + "\nThis driver cannot describe a kernel that has no parameters: give each kernel one."
-}
-
-/// A mistyped tensor is reported by the names of its slots, as in `imag_cltensor_data`.
-fn with_users_names(log: String) -> String {
-    SUFFIXES.iter().fold(log, |log, suffix| log.replace(suffix, ""))
 }
 
 /// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's and

@@ -1,10 +1,12 @@
 //! Users' programs: building them, checking arguments against their kernels, and launching.
 
 mod abi;
+pub(crate) mod accepts;
 mod argument;
 mod check;
 mod elements;
 mod grid;
+pub(crate) mod kinds;
 mod launch;
 mod loaded;
 mod log;
@@ -12,9 +14,11 @@ pub(crate) mod parameter;
 mod probes;
 mod program;
 pub(crate) mod signature;
+pub(crate) mod twin;
 pub(crate) mod typed;
 mod verified;
 
 pub use argument::{Arg, Args, IntoArg, Local};
 pub use grid::Launch;
 pub use program::{Kernel, Program};
+pub use typed::Compiled;

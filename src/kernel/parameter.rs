@@ -2,19 +2,17 @@
 
 use std::fmt;
 
-/// One parameter. `cl_program!` reads it from the source, with `&'static str` for its names, and
-/// the ABI puts it together again from what the driver reports.
+/// One parameter. The ABI puts it together again from what the driver reports.
 #[derive(Debug)]
-pub struct Parameter<Name = String> {
+pub(super) struct Parameter {
     /// Empty if the source gives none.
-    pub name: Name,
+    pub(super) name: String,
     /// How it is passed.
-    pub passing: Passing,
-    /// The C name of its type, or of the type that it points to. The macro resolves typedefs, and
-    /// drivers do not.
-    pub element: Name,
+    pub(super) passing: Passing,
+    /// The C name of its type, or of the type that it points to.
+    pub(super) element: String,
     /// Whether the kernel may write to the object that it is given.
-    pub writes: bool,
+    pub(super) writes: bool,
 }
 
 /// How a parameter is passed.
@@ -31,19 +29,32 @@ pub enum Passing {
     Local,
     /// A scalar, a vector or a struct, by value.
     Value,
-    /// An image, a sampler, a pipe or a queue.
+    /// An image.
+    Image {
+        /// Its dimensions.
+        rank: usize,
+    },
+    /// A sampler.
+    Sampler,
+    /// A `KIND`, which a built kernel has as its parts and parameters.
+    Kind,
+    /// An array of images, a pipe, a queue or the like.
     Unsupported,
 }
 
 /// Its type, much as the source has it.
-impl<Name: fmt::Display> fmt::Display for Parameter<Name> {
+impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (element, constant) = (&self.element, if self.writes { "" } else { "const " });
         match self.passing {
             Passing::Tensor { rank } => write!(f, "TENSOR{rank}({constant}{element})"),
             Passing::Pointer => write!(f, "{constant}{element}*"),
             Passing::Local => write!(f, "__local {element}*"),
-            Passing::Value | Passing::Unsupported => element.fmt(f),
+            Passing::Image { .. } if self.writes => write!(f, "write_only {element}"),
+            Passing::Image { .. } => write!(f, "read_only {element}"),
+            Passing::Value | Passing::Sampler | Passing::Kind | Passing::Unsupported => {
+                element.fmt(f)
+            }
         }
     }
 }

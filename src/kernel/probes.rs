@@ -1,6 +1,6 @@
 //! Questions to the compiler about one program's structs and typedefs. Each costs a build.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use parking_lot::Mutex;
 
@@ -26,6 +26,29 @@ impl Probes {
         let verdict =
             self.ask(context, format!("typedef char cltensor_probe[({condition}) ? 1 : -1];"));
         Ok(matches!(verdict?, Verdict::Accepted))
+    }
+
+    /// What goes with the first condition that does not hold. If all do, it costs one build.
+    pub(super) fn first_false<'c, T: 'c>(
+        &self,
+        context: &Context,
+        claims: impl IntoIterator<Item = &'c (String, T)>,
+    ) -> Result<Option<&'c T>> {
+        let mut seen = HashSet::new();
+        let claims: Vec<_> = claims.into_iter().filter(|claim| seen.insert(&claim.0)).collect();
+        let all_hold = |claims: &[&(String, T)]| {
+            let conditions: Vec<_> = claims.iter().map(|claim| claim.0.as_str()).collect();
+            self.holds(context, &conditions.join(" && "))
+        };
+        let mut suspects = &claims[..];
+        if suspects.is_empty() || all_hold(suspects)? {
+            return Ok(None);
+        }
+        while suspects.len() > 1 {
+            let (first, second) = suspects.split_at(suspects.len() / 2);
+            suspects = if all_hold(first)? { second } else { first };
+        }
+        Ok(Some(&suspects[0].1))
     }
 
     /// The size of a type, for a message. A compiler tells it only in a complaint, so it is `None`

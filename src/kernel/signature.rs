@@ -1,17 +1,15 @@
 //! The signatures that `cl_program!` read, and comparing them with what the driver built.
 
-use std::collections::BTreeSet;
-
-use super::elements::{is_opaque, same_type, same_type_and_size};
+use super::abi::Binding;
+use super::elements::{is_opaque, same_type};
+use super::kinds::{KindInC, ListedKind};
 use super::loaded::LoadedProgram;
-use super::parameter::Parameter;
-use crate::element::ElementType;
+use super::parameter::{Parameter, Passing};
+use super::twin::Twin;
+use crate::element::{CType, ElementType};
 use crate::error::problem::SignatureProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
-
-/// A parameter as the macro read it.
-type Declared = Parameter<&'static str>;
 
 /// A source, and what the macro read in it.
 #[derive(Debug)]
@@ -20,6 +18,10 @@ pub struct Source {
     pub text: &'static str,
     /// The structs to declare before it.
     pub structs: &'static [&'static ElementType],
+    /// The structs that it declares itself.
+    pub twins: &'static [Twin],
+    /// The kinds that `KIND` may name.
+    pub kinds: &'static [ListedKind],
     /// The distinct parameters of its kernels.
     pub parameters: &'static [Declared],
     /// The kernels that have methods.
@@ -31,108 +33,174 @@ pub struct Source {
 pub struct Signature {
     /// Its name in the source.
     pub name: &'static str,
-    /// Whether it is under a condition that only the device can decide.
+    /// Whether a build may lack it.
     pub optional: bool,
     /// Their places in [`Source::parameters`].
     pub parameters: &'static [usize],
 }
 
-impl Signature {
-    fn mismatch(&self, problem: SignatureProblem, reason: String) -> Error {
-        Error::Signature { kernel: self.name.into(), problem, reason }
-    }
+/// One parameter as the macro read it.
+#[derive(Debug)]
+pub struct Declared {
+    name: &'static str,
+    passing: Passing,
+    /// With typedefs resolved, as drivers do not.
+    element: &'static str,
+    writes: bool,
+    /// The number that an enum, an atomic or the like is taken for. Empty for other types.
+    stored_as: &'static str,
+}
 
-    fn other_parameter(&self, declared: &Declared, built: &Parameter) -> Error {
-        let (name, built_name) = (declared.name, &built.name);
-        let mut reason = format!("`{declared} {name}` was built as `{built} {built_name}`");
-        if looks_the_same(declared, built) {
-            reason += &format!(", with another meaning of `{}`", built.element);
-        }
-        self.mismatch(SignatureProblem::Parameter, reason)
+impl Declared {
+    /// For a `KIND`, `element` is the kind's name.
+    pub const fn new(
+        name: &'static str,
+        passing: Passing,
+        element: &'static str,
+        writes: bool,
+        stored_as: &'static str,
+    ) -> Self {
+        Self { name, passing, element, writes, stored_as }
     }
 }
 
-/// Whether they agree in all that the driver's names show.
-fn looks_the_same(declared: &Declared, built: &Parameter) -> bool {
-    (declared.name.is_empty() || declared.name == built.name)
-        && (declared.passing, declared.writes) == (built.passing, built.writes)
-        && (is_opaque(&built.element) || declared.element == built.element)
+/// A parameter that the built kernel should have.
+struct Expected {
+    parameter: Parameter,
+    stored_as: &'static str,
+    /// Its element, if that is a struct's or a kind's.
+    rust_type: Option<&'static ElementType>,
 }
 
 impl Source {
-    /// Checks each signature, and returns its kernel's position if the device has that kernel.
-    pub(super) fn verify(
+    /// Builds it and checks it. Returns each kernel's position too, if the build has that kernel.
+    pub(super) fn build(
         &self,
-        program: &mut LoadedProgram,
         context: &Context,
-    ) -> Result<Vec<Option<usize>>> {
+        options: &str,
+    ) -> Result<(LoadedProgram, Vec<Option<usize>>)> {
+        let kinds = KindInC::all(self.kinds, self.twins, context.device());
+        let elements = self.structs.iter().copied().chain(kinds.iter().flat_map(KindInC::elements));
+        let structs: Vec<_> =
+            elements.filter(|it| self.twin_of(it).is_none()).map(|it| it.c_type).collect();
+        let (structs, kind_macros) = (CType::declare_all(&structs), KindInC::declare_all(&kinds));
+        let text = format!("{structs}\n{kind_macros}{}", self.text);
+        let mut program = LoadedProgram::new(context, &text, options)?;
+
         let positions: Vec<_> = self.kernels.iter().map(|it| program.position(it.name)).collect();
-        let mut opaque = Vec::new();
+        let mut claims = Vec::new();
         for (kernel, position) in self.kernels.iter().zip(&positions) {
             let bindings = match *position {
-                Some(position) => &program.kernels[position].bindings,
+                Some(position) => &mut program.kernels[position].bindings,
                 None if kernel.optional => continue,
                 None => {
                     let reason = "the built program lacks it".into();
                     return Err(kernel.mismatch(SignatureProblem::Missing, reason));
                 }
             };
-            let (read, found) = (kernel.parameters.len(), bindings.len());
+            let expected = self.expected(kernel, &kinds);
+            let (read, found) = (expected.len(), bindings.len());
             if read != found {
                 let reason = format!("it had {read} parameter(s), but was built with {found}");
                 return Err(kernel.mismatch(SignatureProblem::ParameterCount, reason));
             }
-            for (declared, binding) in self.declared(kernel).zip(bindings) {
-                let built = &binding.parameter;
-                if !looks_the_same(declared, built) {
-                    return Err(kernel.other_parameter(declared, built));
+            for (expected, binding) in expected.iter().zip(bindings) {
+                let mismatch = || expected.mismatch(kernel, &binding.parameter);
+                if !expected.looks_like(&binding.parameter) {
+                    return Err(mismatch());
                 }
-                if is_opaque(&built.element) {
-                    opaque.push((self.agreement(declared, built), kernel, declared, built));
-                }
+                claims.extend(
+                    self.agreement(expected, &binding.parameter).map(|it| (it, mismatch())),
+                );
+                self.resolve(expected, binding);
             }
         }
+        Twin::verify_all(self.twins, &program.probes, context)?;
+        match program.probes.first_false(context, &claims)? {
+            Some(mismatch) => Err(mismatch.clone()),
+            None => Ok((program, positions)),
+        }
+    }
 
-        // Each question costs a build, so they are asked one by one only to find the false one.
-        let all: BTreeSet<_> = opaque.iter().map(|(condition, ..)| condition.as_str()).collect();
-        if !all.is_empty() && !program.probes.holds(context, &Vec::from_iter(all).join(" && "))? {
-            for (condition, kernel, declared, built) in opaque {
-                if !program.probes.holds(context, &condition)? {
-                    return Err(kernel.other_parameter(declared, built));
-                }
+    fn expected(&self, kernel: &Signature, kinds: &[KindInC]) -> Vec<Expected> {
+        let mut expected = Vec::new();
+        for &index in kernel.parameters {
+            let Declared { name, passing, element, writes, stored_as } = self.parameters[index];
+            if let Some(kind) =
+                kinds.iter().find(|it| passing == Passing::Kind && it.name == element)
+            {
+                expected.extend(kind.parameters(name, writes).map(|(parameter, rust_type)| {
+                    Expected { parameter, stored_as, rust_type: Some(rust_type) }
+                }));
+                continue;
             }
+            let twin = self.twins.iter().find(|twin| twin.c_name == element).map(|it| it.element);
+            let from_rust = || self.structs.iter().copied().find(|it| it.is_struct_named(element));
+            let parameter =
+                Parameter { name: name.into(), passing, element: element.into(), writes };
+            expected.push(Expected { parameter, stored_as, rust_type: twin.or_else(from_rust) });
         }
-        self.resolve_types(program, &positions);
-        Ok(positions)
+        expected
     }
 
-    /// An OpenCL C constant that is true if a struct or a typedef is the type that was read.
-    fn agreement(&self, declared: &Declared, built: &Parameter) -> String {
-        match self.struct_of(declared) {
-            Some(element) => same_type_and_size(&built.element, element),
-            None => same_type(&built.element, declared.element),
+    /// An OpenCL C constant that is true if `built` has the type that was read. `None` if the
+    /// driver's name for it shows that already.
+    fn agreement(&self, expected: &Expected, built: &Parameter) -> Option<String> {
+        let (declared, built) = (&expected.parameter.element, &built.element);
+        if !is_opaque(built)
+            || matches!(expected.parameter.passing, Passing::Image { .. } | Passing::Sampler)
+        {
+            return None;
+        }
+        let size = match (expected.stored_as, expected.rust_type) {
+            ("", Some(element)) if self.twin_of(element).is_none() => element.size.to_string(),
+            ("", _) => return (declared != built).then(|| same_type(built, declared)),
+            (number, _) => format!("sizeof({number})"),
+        };
+        Some(format!("{} && sizeof({built}) == {size}", same_type(built, declared)))
+    }
+
+    /// Notes the type that was read, so that no launch has to ask the compiler about it.
+    fn resolve(&self, expected: &Expected, binding: &mut Binding) {
+        let element = &expected.parameter.element;
+        let item = element.split('[').next().unwrap_or(element);
+        let twin = self.twins.iter().find(|twin| twin.c_name == item);
+        binding.alignment = twin.map_or(1, |twin| twin.alignment);
+        match (expected.rust_type, expected.stored_as) {
+            (Some(rust_type), _) => binding.known_element = rust_type.id.into(),
+            (None, "") => binding.parameter.element.clone_from(element),
+            (None, number) => binding.parameter.element = number.into(),
         }
     }
 
-    /// Notes the verified types, so that no launch has to ask the compiler about them.
-    fn resolve_types(&self, program: &mut LoadedProgram, positions: &[Option<usize>]) {
-        for (kernel, position) in self.kernels.iter().zip(positions) {
-            let Some(position) = *position else { continue };
-            let bindings = &mut program.kernels[position].bindings;
-            for (declared, binding) in self.declared(kernel).zip(bindings) {
-                match self.struct_of(declared) {
-                    Some(element) => binding.known_element = element.id.into(),
-                    None => binding.parameter.element = declared.element.into(),
-                }
-            }
+    fn twin_of(&self, element: &ElementType) -> Option<&Twin> {
+        self.twins.iter().find(|twin| twin.element.id == element.id)
+    }
+}
+
+impl Signature {
+    fn mismatch(&self, problem: SignatureProblem, reason: String) -> Error {
+        Error::Signature { kernel: self.name.into(), problem, reason }
+    }
+}
+
+impl Expected {
+    /// Whether they agree in all that the driver's names show.
+    fn looks_like(&self, built: &Parameter) -> bool {
+        let declared = &self.parameter;
+        (declared.name.is_empty() || declared.name == built.name)
+            && (declared.passing, declared.writes) == (built.passing, built.writes)
+            && (is_opaque(&built.element)
+                || [&declared.element, self.stored_as].contains(&&*built.element))
+    }
+
+    fn mismatch(&self, kernel: &Signature, built: &Parameter) -> Error {
+        let declared = &self.parameter;
+        let mut reason =
+            format!("`{declared} {}` was built as `{built} {}`", declared.name, built.name);
+        if self.looks_like(built) {
+            reason += &format!(", with another meaning of `{}`", built.element);
         }
-    }
-
-    fn declared(&self, kernel: &Signature) -> impl Iterator<Item = &Declared> {
-        kernel.parameters.iter().map(|&index| &self.parameters[index])
-    }
-
-    fn struct_of(&self, declared: &Declared) -> Option<&ElementType> {
-        self.structs.iter().copied().find(|each| each.is_struct_named(declared.element))
+        kernel.mismatch(SignatureProblem::Parameter, reason)
     }
 }

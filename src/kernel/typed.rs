@@ -5,14 +5,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::argument::{Arg, Local};
+use super::argument::Arg;
 use super::grid::Launch;
 use super::program::Program;
 use super::signature::Source;
 use super::verified::Verified;
 use crate::element::Element;
 use crate::error::Result;
-use crate::object::{ClObject, ClObjectMut};
 use crate::scheduler::{Event, Scheduler};
 
 /// A program whose kernels were found to have the signatures that the macro read.
@@ -39,17 +38,17 @@ impl TypedProgram {
     ///
     /// # Safety
     /// As for [`Kernel::launch`](super::Kernel::launch).
-    pub unsafe fn launch<const COUNT: usize>(
+    pub unsafe fn launch<'a>(
         &self,
         kernel: usize,
         launch: impl Into<Launch>,
-        arguments: [Arg<'_>; COUNT],
+        arguments: impl AsRef<[Arg<'a>]>,
     ) -> Result<Event> {
         let Program { loaded, scheduler } = &self.program;
         let absent = || loaded.no_such_kernel(self.source.kernels[kernel].name);
         let position = self.positions[kernel].ok_or_else(absent)?;
         // SAFETY: it was built for that scheduler, and the rest is the caller's contract.
-        unsafe { loaded.launch(position, scheduler, launch.into(), &arguments) }
+        unsafe { loaded.launch(position, scheduler, launch.into(), arguments.as_ref()) }
     }
 }
 
@@ -62,54 +61,42 @@ impl fmt::Debug for TypedProgram {
 /// Imported under the name of each parameter, where it hides any constant of that name.
 pub fn hides_constant() {}
 
-/// An element that a kernel sees as `T`. As a trait, and not an equality, a mismatch is reported
-/// with the parameter's own message.
-pub trait SeenAs<T> {}
-
-impl<T: Element> SeenAs<T::Storage> for T {}
-
-/// An object of rank `N` that a kernel may read as `T`.
-pub trait Reads<T, const N: usize> {
-    /// The argument.
-    fn erase(&self) -> Arg<'_>;
+/// A [`cl_program!`](crate::cl_program) type with elements that its declaration lists. It is the
+/// bound for code that is generic over a [generic program](crate::cl_program#generic-programs).
+///
+/// ```
+/// use cltensor::{Compiled, Element, Result, Tensor, cl_program};
+///
+/// cl_program! {
+///     struct Negate<T: i32 | f32> = source "
+///         __kernel void negate(__global T *x) { x[get_global_id(0)] *= -1; }";
+/// }
+///
+/// fn negate<T: Element>(x: &mut Tensor<T, 1>) -> Result<()>
+/// where
+///     Negate<T>: Compiled,
+/// {
+///     // SAFETY: there is one work-item for each element.
+///     unsafe { Negate::<T>::new()?.negate(x.shape(), x) }.map(drop)
+/// }
+///
+/// let mut x = Tensor::from_slice([2], &[1, -2])?;
+/// negate(&mut x)?;
+/// assert_eq!(x.to_vec()?, [-1, 2]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not compiled",
+    label = "its `cl_program!` does not list this element",
+    note = "add the element to the list, as in `<T: f32 | u8>`; in generic code, add `where {Self}: Compiled`"
+)]
+pub trait Compiled {
+    #[doc(hidden)]
+    fn __source() -> &'static Source;
 }
 
-impl<O: ClObject<N, Element: SeenAs<T>> + ?Sized, T, const N: usize> Reads<T, N> for O {
-    #[inline]
-    fn erase(&self) -> Arg<'_> {
-        Arg::new(self)
-    }
-}
-
-/// An object of rank `N` that a kernel may write as `T`.
-pub trait Writes<T, const N: usize> {
-    /// The argument.
-    fn erase(&mut self) -> Arg<'_>;
-}
-
-impl<O: ClObjectMut<N, Element: SeenAs<T>> + ?Sized, T, const N: usize> Writes<T, N> for O {
-    #[inline]
-    fn erase(&mut self) -> Arg<'_> {
-        Arg::new(self)
-    }
-}
-
-/// An argument that borrows nothing.
-pub trait Takes {
-    /// The argument.
-    fn erase<'a>(self) -> Arg<'a>;
-}
-
-impl<T: Element> Takes for T {
-    #[inline]
-    fn erase<'a>(self) -> Arg<'a> {
-        Arg::new(self)
-    }
-}
-
-impl<T: Element> Takes for Local<T> {
-    #[inline]
-    fn erase<'a>(self) -> Arg<'a> {
-        Arg::new(self)
-    }
+/// The element of a generic program's parameter that is neither fixed nor a generic parameter.
+pub trait Varies<const WHICH: usize> {
+    /// In this instance.
+    type Element: Element;
 }

@@ -8,7 +8,6 @@ use parking_lot::Mutex;
 
 use super::loaded::LoadedProgram;
 use super::signature::Source;
-use crate::element::CType;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
@@ -48,11 +47,8 @@ impl Verified {
     }
 
     fn build(source: &Source, context: &Context, options: &str) -> Result<Self> {
-        let structs: Vec<_> = source.structs.iter().map(|each| each.c_type).collect();
-        let text = format!("{}\n{}", CType::declare_all(&structs), source.text);
-        let mut loaded = LoadedProgram::new(context, &text, options)?;
-        let positions = source.verify(&mut loaded, context)?.into();
-        Ok(Self { loaded: Arc::new(loaded), positions })
+        let (loaded, positions) = source.build(context, options)?;
+        Ok(Self { loaded: Arc::new(loaded), positions: positions.into() })
     }
 }
 

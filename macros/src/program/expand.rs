@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{Attribute, Error, Path};
+use syn::{Attribute, Error};
 
+use super::merge::Program;
 use super::method::Method;
 use super::names::Names;
 use super::parameter::Parameters;
 use super::parse::Spec;
-use super::read::{Program, c_name};
+use super::{import, source};
 use crate::library;
 
 /// What all the generated items of one program share.
@@ -22,45 +22,45 @@ pub struct Scope<'a> {
     pub span: Span,
 }
 
-pub fn program(spec: &Spec, program: Program) -> TokenStream {
-    let Spec { attributes, visibility, name, keys, .. } = spec;
-    let Program { source, files, kernels } = program;
-    let span = Span::call_site().located_at(name.span());
-    let used_types = keys.structs.iter().map(|path| &path.segments[0].ident).chain([name]);
-    let scope = Scope { spec, lib: library::path(), span };
-    let mut parameters = Parameters::new(Names::new(used_types.map(ToString::to_string)));
+impl<'a> Scope<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        Self { spec, lib: library::path(), span: Span::call_site().located_at(spec.name.span()) }
+    }
+}
+
+pub fn program(scope: &Scope<'_>, program: &Program<'_>) -> TokenStream {
+    let (Scope { spec, lib, .. }, span) = (scope, scope.span);
+    let Spec { attributes, visibility, name, .. } = spec;
+    let mut parameters = Parameters::new(Names::new(spec.type_names()));
     let mut method_names = Names::new(["new", "new_on", "with_options", "program"]);
     let mut methods = Vec::new();
-    for (index, kernel) in kernels.iter().enumerate() {
-        let name = method_names.fresh(&kernel.0.name, span);
-        methods.push(Method::new(&name, index, kernel, &mut parameters, &scope));
+    for (index, kernel) in program.kernels.iter().enumerate() {
+        let name = method_names.fresh(&kernel.name, span);
+        methods.push(Method::new(&name, index, kernel, &mut parameters, scope));
     }
-    let Parameters { traits, declared, .. } = parameters;
-    let signatures = methods.iter().map(|method| &method.signature);
     let definitions = methods.iter().map(|method| &method.definition);
     // A parameter cannot shadow a constant of the user's, such as `N`, but it can a function.
     let own = ["scheduler", "options"].map(|name| Ident::new_raw(name, span));
     let bindings = methods.iter().flat_map(|method| &method.bindings).chain(&own);
     let bindings = BTreeSet::from_iter(bindings).into_iter();
 
-    let lib = &scope.lib;
-    let conditions = conditions(attributes);
-    let structs = keys.structs.iter().map(rust_struct);
-    let constructors = constructors(
-        &scope,
-        &quote_spanned! {span=>
-            #lib::__private::Source {
-                text: #source,
-                structs: &[#(#structs),*],
-                parameters: &[#(#declared),*],
-                kernels: &[#(#signatures),*],
-            }
-        },
-    );
+    let conditions: Vec<_> = conditions(attributes).collect();
+    let imports = import::all(&program.instances[0].structs, scope);
+    let imports = imports.into_iter().map(|item| quote!(#(#conditions)* #item));
+    let files = program.instances.iter().flat_map(|instance| &instance.files);
+    let files = BTreeSet::from_iter(files).into_iter();
+    let sources = source::all(program, &parameters.varying, scope);
+    let (traits, constructors) = (&parameters.traits, constructors(scope));
+    let generics: Vec<_> = spec.generics.iter().map(|generic| &generic.name).collect();
     quote_spanned! {span=>
+        #(#imports)*
+
         #(#attributes)*
-        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
-        #visibility struct #name(#lib::__private::TypedProgram);
+        #[derive(::core::clone::Clone)]
+        #visibility struct #name<#(#generics),*>(
+            #lib::__private::TypedProgram,
+            ::core::marker::PhantomData<fn(#(#generics),*)>,
+        );
 
         #(#conditions)*
         const _: () = {
@@ -69,27 +69,35 @@ pub fn program(spec: &Spec, program: Program) -> TokenStream {
             #[allow(unused_imports)]
             use #lib::__private::{#(hides_constant as #bindings),*};
             #(#traits)*
+            #sources
 
             #[allow(clippy::too_many_arguments)]
-            impl #name {
+            impl<#(#generics: #lib::Element),*> #name<#(#generics),*> {
                 #constructors
                 #(#definitions)*
+            }
+
+            // Derived, it would ask for `Debug` of the elements.
+            impl<#(#generics),*> ::core::fmt::Debug for #name<#(#generics),*> {
+                fn fmt(&self, r#options: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    r#options.debug_tuple(::core::stringify!(#name)).field(&self.0).finish()
+                }
             }
         };
     }
 }
 
-fn constructors(Scope { lib, span, .. }: &Scope<'_>, source: &TokenStream) -> TokenStream {
+fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
     quote_spanned! {*span=>
         /// The program on the default scheduler. Only the first call builds it.
         #[inline]
-        pub fn new() -> #lib::Result<Self> {
+        pub fn new() -> #lib::Result<Self> where Self: #lib::Compiled {
             Self::new_on(&#lib::Scheduler::get()?)
         }
 
         /// The program on a scheduler. Only the first call for a context builds it.
         #[inline]
-        pub fn new_on(scheduler: &#lib::Scheduler) -> #lib::Result<Self> {
+        pub fn new_on(scheduler: &#lib::Scheduler) -> #lib::Result<Self> where Self: #lib::Compiled {
             Self::with_options(scheduler, "")
         }
 
@@ -99,9 +107,11 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>, source: &TokenStream) -> To
         pub fn with_options(
             scheduler: &#lib::Scheduler,
             options: &::core::primitive::str,
-        ) -> #lib::Result<Self> {
-            static SOURCE: #lib::__private::Source = #source;
-            #lib::__private::TypedProgram::new(&SOURCE, scheduler, options).map(Self)
+        ) -> #lib::Result<Self> where Self: #lib::Compiled {
+            ::core::result::Result::Ok(Self(
+                #lib::__private::TypedProgram::new(<Self as #lib::Compiled>::__source(), scheduler, options)?,
+                ::core::marker::PhantomData,
+            ))
         }
 
         /// The same build, for its scheduler and for kernels by name.
@@ -110,18 +120,6 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>, source: &TokenStream) -> To
             self.0.program()
         }
     }
-}
-
-/// The description of one of `structs:`.
-fn rust_struct(path: &Path) -> TokenStream {
-    let (lib, name) = (library::path_at(path.span()), c_name(path));
-    let message = format!(
-        "`{name}` is not the name of a struct with `#[derive(Element)]`: use the name that it was declared with"
-    );
-    quote_spanned! {path.span()=> {
-        const _: () = ::core::assert!(#lib::__private::ElementType::of::<#path>().is_struct_named(#name), #message);
-        #lib::__private::ElementType::of::<#path>()
-    }}
 }
 
 /// The errors alone: beside them the compiler does not report the missing type, where a stub's

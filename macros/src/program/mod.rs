@@ -1,7 +1,12 @@
-//! `cl_program!`: [`parse`] the spec, [`read`] its source with [`opencl`], and [`expand`] both.
+//! `cl_program!`: [`parse`] the spec, [`read`] its source with [`opencl`], [`merge`] the readings of
+//! a generic program, and [`expand`] it all.
 
 mod docs;
 mod expand;
+mod generics;
+mod import;
+mod kinds;
+mod merge;
 mod method;
 mod names;
 mod opencl;
@@ -9,13 +14,18 @@ mod parameter;
 mod parse;
 mod read;
 mod rust_type;
+mod source;
+mod structs;
 
 use proc_macro2::TokenStream;
 
 pub fn expand(input: TokenStream) -> TokenStream {
-    let expand_one = |spec: &parse::Spec| match read::program(spec) {
-        Ok(program) => expand::program(spec, program),
-        Err(errors) => expand::failure(spec, errors),
+    let expand_one = |spec: &parse::Spec| {
+        let scope = expand::Scope::new(spec);
+        match merge::program(&scope) {
+            Ok(program) => expand::program(&scope, &program),
+            Err(errors) => expand::failure(spec, errors),
+        }
     };
     match &syn::parse2::<parse::Specs>(input) {
         Ok(specs) => specs.0.iter().map(expand_one).collect(),

@@ -10,66 +10,65 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
 
 use super::expand::Scope;
+use super::merge::{Element, Parameter};
 use super::names::Names;
-use super::opencl::{Parameter, Passing, Space};
-use super::rust_type::{hint, rust_type, takes};
+use super::opencl::{Passing, Space, Type};
+use super::rust_type::{hint, takes};
 
 /// The distinct parameters of a program.
 pub struct Parameters {
-    /// Each one's position and trait, by its declaration.
-    known: HashMap<String, (usize, Ident)>,
+    /// Each one's trait, by its declaration.
+    known: HashMap<String, Ident>,
     trait_names: Names,
     pub traits: Vec<TokenStream>,
-    /// The `Parameter`s that the built kernels are checked against.
-    pub declared: Vec<TokenStream>,
+    /// For each `Varies`, its element in each instance.
+    pub varying: Vec<Vec<TokenStream>>,
 }
 
 /// One parameter of one method.
 pub struct Argument {
     pub name: Ident,
-    /// Its place in [`Parameters::declared`].
-    pub index: usize,
     /// What it adds to the method's generics.
     pub generics: Vec<TokenStream>,
+    /// What it adds to the method's `where`.
+    pub bound: Option<TokenStream>,
     pub ty: TokenStream,
-    /// The expression that makes it an `Arg`.
+    /// The expression that makes it an `Arg`, or several.
     pub erased: TokenStream,
 }
 
 /// What a kernel does with an argument. Each has a trait of its name in the library.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Use {
     Reads,
     Writes,
+    ReadsKind,
+    WritesKind,
+    ReadsImage,
+    WritesImage,
     Takes,
 }
 
 impl Use {
-    fn of(parameter: &Parameter) -> Self {
-        match parameter.passing {
-            Passing::Value | Passing::Pointer(Space::Local) => Self::Takes,
-            _ if parameter.writes => Self::Writes,
-            _ => Self::Reads,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Reads => "Reads",
-            Self::Writes => "Writes",
-            Self::Takes => "Takes",
-        }
+    fn of(Parameter { declared, .. }: &Parameter) -> Self {
+        let [reads, writes] = match (declared.passing, &declared.element) {
+            (_, Type::Image { .. }) => [Self::ReadsImage, Self::WritesImage],
+            (Passing::Value | Passing::Pointer(Space::Local), _) => return Self::Takes,
+            (Passing::Kind, _) => [Self::ReadsKind, Self::WritesKind],
+            (Passing::Pointer(_) | Passing::Tensor { .. }, _) => [Self::Reads, Self::Writes],
+        };
+        if declared.writes { writes } else { reads }
     }
 
     fn library_trait(self, Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
-        let name = Ident::new(self.name(), *span);
+        let name = Ident::new(&format!("{self:?}"), *span);
         quote_spanned!(*span=> #lib::__private::#name)
     }
 }
 
 impl Parameters {
     pub fn new(trait_names: Names) -> Self {
-        Self { known: HashMap::new(), trait_names, traits: Vec::new(), declared: Vec::new() }
+        Self { known: HashMap::new(), trait_names, traits: Vec::new(), varying: Vec::new() }
     }
 
     /// `names` are those of the method, with its parameters' own reserved.
@@ -79,67 +78,93 @@ impl Parameters {
         names: &mut Names,
         scope: &Scope<'_>,
     ) -> Argument {
-        let Scope { lib, span, .. } = scope;
-        let (index, own_trait) = self.find_or_add(parameter, scope);
-        let mut generics = Vec::new();
-        let element = rust_type(&parameter.element, scope).unwrap_or_else(|| {
-            let any = names.fresh("AnyElement", *span);
-            generics.push(quote_spanned!(*span=> #any: #lib::Element));
-            any.into_token_stream()
-        });
-        let usage = Use::of(parameter);
-        let mutability = (usage == Use::Writes).then(|| quote_spanned!(*span=> mut));
-        let ty = match parameter.passing {
-            Passing::Value => quote_spanned!(*span=> impl #own_trait<#element>),
-            Passing::Pointer(Space::Local) => {
-                quote_spanned!(*span=> impl #own_trait<#lib::Local<#element>>)
+        let (Scope { lib, span, .. }, declared) = (scope, &parameter.declared);
+        let (own_trait, usage) = (self.trait_of(parameter, scope), Use::of(parameter));
+        let (mut generics, mut bound) = (Vec::new(), None);
+        let element = match &parameter.element {
+            Element::Fixed(element) | Element::Generic(element) => element.clone(),
+            Element::Any => {
+                let any = names.fresh("AnyElement", *span);
+                generics.push(quote_spanned!(*span=> #any: #lib::Element));
+                any.into_token_stream()
             }
-            Passing::Pointer(_) => {
-                let rank = names.fresh("ANY_RANK", *span);
-                generics.push(quote_spanned!(*span=> const #rank: usize));
-                quote_spanned!(*span=> &#mutability (impl #own_trait<#element, #rank> + ?::core::marker::Sized))
-            }
-            Passing::Tensor { rank } => {
-                let rank = Literal::usize_unsuffixed(rank);
-                quote_spanned!(*span=> &#mutability (impl #own_trait<#element, #rank> + ?::core::marker::Sized))
+            Element::Varying(elements) => {
+                let index = Literal::usize_unsuffixed(self.varying.len());
+                self.varying.push(elements.clone());
+                bound = Some(quote_spanned!(*span=> Self: #lib::__private::Varies<#index>));
+                quote_spanned!(*span=> <Self as #lib::__private::Varies<#index>>::Element)
             }
         };
-        let name = match parameter.name.as_str() {
+        let wanted = match (declared.passing, &declared.element) {
+            (Passing::Tensor { rank }, _) | (_, &Type::Image { rank }) => {
+                let rank = Literal::usize_unsuffixed(rank);
+                quote_spanned!(*span=> #element, #rank)
+            }
+            (Passing::Value, _) => element,
+            (Passing::Kind, _) => quote_spanned!(*span=> fn(#element)),
+            (Passing::Pointer(Space::Local), _) => quote_spanned!(*span=> #lib::Local<#element>),
+            (Passing::Pointer(_), _) => {
+                let rank = names.fresh("ANY_RANK", *span);
+                generics.push(quote_spanned!(*span=> const #rank: usize));
+                quote_spanned!(*span=> #element, #rank)
+            }
+        };
+        let mutability = declared.writes.then(|| quote_spanned!(*span=> mut));
+        let ty = match usage {
+            Use::Takes => quote_spanned!(*span=> impl #own_trait<#wanted>),
+            _ => {
+                quote_spanned!(*span=> &#mutability (impl #own_trait<#wanted> + ?::core::marker::Sized))
+            }
+        };
+        let name = match declared.name.as_str() {
             "" => names.fresh("unnamed", *span),
             written => names.reserved(written, *span),
         };
         let library_trait = usage.library_trait(scope);
         let erased = quote_spanned!(*span=> #library_trait::erase(#name));
-        Argument { name, index, generics, ty, erased }
+        Argument { name, generics, bound, ty, erased }
     }
 
-    fn find_or_add(&mut self, parameter: &Parameter, scope: &Scope<'_>) -> (usize, Ident) {
+    fn trait_of(&mut self, parameter: &Parameter, scope: &Scope<'_>) -> Ident {
         let add = || {
-            let verb = Use::of(parameter).name().to_lowercase();
-            let name = format!("kernel_{verb}_{}", parameter.name);
+            let verb = match Use::of(parameter) {
+                Use::Takes => "takes",
+                _ if parameter.declared.writes => "writes",
+                _ => "reads",
+            };
+            let name = format!("kernel_{verb}_{}", parameter.declared.name);
             let name = self.trait_names.fresh(&name, scope.span);
             self.traits.push(own_trait(&name, parameter, scope));
-            self.declared.push(declared(parameter, scope));
-            (self.declared.len() - 1, name)
+            name
         };
-        self.known.entry(parameter.to_string()).or_insert_with(add).clone()
+        let key = format!("{} {}", parameter.declared, parameter.in_words);
+        self.known.entry(key).or_insert_with(add).clone()
     }
 }
 
 fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStream {
     let (usage, span) = (Use::of(parameter), scope.span);
     let library_trait = usage.library_trait(scope);
+    let maybe_sized = quote_spanned!(span=> ?::core::marker::Sized);
     let (definition, implementation) = match usage {
         Use::Takes => (
             quote_spanned!(span=> #name<T>: #library_trait),
             quote_spanned!(span=> <T: #library_trait> #name<T> for T),
         ),
-        Use::Reads | Use::Writes => (
-            quote_spanned!(span=> #name<T, const N: usize>: #library_trait<T, N>),
-            quote_spanned!(span=> <O: #library_trait<T, N> + ?::core::marker::Sized, T, const N: usize> #name<T, N> for O),
+        Use::ReadsKind | Use::WritesKind => (
+            quote_spanned!(span=> #name<K>: #library_trait<K>),
+            quote_spanned!(span=> <O: #library_trait<K>, K> #name<K> for O),
         ),
+        Use::Reads | Use::Writes | Use::ReadsImage | Use::WritesImage => {
+            let how = how_elements_match(parameter, scope);
+            (
+                quote_spanned!(span=> #name<T, const N: usize>: #library_trait<T, N, #how>),
+                quote_spanned!(span=> <O: #library_trait<T, N, #how> + #maybe_sized, T, const N: usize> #name<T, N> for O),
+            )
+        }
     };
-    let message = format!("the kernel's parameter `{parameter}` cannot take `{{Self}}`");
+    let declared = &parameter.declared;
+    let message = format!("the kernel's parameter `{declared}` cannot take `{{Self}}`");
     let (label, note) = (format!("expected {}", takes(parameter)), hint(parameter).into_iter());
     quote_spanned! {span=>
         #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #note)*)]
@@ -149,22 +174,12 @@ fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStr
     }
 }
 
-fn declared(parameter: &Parameter, Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
-    let (name, element) = (&parameter.name, parameter.element.to_string());
-    let (passing, writes) = match parameter.passing {
-        Passing::Value => (quote_spanned!(*span=> Value), false),
-        Passing::Pointer(Space::Local) => (quote_spanned!(*span=> Local), false),
-        Passing::Pointer(_) => (quote_spanned!(*span=> Pointer), parameter.writes),
-        Passing::Tensor { rank } => {
-            (quote_spanned!(*span=> Tensor { rank: #rank }), parameter.writes)
-        }
-    };
-    quote_spanned! {*span=>
-        #lib::__private::Parameter {
-            name: #name,
-            passing: #lib::__private::Passing::#passing,
-            element: #element,
-            writes: #writes,
-        }
+/// The last argument of the library's `Reads` and `Writes`, unless it is the default.
+fn how_elements_match(parameter: &Parameter, scope: &Scope<'_>) -> Option<TokenStream> {
+    let Scope { lib, span, .. } = scope;
+    match (&parameter.element, parameter.declared.lengths.last()) {
+        (_, Some(length)) => Some(quote_spanned!(*span=> #lib::__private::InRowsOf<#length>)),
+        (Element::Generic(_), None) => Some(quote_spanned!(*span=> #lib::__private::Exactly)),
+        _ => None,
     }
 }

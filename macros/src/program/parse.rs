@@ -1,9 +1,16 @@
 //! The grammar of `cl_program!`.
 
+use std::collections::BTreeSet;
+
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Ident, Lit, LitStr, Path, Result, Token, Visibility};
+use syn::{
+    Attribute, Error, GenericArgument, Ident, Lit, LitStr, Path, PathArguments, Result, Token,
+    Type, Visibility,
+};
+
+use super::generics::Generic;
 
 mod keyword {
     syn::custom_keyword!(source);
@@ -11,11 +18,12 @@ mod keyword {
 
 pub struct Specs(pub Vec<Spec>);
 
-/// `struct Name = "file.cl" { keys }`
+/// `struct Name<T: f32 | f16> = "file.cl" { keys }`
 pub struct Spec {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
+    pub generics: Vec<Generic>,
     /// A path, or the text itself if `is_inline`.
     pub source: LitStr,
     pub is_inline: bool,
@@ -27,7 +35,16 @@ pub struct Keys {
     pub define: Vec<Define>,
     pub include: Vec<LitStr>,
     pub structs: Vec<Path>,
+    pub import: Vec<Ident>,
+    pub kinds: Vec<Kind>,
     pub skip: Vec<Ident>,
+}
+
+/// `Nv12` or `Corners = List<Corner>`
+pub struct Kind {
+    /// What the source calls it.
+    pub name: Ident,
+    pub ty: Type,
 }
 
 /// `NAME` or `NAME = literal`
@@ -35,6 +52,15 @@ pub struct Define {
     pub name: Ident,
     /// As C text.
     pub value: String,
+}
+
+impl Spec {
+    /// The names of types that its expansion must not hide.
+    pub fn type_names(&self) -> impl Iterator<Item = String> {
+        let structs = self.keys.structs.iter().map(|path| &path.segments[0].ident);
+        let kinds = self.keys.kinds.iter().map(|kind| &kind.name);
+        structs.chain(&self.keys.import).chain(kinds).chain([&self.name]).map(ToString::to_string)
+    }
 }
 
 impl Parse for Specs {
@@ -53,6 +79,7 @@ impl Parse for Spec {
         let visibility = input.parse()?;
         input.parse::<Token![struct]>()?;
         let name = input.parse()?;
+        let generics = Generic::parse_all(input)?;
         input.parse::<Token![=]>()?;
         let is_inline = input.parse::<Option<keyword::source>>()?.is_some();
         let source = input.parse().map_err(|error: Error| {
@@ -68,7 +95,7 @@ impl Parse for Spec {
         } else if !input.is_empty() {
             input.parse::<Token![;]>()?;
         }
-        Ok(Self { attributes, visibility, name, source, is_inline, keys })
+        Ok(Self { attributes, visibility, name, generics, source, is_inline, keys })
     }
 }
 
@@ -81,9 +108,11 @@ impl Parse for Keys {
                 "define" => keys.define.extend(list(input, Define::parse)?),
                 "include" => keys.include.extend(list(input, <LitStr as Parse>::parse)?),
                 "structs" => keys.structs.extend(list(input, Path::parse_mod_style)?),
+                "import" => keys.import.extend(list(input, Ident::parse_any)?),
+                "kinds" => keys.kinds.extend(list(input, Kind::parse)?),
                 "skip" => keys.skip.extend(list(input, Ident::parse_any)?),
                 _ => {
-                    let known = "`define`, `include`, `structs` or `skip`";
+                    let known = "`define`, `include`, `structs`, `import`, `kinds` or `skip`";
                     let message = format!("unknown key `{key}`: use {known}");
                     return Err(Error::new(key.span(), message));
                 }
@@ -92,13 +121,20 @@ impl Parse for Keys {
                 input.parse::<Token![,]>()?;
             }
         }
-        for (index, Define { name, .. }) in keys.define.iter().enumerate() {
-            if keys.define[..index].iter().any(|other| other.name == *name) {
-                let message = format!("`{name}` is defined twice: remove one");
-                return Err(Error::new(name.span(), message));
-            }
-        }
+        let structs = keys.structs.iter().flat_map(|path| path.segments.last());
+        refuse_repeats(keys.define.iter().map(|define| &define.name), "defined")?;
+        refuse_repeats(keys.kinds.iter().map(|kind| &kind.name), "listed")?;
+        let structs: BTreeSet<_> = structs.map(|last| &last.ident).collect();
+        refuse_repeats(structs.into_iter().chain(&keys.import), "listed")?;
         Ok(keys)
+    }
+}
+
+pub fn refuse_repeats<'a>(names: impl IntoIterator<Item = &'a Ident>, verb: &str) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match names.into_iter().find(|name| !seen.insert(*name)) {
+        Some(name) => Err(Error::new(name.span(), format!("`{name}` is {verb} twice: remove one"))),
+        None => Ok(()),
     }
 }
 
@@ -132,5 +168,24 @@ impl Parse for Define {
             }
         };
         Ok(Self { name, value })
+    }
+}
+
+impl Parse for Kind {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        if input.peek2(Token![=]) {
+            let name = input.call(Ident::parse_any)?.unraw();
+            input.parse::<Token![=]>()?;
+            return Ok(Self { name, ty: input.parse()? });
+        }
+        let path: Path = input.parse()?;
+        let last = path.segments.last().expect("a path has a segment");
+        if let PathArguments::AngleBracketed(arguments) = &last.arguments
+            && !arguments.args.iter().all(|it| matches!(it, GenericArgument::Lifetime(_)))
+        {
+            let message = "a generic kind needs a name for the source: write `Name = ` before it";
+            return Err(Error::new_spanned(path, message));
+        }
+        Ok(Self { name: last.ident.unraw(), ty: syn::parse_quote!(#path) })
     }
 }

@@ -1,40 +1,51 @@
-//! Reads a spec's source, and checks the spec against what is in it.
+//! Reads a spec's source for one choice of elements, and checks the spec against what is in it.
 
 use std::env;
 use std::path::PathBuf;
 
 use syn::ext::IdentExt;
-use syn::{Error, Path, Result};
+use syn::{Error, Path};
 
-use super::opencl::{self, Kernel, Origin, Parameter, Request};
+use super::generics::Choice;
+use super::opencl::{self, Kernel, Origin, Parameter, Passing, Problem, Request, Type};
 use super::parse::Spec;
-use crate::element::c_names;
+use super::structs::{Structs, c_name};
 
-pub struct Program {
+/// One reading of the source. A program that is not generic has only one.
+pub struct Instance<'a> {
+    /// One for each generic parameter.
+    pub choices: Vec<&'a Choice>,
     pub source: String,
     pub files: Vec<String>,
+    /// Those that get a method.
     pub kernels: Vec<(Kernel, Vec<Parameter>)>,
+    pub skipped: Vec<String>,
+    pub structs: Structs,
 }
 
-pub fn program(spec: &Spec) -> Result<Program> {
-    let mut errors = Vec::new();
-    let at_source = |message: String| Error::new(spec.source.span(), message);
-    let reading = opencl::read(&request(spec)).map_err(|problem| at_source(problem.to_string()))?;
-    for name in &spec.keys.skip {
-        if !reading.kernels.iter().any(|kernel| name.unraw() == kernel.name) {
-            let message = format!("the source has no kernel `{name}`: remove it from `skip`");
-            errors.push(Error::new(name.span(), message));
-        }
-    }
-    if reading.kernels.is_empty() {
-        let message = "the source has no kernel\nhelp: write `__kernel void name(parameters)`; if \
-            the kernels are under an `#if`, set its macro with `define: [NAME = value]`";
-        errors.push(at_source(message.into()));
-    }
-    let mut kernels = Vec::new();
+/// Reads the source with the generic parameters defined as `c_types`.
+pub fn instance<'a>(
+    spec: &Spec,
+    choices: &[&'a Choice],
+    c_types: &[Type],
+) -> syn::Result<Instance<'a>> {
+    let chosen = spec.generics.iter().zip(choices);
+    let chosen: String =
+        chosen.map(|(it, choice)| format!("with `{}` as `{}`: ", it.name, choice.label)).collect();
+    let at_source = |message: String| Error::new(spec.source.span(), format!("{chosen}{message}"));
+    let listed = spec.keys.structs.iter().chain(choices.iter().flat_map(|choice| &choice.path));
+    let listed: Vec<_> = listed.collect();
+    let request = request(spec, choices, c_types, &listed);
+    let reading = opencl::read(&request).map_err(|problem| at_source(problem.to_string()))?;
+    let structs = Structs::new(&listed, &spec.keys.import, &reading.scope)?;
+
+    let (mut kernels, mut skipped, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for kernel in reading.kernels {
-        match kernel.parameters.clone() {
-            _ if spec.keys.skip.iter().any(|name| name.unraw() == kernel.name) => {}
+        if spec.keys.skip.iter().any(|name| name.unraw() == kernel.name) {
+            skipped.push(kernel.name);
+            continue;
+        }
+        match parameters(&kernel, spec, &structs) {
             Ok(parameters) => kernels.push((kernel, parameters)),
             Err(problem) => errors.push(at_source(format!(
                 "{problem}\nhelp: or give the kernel no method, with `skip: [{}]`",
@@ -51,19 +62,51 @@ pub fn program(spec: &Spec) -> Result<Program> {
             }
         }
     }
+    fail_with_all(errors)?;
+    Ok(Instance {
+        choices: choices.to_vec(),
+        source: reading.source,
+        files,
+        kernels,
+        skipped,
+        structs,
+    })
+}
+
+pub fn fail_with_all(errors: impl IntoIterator<Item = Error>) -> syn::Result<()> {
     let all = errors.into_iter().reduce(|mut all, error| {
         all.combine(error);
         all
     });
-    all.map_or(Ok(Program { source: reading.source, files, kernels }), Err)
+    all.map_or(Ok(()), Err)
 }
 
-/// The name that the source has for a Rust struct.
-pub fn c_name(path: &Path) -> String {
-    c_names::of_struct(&path.segments.last().expect("a path has a segment").ident)
+/// A kernel's parameters, if the spec lists all of their structs and kinds.
+fn parameters(kernel: &Kernel, spec: &Spec, structs: &Structs) -> Result<Vec<Parameter>, Problem> {
+    let parameters = kernel.parameters.clone()?;
+    for Parameter { name, passing, element, .. } in &parameters {
+        let is_listed_kind = || spec.keys.kinds.iter().any(|kind| kind.name == element.to_string());
+        let (cause, help) = match element {
+            _ if *passing == Passing::Kind && !is_listed_kind() => {
+                (format!("the kind `{element}` is not listed"), format!("add `kinds: [{element}]`"))
+            }
+            Type::Record(record) if structs.find(element).is_none() => (
+                format!("Rust does not know the struct `{element}`"),
+                format!(
+                    "add `import: [{0}]`, or `structs: [{0}]` if Rust declares it too",
+                    record.name
+                ),
+            ),
+            _ => continue,
+        };
+        let cause = format!("parameter `{name}` of kernel `{}`: {cause}", kernel.name);
+        return Err(kernel.at.problem(cause, help));
+    }
+    Ok(parameters)
 }
 
-fn request(Spec { source, is_inline, keys, .. }: &Spec) -> Request {
+fn request(spec: &Spec, choices: &[&Choice], c_types: &[Type], structs: &[&Path]) -> Request {
+    let Spec { source, is_inline, keys, generics, .. } = spec;
     let origin = if *is_inline {
         // Outside the compiler, as in unit tests, spans have no place.
         let span = proc_macro::is_available().then(|| source.span().unwrap());
@@ -72,11 +115,15 @@ fn request(Spec { source, is_inline, keys, .. }: &Spec) -> Request {
     } else {
         Origin::File(source.value().into())
     };
+    let chosen = generics.iter().zip(choices).zip(c_types);
+    let chosen = chosen.flat_map(|((generic, choice), c_type)| generic.definitions(choice, c_type));
+    let defined = keys.define.iter().map(|it| (it.name.to_string(), it.value.clone()));
     Request {
         root: env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default(),
         origin,
-        definitions: keys.define.iter().map(|it| (it.name.to_string(), it.value.clone())).collect(),
+        definitions: chosen.chain(defined).collect(),
         include_folders: keys.include.iter().map(|folder| folder.value().into()).collect(),
-        structs: keys.structs.iter().map(c_name).collect(),
+        structs: structs.iter().copied().map(c_name).collect(),
+        has_kinds: !keys.kinds.is_empty(),
     }
 }

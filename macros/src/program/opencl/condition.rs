@@ -7,10 +7,20 @@ use super::token::{Kind, Location, Token, group_length};
 
 /// Evaluates expanded tokens. `None` means that the outcome depends on the device.
 pub fn evaluate(tokens: &[Token], macros: &Macros, at: &Location) -> Result<Option<bool>, Problem> {
+    value(tokens, macros, at).map(truth)
+}
+
+/// The value of an expression that has only literals and operators.
+pub fn integer(tokens: &[Token]) -> Option<i64> {
+    let at = &tokens.first().filter(|_| !tokens.iter().any(Token::is_word))?.at;
+    Some(value(tokens, &Macros::default(), at).ok()??.bits)
+}
+
+fn value(tokens: &[Token], macros: &Macros, at: &Location) -> Result<Value, Problem> {
     let mut parser = Parser { rest: tokens, macros, at, depth: 0 };
     let value = parser.choice(true)?;
     match parser.rest.first() {
-        None => Ok(truth(value)),
+        None => Ok(value),
         extra => Err(parser.unexpected(extra)),
     }
 }

@@ -1,30 +1,35 @@
-//! Walks the declarations at file scope, picking out typedefs and kernels.
+//! Walks the declarations at file scope, picking out types and kernels.
 
 use std::collections::HashMap;
 use std::mem;
 
+use super::declarator::changes_type;
 use super::limits::Budget;
 use super::problem::Problem;
-use super::signature::{self, Kernel};
+use super::scope::Scope;
+use super::signature::{self, Kernel, Selection};
 use super::token::{Kind, Location, Token, group_length, same_text};
-use super::types::Types;
 
-pub fn kernels(tokens: Vec<Token>, structs: &[String]) -> Result<Vec<Kernel>, Problem> {
+/// The kernels, and the names of types as they are at the end.
+pub fn read(tokens: Vec<Token>, structs: &[String]) -> Result<(Vec<Kernel>, Scope), Problem> {
     let mut reader = Reader {
-        structs,
-        types: Types::new(structs),
+        scope: Scope::new(structs),
         place: Place::default(),
         forks: Vec::new(),
         budget: Budget::default(),
         kernels: Vec::new(),
         by_name: HashMap::new(),
     };
-    for token in tokens {
+    let mut tokens = tokens.into_iter();
+    while let Some(token) = tokens.next() {
+        if let Braces::Kernel(index) = reader.place.braces {
+            reader.kernels[index].selections.extend(Selection::read(&token, tokens.as_slice()));
+        }
         reader.token(token)?;
     }
     match reader.place.head.iter().find(|t| t.is_kernel_keyword()) {
         Some(keyword) => Err(keyword.at.problem("this kernel has no body", "finish it")),
-        None => Ok(reader.kernels),
+        None => Ok((reader.kernels, reader.scope)),
     }
 }
 
@@ -32,8 +37,20 @@ pub fn kernels(tokens: Vec<Token>, structs: &[String]) -> Result<Vec<Kernel>, Pr
 struct Place {
     /// How many braces are open.
     depth: usize,
-    /// The declaration so far. A `{` stands for all that is between braces.
+    /// What the outermost of them hold.
+    braces: Braces,
+    /// The declaration so far.
     head: Vec<Token>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Braces {
+    /// A struct's, union's or enum's members, which belong to the declaration.
+    Members,
+    /// The body of the kernel at this place in the list.
+    Kernel(usize),
+    #[default]
+    Other,
 }
 
 struct Fork {
@@ -42,9 +59,8 @@ struct Fork {
     ends: Vec<Place>,
 }
 
-struct Reader<'a> {
-    structs: &'a [String],
-    types: Types<'a>,
+struct Reader {
+    scope: Scope,
     place: Place,
     forks: Vec<Fork>,
     budget: Budget,
@@ -52,7 +68,7 @@ struct Reader<'a> {
     by_name: HashMap<String, usize>,
 }
 
-impl Reader<'_> {
+impl Reader {
     fn token(&mut self, token: Token) -> Result<(), Problem> {
         let place = &mut self.place;
         match (token.kind, token.text.as_bytes()) {
@@ -70,17 +86,25 @@ impl Reader<'_> {
             (Kind::Symbol, b"{") => {
                 place.depth += 1;
                 if place.depth == 1 {
-                    self.open_braces(token)?;
+                    self.place.braces = self.open_braces(&token.at)?;
+                }
+                self.place.keep_member(token);
+            }
+            (Kind::Symbol, b"}") => {
+                place.keep_member(token);
+                place.depth = place.depth.saturating_sub(1);
+                if place.depth == 0 {
+                    place.braces = Braces::Other;
                 }
             }
-            (Kind::Symbol, b"}") => place.depth = place.depth.saturating_sub(1),
             // Kernels do not nest, so this holds even where branches disagreed about braces.
             _ if token.is_kernel_keyword() => {
-                place.depth = 0;
+                (place.depth, place.braces) = (0, Braces::Other);
                 place.head.push(token);
             }
-            _ if place.depth > 0 || token.is_harmless() => {}
-            (Kind::Symbol, b";") => self.end_declaration()?,
+            _ if token.is_harmless() => {}
+            _ if place.depth > 0 => place.keep_member(token),
+            (Kind::Symbol, b";") => self.end_declaration(),
             _ => place.head.push(token),
         }
         Ok(())
@@ -90,58 +114,47 @@ impl Reader<'_> {
         self.forks.last().map(|fork| &fork.directive)
     }
 
-    fn open_braces(&mut self, brace: Token) -> Result<(), Problem> {
-        let written = mem::take(&mut self.place.head);
-        self.budget.spend(written.len(), &brace.at)?;
-        let head = without_attributes(&written);
+    fn open_braces(&mut self, at: &Location) -> Result<Braces, Problem> {
+        let written = &self.place.head;
+        self.budget.spend(written.len(), at)?;
+        let head = without_attributes(written);
         if let Some(keyword) = head.iter().find(|token| token.is_kernel_keyword()) {
-            let mut kernel = signature::read(&head, &keyword.at, &self.types)?;
+            let mut kernel = signature::read(&head, &keyword.at, &mut self.scope)?;
             let leading = written.split_inclusive(Token::is_kernel_keyword).next();
             let comment = leading.and_then(|tokens| tokens.iter().find_map(|t| t.comment.clone()));
             kernel.comment = comment.as_deref().unwrap_or_default().into();
             kernel.condition = self.directive().cloned();
-            self.add(kernel);
-        } else if let [.., keyword, tag] = &head[..]
-            && keyword.is("struct")
-            && self.structs.iter().any(|name| tag.is(name))
-        {
-            return Err(declared_twice(tag));
-        } else if head.iter().any(|token| token.is("typedef")) {
-            self.place.head = written;
-            self.place.head.push(brace);
+            self.place.head.clear();
+            return Ok(Braces::Kernel(self.add(kernel)));
         }
-        Ok(())
+        let starts_members = |token: &Token| matches!(&*token.text, "struct" | "union" | "enum");
+        if head.iter().rev().take(2).any(starts_members) || head.iter().any(|it| it.is("typedef")) {
+            return Ok(Braces::Members);
+        }
+        self.end_declaration();
+        Ok(Braces::Other)
     }
 
-    fn end_declaration(&mut self) -> Result<(), Problem> {
-        let written = mem::take(&mut self.place.head);
-        if !written.iter().any(|token| token.is("typedef")) {
-            return Ok(());
+    fn end_declaration(&mut self) {
+        let (head, directive) = (mem::take(&mut self.place.head), self.directive().cloned());
+        if head.iter().any(|token| token.is("typedef") || token.is("{")) {
+            self.scope.declare(&head, directive);
         }
-        let mut head = without_attributes(&written);
-        head.retain(|token| !token.is("typedef"));
-        if let [.., body, name] = &head[..]
-            && body.is("{")
-            && self.structs.iter().any(|known| name.is(known))
-        {
-            return Err(declared_twice(name));
-        }
-        let directive = self.directive().cloned();
-        self.types.define(&head, directive.as_ref());
-        Ok(())
     }
 
-    /// A kernel may be defined once in each arm of a fork, if all agree.
-    fn add(&mut self, kernel: Kernel) {
+    /// Returns its place. A kernel may be defined once in each arm of a fork, if all agree.
+    fn add(&mut self, kernel: Kernel) -> usize {
         let Some(&index) = self.by_name.get(&kernel.name) else {
             self.by_name.insert(kernel.name.clone(), self.kernels.len());
             self.kernels.push(kernel);
-            return;
+            return self.kernels.len() - 1;
         };
         let first = &mut self.kernels[index];
         let Kernel { name, at, .. } = &kernel;
         let problem = match kernel.condition.as_ref().or(first.condition.as_ref()) {
-            Some(_) if first.parameters.is_err() || first.parameters == kernel.parameters => return,
+            Some(_) if first.parameters.is_err() || first.parameters == kernel.parameters => {
+                return index;
+            }
             Some(directive) => {
                 Problem::undecided(&format!("the signature of kernel `{name}`"), directive)
             }
@@ -151,24 +164,27 @@ impl Reader<'_> {
             ),
         };
         first.parameters = Err(problem.or_at(at));
+        index
     }
 }
 
-fn declared_twice(name: &Token) -> Problem {
-    name.at.problem(
-        format!("`{}` is declared both here and in Rust", name.text),
-        "remove this declaration: cltensor supplies one that matches the Rust struct",
-    )
+impl Place {
+    fn keep_member(&mut self, token: Token) {
+        if self.braces == Braces::Members {
+            self.head.push(token);
+        }
+    }
 }
 
 /// Keeps what the arms' unfinished declarations share, and puts a doubt in place of the rest.
 fn join(fork: Fork) -> Result<Place, Problem> {
-    let depth = fork.ends.iter().map(|end| end.depth).min().unwrap_or(0);
+    let shallowest = fork.ends.iter().min_by_key(|end| end.depth);
+    let (depth, braces) = shallowest.map(|end| (end.depth, end.braces)).unwrap_or_default();
     let heads: Vec<_> = (fork.ends.iter()).map(|end| without_attributes(&end.head)).collect();
     let first = heads.first().map_or(&[][..], Vec::as_slice);
     if heads.iter().all(|head| same_text(head, first)) {
         let head = fork.ends.into_iter().next().unwrap_or_default().head;
-        return Ok(Place { depth, head });
+        return Ok(Place { depth, braces, head });
     }
     let shared = |head: &Vec<Token>| {
         let pairs = head.iter().zip(first);
@@ -182,21 +198,17 @@ fn join(fork: Fork) -> Result<Place, Problem> {
     }
     let mut head = first[..shared].to_vec();
     head.push(Token::new(Kind::Doubt, "?", &fork.directive));
-    // Parentheses that the first arm closed or opened stay so, for the list to be found.
-    let brackets = first[shared..].iter().filter(|t| t.is("(") || t.is(")"));
+    // Brackets that the first arm closed or opened stay so, for their ends to be found.
+    let brackets = first[shared..].iter().filter(|t| matches!(&*t.text, "(" | ")" | "{" | "}"));
     head.extend(brackets.cloned());
-    Ok(Place { depth, head })
+    Ok(Place { depth, braces, head })
 }
 
 /// Drops attributes, but for those that change a type: what is left of them cannot be read as one.
 fn without_attributes(mut tokens: &[Token]) -> Vec<Token> {
-    let changes_type = |token: &Token| {
-        let name = token.text.trim_matches('_');
-        matches!(name, "ext_vector_type" | "vector_size" | "mode")
-    };
     let mut kept = Vec::new();
     while let Some(token) = tokens.split_off_first() {
-        if !(token.is("__attribute__") || token.is("__attribute")) {
+        if !token.is_attribute_keyword() {
             kept.push(token.clone());
             continue;
         }

@@ -14,6 +14,30 @@ pub const PRELUDE: &str = "\
 #define _Pragma(text)
 #define kernel_exec(size, type) __kernel
 #define __kernel_exec(size, type) __kernel
+#define CL_VERSION_1_0 100
+#define CL_VERSION_1_1 110
+#define CL_VERSION_1_2 120
+#define CHAR_BIT 8
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define CHAR_MAX SCHAR_MAX
+#define CHAR_MIN SCHAR_MIN
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
+#define INT_MAX 2147483647
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX 0xffffffff
+#define LONG_MAX 0x7fffffffffffffffL
+#define LONG_MIN (-LONG_MAX - 1)
+#define ULONG_MAX 0xffffffffffffffffUL
+";
+
+/// As in the library's own, the second argument is pasted, so that no macro replaces it.
+pub const KINDS_PRELUDE: &str = "\
+#define PART(kind, name) cltensor_part(kind, cltensor_##name)
+#define PARAM(kind, name) cltensor_param(kind, cltensor_##name)
 ";
 
 pub fn predefined(name: &str) -> Predefined {
@@ -23,13 +47,19 @@ pub fn predefined(name: &str) -> Predefined {
     };
     if numbered("TENSOR") || numbered("AT") || ALWAYS.contains(&name) {
         Predefined::Always
-    } else if OTHER_LANGUAGES.contains(&name) {
+    } else if OTHER_LANGUAGES.contains(&name) || names_an_element(name) {
         Predefined::Never
     } else if RESERVED.iter().any(|prefix| name.starts_with(prefix)) || is_constant(name) {
         Predefined::Sometimes
     } else {
         Predefined::Never
     }
+}
+
+/// Whether `name` is like `CLTENSOR_T_f16`, which only a generic program's own definitions set.
+/// The header's names have no small letters.
+fn names_an_element(name: &str) -> bool {
+    name.strip_prefix("CLTENSOR_").is_some_and(|rest| rest.contains(char::is_lowercase))
 }
 
 /// Whether `name` is a mathematical constant or a limit of a floating-point type.
@@ -48,10 +78,7 @@ fn is_constant(name: &str) -> bool {
 const ALWAYS: &[&str] = &[
     "EXTENT", "STRIDE_IN_BYTES", "TENSOR_ARG",
     "__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__FILE__", "__LINE__",
-    "CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2",
-    "CHAR_BIT", "CHAR_MAX", "CHAR_MIN", "SCHAR_MAX", "SCHAR_MIN", "UCHAR_MAX",
-    "SHRT_MAX", "SHRT_MIN", "USHRT_MAX", "INT_MAX", "INT_MIN", "UINT_MAX",
-    "LONG_MAX", "LONG_MIN", "ULONG_MAX", "MAXFLOAT", "HUGE_VALF", "INFINITY", "NAN",
+    "MAXFLOAT", "HUGE_VALF", "INFINITY", "NAN",
 ];
 
 /// What files shared with other languages test for.

@@ -9,8 +9,12 @@ pub const SOURCE_BYTES: usize = 8 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// `#include` lines followed in one program.
 pub const INCLUDES: usize = 10_000;
-/// Depth of `#if`s, of the expression in one, and of macro calls in each other's arguments.
+/// Depth of `#if`s, of expressions, of macro calls in each other's arguments, and of types.
 pub const NESTING: usize = 128;
+/// Fields of a struct that Rust sees, with those of the structs inside it.
+pub const FIELDS: usize = 4096;
+/// Bytes in such a struct.
+pub const STRUCT_BYTES: usize = 1 << 30;
 /// Tokens that one program's macros may produce.
 pub const EXPANSION: usize = 2_000_000;
 

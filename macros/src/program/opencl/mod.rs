@@ -8,6 +8,7 @@
 mod branches;
 mod condition;
 mod declarations;
+mod declarator;
 mod definition;
 mod device;
 mod embedded;
@@ -18,6 +19,8 @@ mod limits;
 mod macros;
 mod preprocessor;
 mod problem;
+mod record;
+mod scope;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -27,8 +30,10 @@ mod types;
 use std::path::PathBuf;
 
 pub use problem::Problem;
-pub use signature::{Kernel, Parameter, Passing};
-pub use types::{Space, Type};
+pub use record::{Body, Field, Record};
+pub use scope::Scope;
+pub use signature::{Kernel, Parameter, Passing, Selection};
+pub use types::{Space, Type, subscripts};
 
 /// Where a program's text is.
 pub enum Origin {
@@ -46,8 +51,10 @@ pub struct Request {
     /// Names and values, as for `-D`.
     pub definitions: Vec<(String, String)>,
     pub include_folders: Vec<PathBuf>,
-    /// The structs whose declarations the library will supply.
+    /// The structs that the library will declare, unless the source does.
     pub structs: Vec<String>,
+    /// Whether the library will define `KIND` and its kin.
+    pub has_kinds: bool,
 }
 
 /// What a program turned out to hold.
@@ -57,14 +64,13 @@ pub struct Reading {
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     pub kernels: Vec<Kernel>,
+    /// The types that it declares.
+    pub scope: Scope,
 }
 
 /// Reads a program. A problem that concerns one kernel alone is in that [`Kernel`].
 pub fn read(request: &Request) -> Result<Reading, Problem> {
     let output = preprocessor::run(request)?;
-    Ok(Reading {
-        kernels: declarations::kernels(output.tokens, &request.structs)?,
-        source: output.source,
-        files: output.files,
-    })
+    let (kernels, scope) = declarations::read(output.tokens, &request.structs)?;
+    Ok(Reading { source: output.source, files: output.files, kernels, scope })
 }

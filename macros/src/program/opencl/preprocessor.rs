@@ -37,6 +37,9 @@ pub fn run(request: &Request) -> Result<Output, Problem> {
         tokens: Vec::new(),
     };
     preprocessor.define_all(&*generated(device::PRELUDE, "<cltensor>", 1)?)?;
+    if request.has_kinds {
+        preprocessor.define_all(&*generated(device::KINDS_PRELUDE, "<cltensor>", 1)?)?;
+    }
     for (name, value) in &request.definitions {
         preprocessor.predefine(name, value)?;
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::token::Location;
 
 /// A cause, its place, and the way out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     /// `None` if the fault is not in any line, as with a missing file.
     pub at: Option<Location>,

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::problem::Problem;
+use super::scope::Scope;
 use super::token::{Location, Token, group_length, split_at_commas};
-use super::types::{Space, Type, Types, unsupported};
+use super::types::{Qualified, Space, Type, subscripts, unsupported};
 
 #[derive(Debug)]
 pub struct Kernel {
@@ -16,6 +17,32 @@ pub struct Kernel {
     /// The undecided directive that it is under, if some devices may lack it.
     pub condition: Option<Location>,
     pub parameters: Result<Vec<Parameter>, Problem>,
+    pub selections: Vec<Selection>,
+}
+
+/// A `PART(kind, name)` or a `PARAM(kind, name)` in a kernel's body.
+#[derive(Debug)]
+pub struct Selection {
+    pub is_part: bool,
+    /// The kernel's parameter.
+    pub kind: String,
+    pub name: String,
+    pub at: Location,
+}
+
+impl Selection {
+    pub fn read(first: &Token, rest: &[Token]) -> Option<Self> {
+        let [open, kind, comma, name, close, ..] = rest else { return None };
+        let is_part = first.is("cltensor_part");
+        let is_call = open.is("(") && comma.is(",") && close.is(")");
+        let name = name.text.strip_prefix("cltensor_")?;
+        (is_call && (is_part || first.is("cltensor_param"))).then(|| Self {
+            is_part,
+            kind: kind.text.to_string(),
+            name: name.into(),
+            at: first.at.clone(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +51,8 @@ pub struct Parameter {
     pub name: String,
     pub passing: Passing,
     pub element: Type,
+    /// For a pointer to arrays, their lengths.
+    pub lengths: Vec<usize>,
     /// Whether the kernel may write to the memory that it is given.
     pub writes: bool,
 }
@@ -32,7 +61,11 @@ pub struct Parameter {
 pub enum Passing {
     Value,
     Pointer(Space),
-    Tensor { rank: usize },
+    Tensor {
+        rank: usize,
+    },
+    /// A `KIND`, whose name is the element.
+    Kind,
 }
 
 /// Writes the declaration, with macros and typedefs resolved.
@@ -40,18 +73,30 @@ impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, element, .. } = self;
         let constness = if self.writes { "" } else { "const " };
+        let pointer = match &self.lengths[..] {
+            [] => format!("{element} *{name}"),
+            lengths => format!("{element} (*{name}){}", subscripts(lengths)),
+        };
         match self.passing {
+            Passing::Value if matches!(element, Type::Image { .. }) => {
+                write!(
+                    f,
+                    "{} {element} {name}",
+                    if self.writes { "write_only" } else { "read_only" }
+                )
+            }
             Passing::Value => write!(f, "{element} {name}"),
             Passing::Tensor { rank } => write!(f, "TENSOR{rank}({constness}{element}, {name})"),
-            Passing::Pointer(Space::Global) => write!(f, "__global {constness}{element} *{name}"),
-            Passing::Pointer(Space::Constant) => write!(f, "__constant {element} *{name}"),
-            Passing::Pointer(Space::Local) => write!(f, "__local {constness}{element} *{name}"),
+            Passing::Kind => write!(f, "KIND({constness}{element}, {name})"),
+            Passing::Pointer(Space::Global) => write!(f, "__global {constness}{pointer}"),
+            Passing::Pointer(Space::Constant) => write!(f, "__constant {pointer}"),
+            Passing::Pointer(Space::Local) => write!(f, "__local {constness}{pointer}"),
         }
     }
 }
 
 /// Reads what stands before the body of the kernel at `at`.
-pub fn read(head: &[Token], at: &Location, types: &Types<'_>) -> Result<Kernel, Problem> {
+pub fn read(head: &[Token], at: &Location, scope: &mut Scope) -> Result<Kernel, Problem> {
     let (name, list) =
         name_and_list(head).ok_or_else(|| match head.iter().rfind(|token| token.is_doubt()) {
             Some(doubt) => Problem::undecided("this kernel's signature", &doubt.at).or_at(at),
@@ -65,7 +110,8 @@ pub fn read(head: &[Token], at: &Location, types: &Types<'_>) -> Result<Kernel, 
         at: name.at.clone(),
         comment: String::new(),
         condition: None,
-        parameters: parameters(name, list, types),
+        parameters: parameters(name, list, scope),
+        selections: Vec::new(),
     })
 }
 
@@ -92,21 +138,22 @@ fn name_and_list(head: &[Token]) -> Option<(&Token, &[Token])> {
 fn parameters(
     kernel: &Token,
     list: &[Token],
-    types: &Types<'_>,
+    scope: &mut Scope,
 ) -> Result<Vec<Parameter>, Problem> {
     if list.is_empty() || matches!(list, [only] if only.is("void")) {
         return Ok(Vec::new());
     }
     let mut names = HashSet::new();
     let read = |(index, tokens): (usize, &[Token])| {
-        let unique = parameter(tokens, types).and_then(|parameter| {
+        let unique = parameter(tokens, scope).and_then(|parameter| {
             if parameter.name.is_empty() || names.insert(parameter.name.clone()) {
                 return Ok(parameter);
             }
             Err(Problem::new("its name is taken", "rename it"))
         });
         unique.map_err(|problem| {
-            let last_word = tokens.iter().rfind(|token| token.is_word());
+            let before_lengths = tokens.split(|token| token.is("[")).next().unwrap_or(tokens);
+            let last_word = before_lengths.iter().rfind(|token| token.is_word());
             let which = last_word.map_or((index + 1).to_string(), |w| format!("`{}`", w.text));
             let (name, cause) = (&kernel.text, problem.cause);
             let cause = format!("parameter {which} of kernel `{name}`: {cause}");
@@ -116,52 +163,68 @@ fn parameters(
     split_at_commas(list).enumerate().map(read).collect()
 }
 
-fn parameter(tokens: &[Token], types: &Types<'_>) -> Result<Parameter, Problem> {
+fn parameter(tokens: &[Token], scope: &mut Scope) -> Result<Parameter, Problem> {
     if let Some(doubt) = tokens.iter().find(|token| token.is_doubt()) {
         return Err(Problem::undecided("it", &doubt.at));
     }
     if let [word, _open, inside @ .., _close] = tokens
-        && let Some(&[digit @ b'1'..=b'6']) = word.text.as_bytes().strip_prefix(b"TENSOR")
         && group_length(&tokens[1..]) == Some(tokens.len() - 1)
     {
-        return tensor(usize::from(digit - b'0'), inside, types);
+        if let Some(&[digit @ b'1'..=b'6']) = word.text.as_bytes().strip_prefix(b"TENSOR") {
+            return tensor(usize::from(digit - b'0'), inside, scope);
+        }
+        if word.is("KIND") {
+            return kind(inside);
+        }
     }
-    let (name, declared) = types.declared(tokens)?;
-    let passing = match (declared.is_pointer, declared.space) {
-        (true, Some(space)) => Passing::Pointer(space),
-        (false, None) if declared.base == Type::Void => return Err(unsupported("`void`")),
-        (false, None) => Passing::Value,
-        (true, None) => {
-            let help = "add `__global`, `__constant` or `__local`";
-            return Err(Problem::new("the pointer has no address space", help));
-        }
-        (false, Some(_)) => {
-            let cause = "it has an address space, but is no pointer";
-            return Err(Problem::new(cause, "add `*`, or remove the address space"));
-        }
+    let (name, declared) = scope.parameter(tokens)?;
+    let passing = passing(&declared)?;
+    let writes = match (passing, &declared.base) {
+        (Passing::Pointer(Space::Global | Space::Local), _) => !declared.is_const,
+        (_, Type::Image { .. }) => declared.is_written_image,
+        _ => false,
     };
-    Ok(Parameter {
-        name: name.map_or_else(String::new, |name| name.text.to_string()),
-        passing,
-        element: declared.base,
-        writes: !declared.is_const
-            && matches!(passing, Passing::Pointer(Space::Global | Space::Local)),
-    })
+    let name = name.map_or_else(String::new, |name| name.text.to_string());
+    Ok(Parameter { name, passing, element: declared.base, lengths: declared.lengths, writes })
 }
 
-fn tensor(rank: usize, inside: &[Token], types: &Types<'_>) -> Result<Parameter, Problem> {
+fn passing(declared: &Qualified) -> Result<Passing, Problem> {
+    match (declared.is_pointer, declared.space, &declared.base) {
+        (true, _, Type::Image { .. } | Type::Sampler) => {
+            Err(unsupported(&format!("a pointer to `{}`", declared.base)))
+        }
+        (true, Some(space), _) => Ok(Passing::Pointer(space)),
+        (true, None, _) => {
+            let help = "add `__global`, `__constant` or `__local`";
+            Err(Problem::new("the pointer has no address space", help))
+        }
+        (false, Some(_), _) => {
+            let cause = "it has an address space, but is no pointer";
+            Err(Problem::new(cause, "add `*`, or remove the address space"))
+        }
+        (false, None, Type::Void) => Err(unsupported("`void`")),
+        (false, None, Type::Stored { name, .. }) if Type::predeclared(name).is_some() => {
+            let cause = format!("OpenCL has no parameters of type `{name}`");
+            Err(Problem::new(cause, "use a type of fixed size, such as `uchar` or `ulong`"))
+        }
+        (false, None, _) => Ok(Passing::Value),
+    }
+}
+
+fn tensor(rank: usize, inside: &[Token], scope: &mut Scope) -> Result<Parameter, Problem> {
     if let [element @ .., comma, name] = inside
         && comma.is(",")
         && name.is_word()
-        && let (None, element) = types.declared(element)?
+        && let (None, element) = scope.parameter(element)?
         && !element.is_pointer
         && matches!(element.space, None | Some(Space::Global))
-        && element.base != Type::Void
+        && !matches!(element.base, Type::Void | Type::Image { .. } | Type::Sampler)
     {
         return Ok(Parameter {
             name: name.text.to_string(),
             passing: Passing::Tensor { rank },
             element: element.base,
+            lengths: Vec::new(),
             writes: !element.is_const,
         });
     }
@@ -169,4 +232,21 @@ fn tensor(rank: usize, inside: &[Token], types: &Types<'_>) -> Result<Parameter,
         format!("`TENSOR{rank}` takes an element type and a name"),
         format!("write it like `TENSOR{rank}(const float, image)`"),
     ))
+}
+
+fn kind(inside: &[Token]) -> Result<Parameter, Problem> {
+    let is_const = inside.first().is_some_and(|first| first.is("const"));
+    match &inside[usize::from(is_const)..] {
+        [kind, comma, name] if kind.is_word() && comma.is(",") && name.is_word() => Ok(Parameter {
+            name: name.text.to_string(),
+            passing: Passing::Kind,
+            element: Type::FromRust(kind.text.to_string()),
+            lengths: Vec::new(),
+            writes: !is_const,
+        }),
+        _ => Err(Problem::new(
+            "`KIND` takes a kind and a name",
+            "write it like `KIND(const Nv12, frame)`",
+        )),
+    }
 }

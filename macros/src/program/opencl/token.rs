@@ -5,7 +5,10 @@ use std::rc::Rc;
 
 use super::problem::Problem;
 
-#[derive(Clone, Debug, PartialEq)]
+pub const PARENTHESES: [&str; 2] = ["(", ")"];
+pub const BRACES: [&str; 2] = ["{", "}"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub file: Rc<str>,
     pub line: usize,
@@ -75,6 +78,10 @@ impl Token {
         matches!(self.text.as_bytes(), b"kernel" | b"__kernel")
     }
 
+    pub fn is_attribute_keyword(&self) -> bool {
+        matches!(self.text.as_bytes(), b"__attribute__" | b"__attribute")
+    }
+
     /// Whether this is a qualifier that changes nothing for the host.
     pub fn is_harmless(&self) -> bool {
         self.kind == Kind::HarmlessDoubt
@@ -103,28 +110,48 @@ pub fn same_text(a: &[Token], b: &[Token]) -> bool {
 
 /// If `tokens` starts with `(`, how many of them reach to its `)`.
 pub fn group_length(tokens: &[Token]) -> Option<usize> {
+    length_between(PARENTHESES, tokens)
+}
+
+fn length_between([open, close]: [&str; 2], tokens: &[Token]) -> Option<usize> {
     let mut depth = 0_usize;
     for (index, token) in tokens.iter().enumerate() {
         match &*token.text {
-            "(" => depth += 1,
+            text if text == open => depth += 1,
             _ if depth == 0 => break,
-            ")" if depth == 1 => return Some(index + 1),
-            ")" => depth -= 1,
+            text if text == close && depth == 1 => return Some(index + 1),
+            text if text == close => depth -= 1,
             _ => {}
         }
     }
     None
 }
 
-/// Splits at the commas that are outside parentheses.
+/// If `tokens` starts with a pair of these brackets, takes it off and returns what is inside.
+pub fn take_enclosed<'t>(brackets: [&str; 2], tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
+    let (group, rest) = tokens.split_at(length_between(brackets, tokens)?);
+    *tokens = rest;
+    Some(&group[1..group.len() - 1])
+}
+
+/// Splits at the commas that are outside parentheses, as the preprocessor does.
 pub fn split_at_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    split_outside(PARENTHESES, ",", tokens)
+}
+
+/// Splits a record's body at the semicolons that are not those of a record inside it.
+pub fn split_into_members(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    split_outside(BRACES, ";", tokens).filter(|member| !member.is_empty())
+}
+
+fn split_outside<'t>(
+    [open, close]: [&str; 2],
+    separator: &str,
+    tokens: &'t [Token],
+) -> impl Iterator<Item = &'t [Token]> {
     let mut depth = 0_usize;
     tokens.split(move |token| {
-        match &*token.text {
-            "(" => depth += 1,
-            ")" => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && token.is(",")
+        depth = (depth + usize::from(token.is(open))).saturating_sub(token.is(close).into());
+        depth == 0 && token.is(separator)
     })
 }

@@ -2,6 +2,7 @@ mod devices;
 mod includes;
 mod macros;
 mod properties;
+mod records;
 mod signatures;
 
 use super::{Origin, Problem, Reading, Request, read};
@@ -13,6 +14,7 @@ fn request(text: &str) -> Request {
         definitions: Vec::new(),
         include_folders: Vec::new(),
         structs: vec!["Particle".into()],
+        has_kinds: true,
     }
 }
 

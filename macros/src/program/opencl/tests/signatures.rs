@@ -19,6 +19,16 @@ fn reads_each_sort_of_parameter() {
         ("private double2 a, int", "double2 a, int "),
         ("struct Particle a, Particle b", "Particle a, Particle b"),
         ("int a __attribute__((unused))", "int a"),
+        ("global float (*a), global int (b)[]", "__global float *a, __global int *b"),
+        ("global const int (*a)[CHAR_BIT / 2]", "__global const int (*a)[4]"),
+        ("local int a[UNKNOWN][2][sizeof(float3)]", "__local int (*a)[2][16]"),
+        (
+            "volatile global atomic_int *a, global bool *b",
+            "__global atomic_int *a, __global bool *b",
+        ),
+        ("image2d_t a, __write_only image3d_t b", "read_only image2d_t a, write_only image3d_t b"),
+        ("const sampler_t a", "sampler_t a"),
+        ("KIND(const Nv12, a), KIND(Bins, b)", "KIND(const Nv12, a), KIND(Bins, b)"),
     ] {
         let source = format!("kernel void f({written}) {{}}");
         assert_reads(&source, &format!("f({meant})"));
@@ -61,6 +71,16 @@ fn resolves_typedefs_at_file_scope() {
 }
 
 #[test]
+fn reads_enums_and_typedefs_of_arrays() {
+    assert_reads(
+        "enum Mode { A = -2, B, C = B + 4 }; typedef enum { D = C << 1 } Side;
+        typedef float row[C]; typedef volatile uint atomic_int;
+        kernel void f(enum Mode a, Side b, global row *c, global row d, global atomic_int (*e)[D]) {}",
+        "f(enum Mode a, Side b, __global float (*c)[3], __global float *d, __global uint (*e)[6])",
+    );
+}
+
+#[test]
 fn keeps_the_comment_directly_above() {
     let source = "// Licence.\n\n// One\n// two.\n__attribute__((x))\nkernel void f() {} // no\n\
         kernel void g() {}\n#define K(name) kernel void name() {}\n/** Made. */\nK(h)";
@@ -71,15 +91,17 @@ fn keeps_the_comment_directly_above() {
 
 #[test]
 fn refuses_what_it_cannot_pass() {
-    let before = "typedef struct { int a; } Own; typedef float triple[3]; enum Mode { A };
+    let before = "typedef struct { global int *p; } Own; typedef sampler_t Hidden; struct Later;
         typedef float wide __attribute__((ext_vector_type(4)));\n";
     for (parameter, cause) in [
-        ("read_only image2d_t a", "cltensor cannot pass `image2d_t`"),
-        ("size_t a", "the size of `size_t` differs"),
+        ("read_only image2d_array_t a", "cltensor has no argument for `image2d_array_t`"),
+        ("Hidden a", "drivers do not say which"),
+        ("size_t a", "OpenCL has no parameters of type `size_t`"),
         ("global T *a", "the type `T` is unknown"),
-        ("global Own *a", "it is a struct that the source declares"),
-        ("enum Mode a", "it is an enum"),
-        ("global triple *a", "cltensor cannot pass the array type"),
+        ("global Own *a", "the struct holds a pointer"),
+        ("global struct Later *a", "the fields of `Later` are not declared"),
+        ("global int (*a)[N]", "a length or an alignment, `N`, is not known"),
+        ("KIND(Nv12 const, a)", "`KIND` takes a kind and a name"),
         ("wide a", "cltensor cannot pass `wide __attribute__"),
         ("long long a", "cltensor cannot pass `long long`"),
         ("global int **a", "cltensor cannot pass a pointer to"),
@@ -102,8 +124,6 @@ fn refuses_broken_sources() {
         ("kernel MAKE(float) {}", "test.cl:1: cannot read this"),
         ("kernel void f(int a)", "test.cl:1: this kernel has no body"),
         ("kernel void f(){}\nkernel void f(){}", "already defined"),
-        ("typedef struct { int a; } Particle;", "both here and in"),
-        ("struct Particle { int a; };", "both here and in Rust"),
         ("k\0e\0r\0", "save it as UTF-8"),
     ] {
         assert_refuses(source, message);

@@ -1,0 +1,140 @@
+//! A generic program's parameters, and the instances that their elements make.
+
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Error, Expr, ExprLit, Ident, Lit, Path, Result, Token};
+
+use super::opencl::Type;
+use super::parse::refuse_repeats;
+use super::structs::c_name;
+
+/// The source is read, and embedded, once for each.
+const MAX_INSTANCES: usize = 256;
+
+/// The elements that a kernel sees as an integer.
+const STORED: [(&str, &str); 8] = [
+    ("bf16", "u16"),
+    ("QAsymm8", "u8"),
+    ("QAsymm8Signed", "i8"),
+    ("QSymm8", "i8"),
+    ("QAsymm16", "u16"),
+    ("QSymm16", "i16"),
+    ("Unorm8", "u8"),
+    ("Unorm16", "u16"),
+];
+
+/// `T: f32 | f16`
+pub struct Generic {
+    pub name: Ident,
+    pub choices: Vec<Choice>,
+}
+
+/// One of the elements that a parameter lists.
+pub struct Choice {
+    pub ty: syn::Type,
+    /// What ends its macro's name, such as `f16` or `u8x4`.
+    pub label: Ident,
+    pub c_type: Type,
+    /// Set if it is a struct.
+    pub path: Option<Path>,
+}
+
+impl Generic {
+    /// `<T: …, U: …>`, or nothing.
+    pub fn parse_all(input: ParseStream<'_>) -> Result<Vec<Self>> {
+        let Some(open) = input.parse::<Option<Token![<]>>()? else { return Ok(Vec::new()) };
+        let mut generics = Vec::<Self>::new();
+        while !input.peek(Token![>]) {
+            generics.push(input.parse()?);
+            if !input.peek(Token![>]) {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        input.parse::<Token![>]>()?;
+        refuse_repeats(generics.iter().map(|generic| &generic.name), "declared")?;
+        let instances =
+            generics.iter().fold(1, |all: usize, it| all.saturating_mul(it.choices.len()));
+        if instances > MAX_INSTANCES {
+            let message =
+                format!("these lists make more than the limit of {MAX_INSTANCES} programs");
+            return Err(Error::new(open.span, message));
+        }
+        Ok(generics)
+    }
+
+    /// Every way to choose one element for each. With no parameters there is one way.
+    pub fn combinations(generics: &[Self]) -> Vec<Vec<&Choice>> {
+        generics.iter().fold(vec![Vec::new()], |earlier, generic| {
+            let extend = |start: &Vec<_>, choice| [&start[..], &[choice]].concat();
+            let pairs =
+                earlier.iter().flat_map(|start| generic.choices.iter().map(move |it| (start, it)));
+            pairs.map(|(start, choice)| extend(start, choice)).collect()
+        })
+    }
+
+    /// The macros that tell the source of a choice, if its C type is `c_type`.
+    pub fn definitions(&self, choice: &Choice, c_type: &Type) -> [(String, String); 2] {
+        let name = self.name.unraw();
+        let flag = format!("CLTENSOR_{name}_{}", choice.label);
+        [(name.to_string(), c_type.to_string()), (flag, "1".into())]
+    }
+}
+
+impl Parse for Generic {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let name: Ident = input.parse()?;
+        if input.parse::<Token![:]>().is_err() {
+            let message = format!("list the elements to compile it for, as in `{name}: f32 | f16`");
+            return Err(Error::new(name.span(), message));
+        }
+        let choices = Punctuated::<Choice, Token![|]>::parse_separated_nonempty(input)?;
+        refuse_repeats(choices.iter().map(|choice| &choice.label), "listed")?;
+        Ok(Self { name, choices: choices.into_iter().collect() })
+    }
+}
+
+impl Parse for Choice {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let ty = input.call(syn::Type::without_plus)?;
+        Self::of(&ty).ok_or_else(|| {
+            let message = "OpenCL C has no type for this: list a number, a quantized type, an \
+                array of 2, 3, 4, 8 or 16 of one, or a struct";
+            Error::new_spanned(&ty, message)
+        })
+    }
+}
+
+impl Choice {
+    /// A macro sees only names, so whatever is not named like a built-in element is a struct.
+    fn of(ty: &syn::Type) -> Option<Self> {
+        match ty {
+            syn::Type::Group(group) => Self::of(&group.elem),
+            syn::Type::Path(syn::TypePath { qself: None, path, .. }) => {
+                let label = path.segments.last()?.ident.unraw();
+                let name = label.to_string();
+                let stored = STORED.into_iter().find(|(element, _)| *element == name);
+                let (c_type, path) = match Type::scalar_for(stored.map_or(&name, |(_, it)| it)) {
+                    Some(scalar) => (Type::Scalar(scalar), None),
+                    None => (Type::FromRust(c_name(path)), Some(path.clone())),
+                };
+                Some(Self { ty: ty.clone(), label, c_type, path })
+            }
+            syn::Type::Array(array) => {
+                let Self { label, c_type: Type::Scalar(scalar), .. } = Self::of(&array.elem)?
+                else {
+                    return None;
+                };
+                let Expr::Lit(ExprLit { lit: Lit::Int(count), .. }) = &array.len else {
+                    return None;
+                };
+                let count = count.base10_digits();
+                let packed = if count == "3" { "packed_" } else { "" };
+                let c_type = Type::built_in(&format!("{packed}{scalar}{count}"))?;
+                let label = Ident::new(&format!("{label}x{count}"), label.span());
+                Some(Self { ty: ty.clone(), label, c_type, path: None })
+            }
+            _ => None,
+        }
+    }
+}

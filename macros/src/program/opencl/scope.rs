@@ -1,0 +1,411 @@
+//! The names that stand for types and constants, and reading declarations with them.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::condition;
+use super::declarator::{Attributes, Declarator, Step};
+use super::limits::{NESTING, STRUCT_BYTES, check_nesting};
+use super::problem::Problem;
+use super::record::{Body, Member, Placing, Record};
+use super::token::{
+    BRACES, Kind, Location, PARENTHESES, Token, spell, split_at_commas, split_into_members,
+    take_enclosed,
+};
+use super::types::{Qualified, Space, Type, unsupported};
+
+/// A type, or why a kernel cannot take it.
+type Resolved = Result<Qualified, Problem>;
+
+/// What each name means, with the undecided directive, if any, under which it was defined.
+struct Meanings<T>(HashMap<Rc<str>, (Result<T, Problem>, Option<Location>)>);
+
+impl<T: Clone + PartialEq> Meanings<T> {
+    fn get(&self, name: &str) -> Option<Result<T, Problem>> {
+        self.0.get(name).map(|(meaning, _)| meaning.clone())
+    }
+
+    /// A name may be defined again, as in each arm of a fork, if the definitions agree.
+    fn define(&mut self, name: &Token, mut new: Result<T, Problem>, directive: Option<&Location>) {
+        if let Some((old, earlier)) = self.0.get(&name.text) {
+            let what = format!("`{}`", name.text);
+            new = match directive.or(earlier.as_ref()) {
+                _ if *old == new => old.clone(),
+                Some(directive) => Err(Problem::undecided(&what, directive)),
+                None => Err(Problem::new(
+                    format!("{what} is defined again, differently, at {}", name.at),
+                    "remove one of the definitions",
+                )),
+            };
+        }
+        self.0.insert(Rc::clone(&name.text), (new, directive.cloned()));
+    }
+}
+
+/// What has been declared at file scope.
+pub struct Scope {
+    /// The structs that Rust declares, unless the source does.
+    rust_structs: Vec<String>,
+    typedefs: Meanings<Qualified>,
+    tags: Meanings<Rc<Body>>,
+    enumerators: Meanings<i64>,
+    /// The undecided directive that the current declaration is under.
+    directive: Option<Location>,
+    /// How many bodies and `sizeof`s the reader is inside.
+    depth: usize,
+}
+
+impl Scope {
+    pub(super) fn new(rust_structs: &[String]) -> Self {
+        Self {
+            rust_structs: rust_structs.to_vec(),
+            typedefs: Meanings(HashMap::new()),
+            tags: Meanings(HashMap::new()),
+            enumerators: Meanings(HashMap::new()),
+            directive: None,
+            depth: 0,
+        }
+    }
+
+    /// The struct or union that the source declares with this typedef or tag.
+    pub fn record(&self, name: &str) -> Option<Result<Record, Problem>> {
+        match self.typedef(name) {
+            Some(Ok(Qualified {
+                base: Type::Record(record), is_pointer: false, lengths, ..
+            })) if lengths.is_empty() => Some(Ok(record)),
+            Some(Err(problem)) => Some(Err(problem)),
+            _ => Some(self.tags.get(name)?.map(|body| {
+                tagged(if body.is_union { "union" } else { "struct" }, &name.into(), Ok(body))
+            })),
+        }
+    }
+
+    /// Notes the types in a declaration that was made under the undecided `directive`.
+    pub(super) fn declare(&mut self, tokens: &[Token], directive: Option<Location>) {
+        self.directive = directive;
+        let (mut specified, attributes, declarators) = self.specifiers(tokens);
+        if !tokens.iter().any(|token| token.is("typedef")) {
+            return;
+        }
+        for written in split_at_commas(declarators) {
+            let Some(name) = Declarator::likely_name(written) else { continue };
+            let mut meaning =
+                Declarator::read(written, attributes.clone()).and_then(|declarator| {
+                    if declarator.steps.is_empty() {
+                        name_after_typedef(&mut specified, name)?;
+                    }
+                    let mut declared = self.apply(specified.clone()?, &declarator.steps)?;
+                    declared.alignment =
+                        self.alignment(&declarator.attributes)?.or(declared.alignment);
+                    Ok(declared)
+                });
+            if let Ok(Qualified { base: Type::Record(record), .. }) = &mut meaning
+                && let Some(tag) = &record.tag
+            {
+                // It is looked up at each use, as the body may come later.
+                record.body = Err(incomplete(tag));
+            }
+            self.typedefs.define(name, meaning, self.directive.as_ref());
+        }
+    }
+
+    /// Reads a parameter: its name, if it has one, and its type. An array is a pointer there.
+    pub(super) fn parameter<'t>(
+        &mut self,
+        tokens: &'t [Token],
+    ) -> Result<(Option<&'t Token>, Qualified), Problem> {
+        let (specified, attributes, written) = self.specifiers(tokens);
+        let specified = specified?;
+        let Declarator { name, mut steps, .. } = Declarator::read(written, attributes)?;
+        if let Some(outermost) = steps.first_mut() {
+            *outermost = Step::Pointer;
+        }
+        let mut declared = self.apply(specified, &steps)?;
+        if !declared.is_pointer && !declared.lengths.is_empty() {
+            declared.lengths.remove(0);
+            declared.is_pointer = true;
+        }
+        if let Type::Record(Record { body: Err(problem), .. }) = declared.base {
+            return Err(problem);
+        }
+        Ok((name, declared))
+    }
+
+    /// Reads the words that make a type. Returns their attributes too, and the tokens after them.
+    fn specifiers<'t>(
+        &mut self,
+        mut tokens: &'t [Token],
+    ) -> (Resolved, Attributes<'t>, &'t [Token]) {
+        let (mut is_const, mut is_written_image, mut space) = (false, false, None);
+        let (mut integer, mut named, mut attributes) = (Vec::new(), None, Attributes::default());
+        loop {
+            attributes.take_from(&mut tokens);
+            let Some((token, mut rest)) = tokens.split_first() else { break };
+            let word = &*token.text;
+            match word.strip_prefix("__").unwrap_or(word) {
+                "const" => is_const = true,
+                "global" => space = Some(Space::Global),
+                "constant" => space = Some(Space::Constant),
+                "local" => space = Some(Space::Local),
+                "write_only" | "read_write" => is_written_image = true,
+                "private" | "read_only" | "typedef" | "static" | "extension__" => {}
+                "signed" | "unsigned" | "char" | "short" | "int" | "long" => integer.push(word),
+                _ if token.is_doubt() => {
+                    take_enclosed(BRACES, &mut rest);
+                    named = Some(Err(Problem::undecided("it", &token.at)));
+                }
+                _ if named.is_some() || !integer.is_empty() || !token.is_word() => break,
+                "struct" | "union" | "enum" => named = Some(self.compound(token, &mut rest)),
+                _ => named = Some(self.named(word)),
+            }
+            tokens = rest;
+        }
+        let resolved = match (named, &integer[..]) {
+            (Some(Err(problem)), _) => Err(problem),
+            (Some(named), []) => named,
+            (None, [_, ..]) => Type::integer(&integer)
+                .map(Qualified::from)
+                .ok_or_else(|| unsupported(&format!("`{}`", integer.join(" ")))),
+            _ => Err(Problem::new("it has no single type", "write `type name`")),
+        };
+        let qualified = resolved.map(|mut resolved| {
+            if !resolved.is_pointer {
+                resolved.is_const |= is_const;
+                resolved.is_written_image |= is_written_image;
+                resolved.space = space.or(resolved.space);
+            }
+            resolved
+        });
+        (qualified, attributes, tokens)
+    }
+
+    /// Takes what follows `struct`, `union` or `enum` off `tokens`.
+    fn compound(&mut self, keyword: &Token, tokens: &mut &[Token]) -> Resolved {
+        let mut attributes = Attributes::default();
+        attributes.take_from(tokens);
+        let tag = tokens.first().filter(|tag| tag.is_word());
+        *tokens = &tokens[usize::from(tag.is_some())..];
+        let members = take_enclosed(BRACES, tokens);
+        if members.is_some() {
+            attributes.take_from(tokens);
+        }
+        if keyword.is("enum") {
+            self.define_enumerators(members.unwrap_or(&[]));
+            let name = tag.map(|tag| format!("enum {}", tag.text)).unwrap_or_default();
+            return Ok(Type::Stored { name, scalar: "int" }.into());
+        }
+        let body = members.map(|members| {
+            self.nested(&keyword.at, |scope| scope.body(members, keyword.is("union"), &attributes))
+        });
+        let record = match (tag, body) {
+            (Some(tag), body) => {
+                if let Some(body) = body {
+                    self.tags.define(tag, body, self.directive.as_ref());
+                }
+                tagged(&keyword.text, &tag.text, Err(incomplete(&tag.text)))
+            }
+            (None, Some(body)) => {
+                Record { name: String::new(), spelling: String::new(), tag: None, body }
+            }
+            (None, None) => return Err(unsupported(&format!("`{}` alone", keyword.text))),
+        };
+        Ok(self.with_body(Type::Record(record).into()))
+    }
+
+    fn body(
+        &mut self,
+        tokens: &[Token],
+        is_union: bool,
+        attributes: &Attributes<'_>,
+    ) -> Result<Rc<Body>, Problem> {
+        if let Some(doubt) = tokens.iter().find(|token| token.is_doubt()) {
+            return Err(Problem::undecided("a field of the struct", &doubt.at));
+        }
+        let mut members = Vec::new();
+        for declaration in split_into_members(tokens) {
+            let (specified, attributes, declarators) = self.specifiers(declaration);
+            let specified = specified?;
+            for written in split_at_commas(declarators) {
+                let Declarator { name, steps, attributes } =
+                    Declarator::read(written, attributes.clone())?;
+                let declared = self.apply(specified.clone(), &steps)?;
+                let is_unnamed_record =
+                    matches!(&declared.base, Type::Record(it) if it.name.is_empty());
+                if name.is_some() || is_unnamed_record {
+                    let name = name.map(|name| name.text.to_string()).unwrap_or_default();
+                    members.push(Member { name, declared, placing: self.placing(&attributes)? });
+                }
+            }
+        }
+        Body::new(members, is_union, self.placing(attributes)?).map(Rc::new)
+    }
+
+    fn define_enumerators(&mut self, tokens: &[Token]) {
+        let mut next = Ok(0);
+        for (name, rest) in split_at_commas(tokens).flat_map(<[_]>::split_first) {
+            let value = match rest.split_first() {
+                _ if name.is_doubt() => Err(Problem::undecided("an enum's value", &name.at)),
+                Some((_equals, expression)) => self.constant(expression),
+                None => next,
+            };
+            next = value.clone().map(|value| value.wrapping_add(1));
+            self.enumerators.define(name, value, self.directive.as_ref());
+        }
+    }
+
+    fn apply(&mut self, mut declared: Qualified, steps: &[Step<'_>]) -> Resolved {
+        for step in steps.iter().rev() {
+            match step {
+                _ if declared.is_pointer => return Err(unsupported("a pointer to pointers")),
+                Step::Pointer => declared.is_pointer = true,
+                Step::Array { .. } if declared.lengths.len() == NESTING => {
+                    return Err(unsupported(&format!("an array of over {NESTING} dimensions")));
+                }
+                Step::Array { length } => {
+                    let length = usize::try_from(self.constant(length)?);
+                    let length = length.map_err(|_| unsupported("an array of negative length"))?;
+                    declared.lengths.insert(0, length);
+                }
+            }
+        }
+        Ok(declared)
+    }
+
+    fn placing(&mut self, attributes: &Attributes<'_>) -> Result<Placing, Problem> {
+        let least_alignment = self.alignment(attributes)?.unwrap_or(1);
+        Ok(Placing { is_packed: attributes.is_packed, least_alignment })
+    }
+
+    fn alignment(&mut self, attributes: &Attributes<'_>) -> Result<Option<usize>, Problem> {
+        let Some(argument) = attributes.aligned else { return Ok(None) };
+        let bytes = usize::try_from(self.constant(argument)?).ok();
+        let bytes = bytes.filter(|bytes| bytes.is_power_of_two() && *bytes <= STRUCT_BYTES);
+        bytes.map(Some).ok_or_else(|| unsupported(&format!("`aligned{}`", spell(argument))))
+    }
+
+    /// The value of an expression of literals, enumerators and the sizes of types.
+    fn constant(&mut self, written: &[Token]) -> Result<i64, Problem> {
+        let (mut literals, mut rest) = (Vec::new(), written);
+        while let Some(token) = rest.split_off_first() {
+            let value = if token.is("sizeof")
+                && let Some(operand) = take_enclosed(PARENTHESES, &mut rest)
+            {
+                Some(self.nested(&token.at, |scope| scope.size_of(operand))?)
+            } else {
+                self.enumerators.get(&token.text).transpose()?
+            };
+            let literal = |kind, text: &str| Token::new(kind, text, &token.at);
+            match value {
+                Some(value) if value < 0 => literals.extend([
+                    literal(Kind::Symbol, "-"),
+                    literal(Kind::Number, &value.unsigned_abs().to_string()),
+                ]),
+                Some(value) => literals.push(literal(Kind::Number, &value.to_string())),
+                None => literals.push(token.clone()),
+            }
+        }
+        condition::integer(&literals).ok_or_else(|| {
+            let cause = format!("a length or an alignment, `{}`, is not known", spell(written));
+            Problem::new(cause, "use integers and enumerators, and `define:` any macro")
+        })
+    }
+
+    fn size_of(&mut self, tokens: &[Token]) -> Result<i64, Problem> {
+        let (specified, attributes, written) = self.specifiers(tokens);
+        let declared = self.apply(specified?, &Declarator::read(written, attributes)?.steps)?;
+        Ok(declared.size_and_alignment()?.0 as i64)
+    }
+
+    fn nested<T>(
+        &mut self,
+        at: &Location,
+        read: impl FnOnce(&mut Self) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        check_nesting(self.depth + 1, "types", at)?;
+        self.depth += 1;
+        let outcome = read(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    fn rust_struct(&self, name: &str) -> Option<Type> {
+        self.rust_structs.iter().find(|known| *known == name).cloned().map(Type::FromRust)
+    }
+
+    /// Gives a tagged record the body that its tag has by now.
+    fn with_body(&self, mut declared: Qualified) -> Qualified {
+        if let Type::Record(record) = &mut declared.base
+            && let Some(tag) = record.tag.clone()
+        {
+            match (self.tags.get(&tag), self.rust_struct(&tag)) {
+                (Some(body), _) => record.body = body,
+                (None, Some(from_rust)) => declared.base = from_rust,
+                (None, None) => {}
+            }
+        }
+        declared
+    }
+
+    fn typedef(&self, name: &str) -> Option<Resolved> {
+        Some(self.typedefs.get(name)?.map(|declared| self.with_body(declared)))
+    }
+
+    fn named(&self, name: &str) -> Resolved {
+        if let Some(built_in) = Type::built_in(name) {
+            return Ok(built_in.into());
+        }
+        if let Some(resolved) = self.typedef(name) {
+            return resolved;
+        }
+        if let Some(known) = self.rust_struct(name).or_else(|| Type::predeclared(name)) {
+            return Ok(known.into());
+        }
+        let has_no_argument = ["image1d_", "image2d_", "queue_t"];
+        Err(if name == "pipe" || has_no_argument.iter().any(|start| name.starts_with(start)) {
+            let cause = format!("cltensor has no argument for `{name}`");
+            Problem::new(cause, "launch it yourself, through `Program::cl_program()`")
+        } else if self.rust_struct(&format!("{name}_")).is_some() {
+            Problem::new(
+                format!("the name `{name}` is taken in OpenCL C"),
+                format!("the struct is called `{name}_` there"),
+            )
+        } else {
+            Problem::new(
+                format!("the type `{name}` is unknown"),
+                format!(
+                    "if it is a macro, give `define: [{name} = \"float\"]`; if it is a Rust \
+                     struct, `structs: [{name}]`"
+                ),
+            )
+        })
+    }
+}
+
+fn tagged(keyword: &str, tag: &Rc<str>, body: Result<Rc<Body>, Problem>) -> Record {
+    let (name, spelling) = (tag.to_string(), format!("{keyword} {tag}"));
+    Record { name, spelling, tag: Some(Rc::clone(tag)), body }
+}
+
+fn incomplete(tag: &str) -> Problem {
+    Problem::new(format!("the fields of `{tag}` are not declared"), "declare them first")
+}
+
+/// A record or an enum goes by its first typedef from then on.
+fn name_after_typedef(specified: &mut Resolved, typedef: &Token) -> Result<(), Problem> {
+    match specified {
+        Ok(Qualified { base: Type::Image { .. } | Type::Sampler, .. }) => {
+            let cause = "drivers do not say which image or sampler a typedef stands for";
+            return Err(Problem::new(cause, "use `#define`"));
+        }
+        Ok(Qualified { base: Type::Record(record), is_pointer: false, lengths, .. })
+            if lengths.is_empty() && (record.name.is_empty() || record.spelling != record.name) =>
+        {
+            (record.name, record.spelling) = (typedef.text.to_string(), typedef.text.to_string());
+        }
+        Ok(Qualified { base: Type::Stored { name, .. }, .. }) if name.is_empty() => {
+            *name = typedef.text.to_string();
+        }
+        _ => {}
+    }
+    Ok(())
+}

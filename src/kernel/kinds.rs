@@ -1,0 +1,215 @@
+//! Kinds as parameters. A `KIND` stands for one tensor for each part and one value for each kept
+//! parameter, which a launch then treats as it does any others. `kinds.cl` is the device's half.
+
+use super::abi::{PARAM_INFIX, PART_INFIX};
+use super::argument::Arg;
+use super::parameter::{Parameter, Passing};
+use super::twin::Twin;
+use crate::element::{CType, DataType, Element, ElementType, same_name};
+use crate::kinds::list::COUNT_LIMIT;
+use crate::object::kind::{Borrower, KeptParameter, Kind, Part};
+use crate::object::{Handle, HandleMut};
+use crate::scheduler::Device;
+
+const HEADER: &str = include_str!("kinds.cl");
+
+/// An entry of `kinds:`.
+#[derive(Debug)]
+pub struct ListedKind {
+    /// What the source calls it.
+    pub(super) name: &'static str,
+    parts: &'static [Part],
+    kept: &'static [KeptParameter],
+}
+
+/// Whether any item of a slice meets a condition, in a `const fn`.
+macro_rules! any {
+    ($item:ident in $slice:expr => $condition:expr) => {{
+        let mut rest = $slice;
+        loop {
+            let [$item, after @ ..] = rest else { break false };
+            if $condition {
+                break true;
+            }
+            rest = after;
+        }
+    }};
+}
+
+impl ListedKind {
+    /// Describes `K`.
+    pub const fn of<K: Kind>(name: &'static str) -> Self {
+        Self { name, parts: K::PARTS, kept: K::KEPT }
+    }
+
+    /// Whether it has a part of this name.
+    pub const fn has_part(&self, name: &str) -> bool {
+        any!(part in self.parts => same_name(part.name, name))
+    }
+
+    /// Whether `PART` can name it.
+    pub const fn passes_part(&self, name: &str) -> bool {
+        any!(part in self.parts => !part.is_repeated && same_name(part.name, name))
+    }
+
+    /// Whether a kernel gets any array from it.
+    pub const fn passes_any_part(&self) -> bool {
+        any!(part in self.parts => !part.is_repeated)
+    }
+
+    /// Whether `PARAM` can name it.
+    pub const fn passes_parameter(&self, name: &str) -> bool {
+        any!(kept in self.kept => kept.element.is_some() && same_name(kept.name, name))
+    }
+}
+
+/// A listed kind as one program's source sees it.
+pub(super) struct KindInC {
+    pub(super) name: &'static str,
+    /// In the order in which the kind lends them.
+    members: Vec<Member>,
+}
+
+/// A part or a kept parameter.
+struct Member {
+    /// Empty for the array of a kind that has only one.
+    name: &'static str,
+    /// `None` for a parameter.
+    rank: Option<usize>,
+    element: &'static ElementType,
+    c_type: String,
+    /// What the struct `c_type` holds, for an element that a parameter cannot be.
+    wrapped: Option<String>,
+}
+
+impl KindInC {
+    pub(super) fn all(listed: &[ListedKind], twins: &[Twin], device: &Device) -> Vec<Self> {
+        let one = |(position, kind): (usize, &ListedKind)| {
+            let parts = kind.parts.iter().filter(|part| !part.is_repeated);
+            let parts = parts.map(|part| (part.name, Some(part.rank), part.element));
+            let kept = kind.kept.iter().filter_map(|kept| Some((kept.name, None, kept.element?)));
+            let members = parts.chain(kept).map(|(name, rank, element)| {
+                let wrapped = wrapping(element, rank.is_none(), device);
+                let c_type = match twins.iter().find(|twin| twin.element.id == element.id) {
+                    Some(twin) => twin.c_name.into(),
+                    None if wrapped.is_some() => format!("cltensor_kind{position}_{name}"),
+                    // Without `cl_khr_fp16`, a parameter cannot be a `half`.
+                    None if rank.is_none() && element.data_type == DataType::F16 => {
+                        element.c_type.name().replace("half", "ushort")
+                    }
+                    None => element.c_type.name(),
+                };
+                Member { name, rank, element, c_type, wrapped }
+            });
+            Self { name: kind.name, members: members.collect() }
+        };
+        listed.iter().enumerate().map(one).collect()
+    }
+
+    pub(super) fn elements(&self) -> impl Iterator<Item = &'static ElementType> {
+        self.members.iter().map(|member| member.element)
+    }
+
+    /// The text that gives a source `KIND` and its kin. It follows the kinds' structs.
+    pub(super) fn declare_all(kinds: &[Self]) -> String {
+        if kinds.is_empty() {
+            return String::new();
+        }
+        let own: String = kinds.iter().map(Self::declaration).collect();
+        format!("#define CLTENSOR_COUNT_LIMIT {COUNT_LIMIT}u\n{HEADER}{own}")
+    }
+
+    fn declaration(&self) -> String {
+        let (mut text, mut parameters, mut arguments) = (String::new(), Vec::new(), Vec::new());
+        for Member { name, rank, c_type, wrapped, .. } in &self.members {
+            if let Some(fields) = wrapped {
+                text += &format!("typedef struct {{{fields} }} {c_type};\n");
+            }
+            let variable = match rank {
+                Some(_) if name.is_empty() => "cltensor_name".into(),
+                Some(_) => format!("cltensor_name##{PART_INFIX}{name}"),
+                None => format!("cltensor_name##{PARAM_INFIX}{name}"),
+            };
+            let (parameter, argument) = match rank {
+                Some(rank) => (
+                    format!("TENSOR{rank}(cltensor_const {c_type}, {variable})"),
+                    format!("TENSOR_ARG({variable})"),
+                ),
+                None => (format!("const {c_type} {variable}"), variable),
+            };
+            parameters.push(parameter);
+            arguments.push(argument);
+        }
+        let (kind, parameters, arguments) =
+            (self.name, parameters.join(", "), arguments.join(", "));
+        text + &format!(
+            "#define {kind}_cltensor(cltensor_const, cltensor_name) {parameters}\n\
+             #define CLTENSOR_KIND_{kind}_cltensor , {kind}_cltensor\n\
+             #define CLTENSOR_KIND_ARG_{kind}(cltensor_name) {arguments}\n"
+        )
+    }
+
+    /// The parameters that `KIND(_, name)` stands for, each with its element.
+    pub(super) fn parameters(
+        &self,
+        name: &str,
+        writes: bool,
+    ) -> impl Iterator<Item = (Parameter, &'static ElementType)> {
+        self.members.iter().map(move |member| {
+            let parameter = Parameter {
+                name: match member.name {
+                    "" => name.into(),
+                    member => format!("{name}.{member}"),
+                },
+                passing: member.rank.map_or(Passing::Value, |rank| Passing::Tensor { rank }),
+                element: member.c_type.clone(),
+                writes: writes && member.rank.is_some(),
+            };
+            (parameter, member.element)
+        })
+    }
+}
+
+/// The field of a struct that must stand for an element, if one must.
+fn wrapping(element: &ElementType, is_value: bool, device: &Device) -> Option<String> {
+    // Only a kernel that reads such a parameter should fail to build.
+    if is_value && element.data_type == DataType::F64 && !device.has_extension("cl_khr_fp64") {
+        return Some(format!(" uchar cltensor_needs_fp64[{}];", element.size));
+    }
+    let is_plain_array =
+        matches!(element.c_type, CType::Array(..)) && element.c_type.name().ends_with(']');
+    is_plain_array.then(|| element.c_type.declare_member("values"))
+}
+
+/// The arguments of a launch that has kinds among them.
+#[derive(Default)]
+pub struct Lent<'a>(Vec<Arg<'a>>);
+
+impl<'a> Lent<'a> {
+    /// Adds one argument, or a kind's.
+    #[inline]
+    pub fn and(mut self, more: impl IntoIterator<Item = Arg<'a>>) -> Self {
+        self.0.extend(more);
+        self
+    }
+}
+
+impl<'a> AsRef<[Arg<'a>]> for Lent<'a> {
+    fn as_ref(&self) -> &[Arg<'a>] {
+        &self.0
+    }
+}
+
+impl<'a> Borrower<'a> for Vec<Arg<'a>> {
+    fn part<T: Element, const N: usize>(&mut self, handle: Handle<'a, T, N>) {
+        self.push(Arg::reading(handle));
+    }
+
+    fn part_mut<T: Element, const N: usize>(&mut self, handle: HandleMut<'a, T, N>) {
+        self.push(Arg::writing(handle));
+    }
+
+    fn parameter<T: Element>(&mut self, value: T) {
+        self.push(Arg::new(value));
+    }
+}

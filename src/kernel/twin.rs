@@ -1,0 +1,127 @@
+//! Structs that both the source and Rust declare, and having the driver confirm that they agree.
+
+use std::collections::HashMap;
+
+use super::probes::Probes;
+use crate::element::{DataType, ElementType, Lanes, Member};
+use crate::error::problem::BuildProblem;
+use crate::error::{Error, Result};
+use crate::scheduler::Context;
+
+/// A struct of the source's, as the macro read it, and the Rust struct that should match it.
+#[derive(Debug)]
+pub struct Twin {
+    /// Such as `Spot` or `struct spot`.
+    pub c_name: &'static str,
+    /// The Rust struct.
+    pub element: &'static ElementType,
+    /// In C, where a vector is aligned further than in Rust.
+    pub alignment: usize,
+    /// The source's, with those of the structs inside it.
+    pub fields: &'static [TwinField],
+}
+
+/// One field of the source's struct.
+#[derive(Debug)]
+pub struct TwinField {
+    /// As `offsetof` takes it.
+    pub path: &'static str,
+    /// Empty if only its size can be confirmed.
+    pub c_type: &'static str,
+    /// The scalar that it is made of. Empty for a struct.
+    pub number: &'static str,
+}
+
+/// An OpenCL C constant that should be true, and what is wrong if it is not.
+type Claim = (String, String);
+
+impl Twin {
+    /// Fails unless each has its fields where Rust has them. Other Rust fields then lie in padding.
+    pub(super) fn verify_all(twins: &[Self], probes: &Probes, context: &Context) -> Result<()> {
+        let claims: Vec<_> = twins.iter().map(Self::claims).collect::<Result<_>>()?;
+        if probes.first_false(context, claims.iter().flatten())?.is_none() {
+            return Ok(());
+        }
+        for (twin, claims) in twins.iter().zip(&claims) {
+            // It may be under a condition that this device does not meet.
+            if probes.holds(context, &format!("sizeof({})", twin.c_name))?
+                && let Some(difference) = probes.first_false(context, claims)?
+            {
+                return Err(twin.mismatch(difference));
+            }
+        }
+        Ok(())
+    }
+
+    fn claims(&self) -> Result<Vec<Claim>> {
+        let Self { c_name, element, alignment, .. } = self;
+        let members = element.c_type.members();
+        let by_names: HashMap<_, _> = members.iter().map(|it| (names(&it.path), it)).collect();
+        let mut claims = Vec::new();
+        for field in self.fields {
+            // A name that either language has taken gains a `_`.
+            let wanted = names(field.path);
+            let renamed = || members.iter().find(|it| bare(&names(&it.path)) == bare(&wanted));
+            let Some(member) = by_names.get(&wanted).copied().or_else(renamed) else {
+                return Err(self.mismatch(&format!("Rust lacks its field `{}`", field.path)));
+            };
+            claims.extend(self.claims_of_field(field, member)?);
+        }
+        let size = element.size;
+        claims.push((
+            format!("sizeof({c_name}) == {size}"),
+            format!("it has {size} bytes in Rust, but not in the source, whose padding counts"),
+        ));
+        claims.push((
+            format!("__alignof__({c_name}) <= {alignment}"),
+            format!("the driver aligns it to more than {alignment} bytes"),
+        ));
+        Ok(claims)
+    }
+
+    fn claims_of_field(&self, field: &TwinField, member: &Member) -> Result<Vec<Claim>> {
+        let (TwinField { path, c_type, number }, c_name) = (field, self.c_name);
+        let (in_rust, offset, size) = (member.c_type.number(), member.offset, member.c_type.size());
+        if let Some(Lanes { number: in_c, .. }) = Lanes::named(number)
+            // Without `cl_khr_fp16`, a struct holds a half's bits as a `ushort`.
+            && !(in_rust == Some(in_c) || (in_rust, in_c) == (Some(DataType::F16), DataType::U16))
+        {
+            let in_rust = member.c_type.name();
+            return Err(self.mismatch(&format!(
+                "its field `{path}` holds `{number}` in the source, but is like `{in_rust}` in Rust"
+            )));
+        }
+        let value = format!("(({c_name} *)0)->{path}");
+        let mut claims = vec![
+            (
+                format!("__builtin_offsetof({c_name}, {path}) == {offset}"),
+                format!("its field `{path}` is at byte {offset} in Rust, but not in the source"),
+            ),
+            (
+                format!("sizeof({value}) == {size}"),
+                format!("its field `{path}` has {size} bytes in Rust, but not in the source"),
+            ),
+        ];
+        if !c_type.is_empty() {
+            claims.push((
+                format!("__builtin_types_compatible_p(__typeof__({value}), {c_type})"),
+                format!("its field `{path}` was read as `{c_type}`, but built as another type"),
+            ));
+        }
+        Ok(claims)
+    }
+
+    fn mismatch(&self, difference: &str) -> Error {
+        let log = format!("`{}` differs between Rust and the source: {difference}", self.c_name);
+        Error::Build { problem: BuildProblem::Struct, log }
+    }
+}
+
+/// A path without its subscripts, as Rust may nest its arrays otherwise.
+fn names(path: &str) -> String {
+    path.replace("[0]", "")
+}
+
+fn bare(names: &str) -> Vec<&str> {
+    names.split('.').map(|name| name.trim_end_matches('_')).collect()
+}
