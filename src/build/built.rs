@@ -15,6 +15,7 @@ const MAX_KERNEL_NAME: usize = 252;
 
 /// The kernels of a source. It holds no scheduler, so a context may keep it.
 pub(crate) struct Built {
+    pub(crate) program: ProgramHandle,
     pub(crate) kernels: Vec<BuiltKernel>,
 }
 
@@ -34,10 +35,9 @@ impl Built {
         if let Some(built) = entry.as_ref().and_then(|entry| Self::load(context, &input, entry)) {
             return Ok(built);
         }
-        let program = driver::compile(context, &input)?;
-        let built = Self::inspect(context, &program)?;
+        let built = Self::inspect(context, driver::compile(context, &input)?)?;
         if let Some(entry) = entry
-            && let Some(binary) = driver::binary(context, &program)
+            && let Some(binary) = driver::binary(context, &built.program)
         {
             let interfaces = built.kernels.iter().map(|kernel| kernel.interface.clone());
             entry.store(&interfaces.collect::<Vec<_>>(), &binary);
@@ -72,11 +72,12 @@ impl Built {
             let handle = driver::create_kernel(&program, &interface.symbol).ok()?;
             Some(BuiltKernel { interface, handle: Mutex::new(handle) })
         });
-        Some(Self { kernels: kernels.collect::<Option<_>>()? })
+        let kernels = kernels.collect::<Option<_>>()?;
+        Some(Self { program, kernels })
     }
 
-    fn inspect(context: &Context, program: &ProgramHandle) -> Result<Self> {
-        let kernels = driver::kernel_symbols(program)?.into_iter().map(|symbol| {
+    fn inspect(context: &Context, program: ProgramHandle) -> Result<Self> {
+        let kernels = driver::kernel_symbols(&program)?.into_iter().map(|symbol| {
             if symbol.len() > MAX_KERNEL_NAME {
                 let log = format!(
                     "the name of kernel `{symbol:.20}…` has {} bytes, past the limit of \
@@ -85,10 +86,11 @@ impl Built {
                 );
                 return Err(Error::Build { problem: BuildProblem::KernelName, log });
             }
-            let handle = driver::create_kernel(program, &symbol)?;
+            let handle = driver::create_kernel(&program, &symbol)?;
             let interface = driver::interface(context.device(), &handle, symbol)?;
             Ok(BuiltKernel { interface, handle: Mutex::new(handle) })
         });
-        Ok(Self { kernels: kernels.collect::<Result<_>>()? })
+        let kernels = kernels.collect::<Result<_>>()?;
+        Ok(Self { program, kernels })
     }
 }

@@ -160,6 +160,8 @@ pub enum LaunchProblem {
     TooManyWorkItems,
     /// The work-group does not suit the kernel or the shape.
     WorkGroup,
+    /// The offset has too many axes, or takes an id past `usize::MAX`.
+    Offset,
     /// The queue is not of the program's context.
     OtherContext,
     /// There are more or fewer arguments than parameters.

@@ -18,7 +18,7 @@ use super::parameter::{Parameter, Passing};
 use crate::build::{Slot, Space};
 use crate::error::Result;
 use crate::layout::{Layout, MAX_RANK, TensorInfo};
-use crate::memory::Storage;
+use crate::memory::{StandIn, Storage};
 use crate::scheduler::{KernelHandle, Scheduler};
 
 pub(super) const HEADER: &str = include_str!("header.cl");
@@ -109,12 +109,14 @@ impl Binding {
     ///
     /// # Safety
     /// No other thread uses the kernel, which is the one that this binding is of. `argument` suits
-    /// the parameter. If it takes a report, the next of `reports` is a live one for that argument.
+    /// the parameter, and `stand_in` was made for it. If it takes a report, the next of `reports`
+    /// is a live one for that argument.
     #[inline]
     pub(super) unsafe fn fill(
         &self,
         kernel: &KernelHandle,
         argument: &Arg<'_>,
+        stand_in: Option<&StandIn>,
         reports: &mut impl Iterator<Item = cl_mem>,
     ) -> Result<()> {
         let first = self.first_slot;
@@ -124,12 +126,13 @@ impl Binding {
                 Value::Bytes(bytes) => kernel.set_arg(first, &bytes[..]),
                 Value::Local { len } => kernel.set_local_arg(first, len * argument.element.size),
                 Value::Object { view, .. } => {
-                    kernel.set_arg(first, &view.buffer().raw())?;
+                    kernel.set_arg(first, &stand_in.map_or(view.buffer().raw(), StandIn::raw))?;
                     let Passing::Tensor { rank } = self.parameter.passing else { return Ok(()) };
+                    let layout = stand_in.and_then(StandIn::layout).unwrap_or(view.layout());
                     if !self.takes_report {
-                        return kernel.set_arg(first + 1, &placement(view.layout())[..=2 * rank]);
+                        return kernel.set_arg(first + 1, &placement(layout)[..=2 * rank]);
                     }
-                    kernel.set_arg(first + 1, &placement_and_bounds(view.layout())[..])?;
+                    kernel.set_arg(first + 1, &placement_and_bounds(layout)[..])?;
                     kernel.set_arg(first + 2, &reports.next().expect("one was made for it"))
                 }
             }

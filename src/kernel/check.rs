@@ -5,24 +5,25 @@ use super::argument::{Arg, Value};
 use super::elements::{self, Fit};
 use super::loaded::LoadedKernel;
 use super::parameter::Passing;
+use super::placement::Placed;
 use super::probes::Probes;
-use crate::element::Lanes;
 use crate::error::problem::{ArgumentProblem, LaunchProblem};
 use crate::error::{Error, Result};
-use crate::layout::Layout;
+use crate::layout::{Layout, Padding};
 use crate::memory::{Access, View};
 use crate::scheduler::Scheduler;
 
 pub(super) const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 
-/// Checks every argument. `probes` and `scheduler` are those of the kernel's program.
+/// Checks every argument. `probes` and `scheduler` are those of the kernel's program. Returns whether
+/// any needs a stand-in.
 #[inline]
 pub(super) fn arguments(
     kernel: &LoadedKernel,
     probes: &Probes,
     scheduler: &Scheduler,
     arguments: &[Arg<'_>],
-) -> Result<()> {
+) -> Result<bool> {
     if arguments.len() != kernel.bindings.len() {
         let reason = wrong_count(&kernel.bindings, arguments.len());
         return Err(kernel.refusal(LaunchProblem::ArgumentCount, reason));
@@ -31,6 +32,7 @@ pub(super) fn arguments(
     if let Some(excess) = local_excess(scheduler, local_bytes) {
         return Err(kernel.refusal(LaunchProblem::LocalMemory, excess));
     }
+    let mut needs_stand_in = false;
     for (binding, argument) in kernel.bindings.iter().zip(arguments) {
         let pair = Pair { kernel, binding, argument };
         match (binding.parameter.passing, &argument.value) {
@@ -41,7 +43,10 @@ pub(super) fn arguments(
                 pair.check_local(len, local_excess(scheduler, local_bytes))?;
             }
             (Passing::Pointer | Passing::Tensor { .. }, Value::Object { view, access }) => {
+                let placed = Placed { binding, element: argument.element, view };
                 pair.check_object(view, access, scheduler)?;
+                pair.check_placement(placed)?;
+                needs_stand_in |= placed.needs_stand_in();
             }
             (Passing::Unsupported, _) => {
                 let reason = format!("cltensor has no argument for `{}`", binding.parameter);
@@ -53,7 +58,7 @@ pub(super) fn arguments(
             pair.check_element(probes, scheduler)?;
         }
     }
-    Ok(())
+    Ok(needs_stand_in)
 }
 
 /// A parameter, and the argument that was given for it.
@@ -94,7 +99,7 @@ impl Pair<'_> {
             let reason = format!("the object {OTHER_CONTEXT}");
             return Err(self.refusal(ArgumentProblem::OtherContext, reason));
         }
-        let bytes = layout.buffer_size() as u64;
+        let bytes = layout.num_bytes() as u64;
         if let Some(limit) = self.binding.constant_limit.filter(|limit| bytes > *limit) {
             let reason = format!(
                 "a `__constant` buffer of {bytes} bytes is past the device's limit of {limit} \
@@ -102,31 +107,36 @@ impl Pair<'_> {
             );
             return Err(self.refusal(ArgumentProblem::ConstantMemory, reason));
         }
+        Ok(())
+    }
+
+    /// Refuses what no stand-in would mend.
+    #[inline]
+    fn check_placement(&self, placed: Placed<'_>) -> Result<()> {
+        let layout = placed.view.layout();
         if layout.num_elements() == 0 {
             return Ok(());
         }
-        if parameter.passing == Passing::Pointer && !starts_buffer_without_gaps(layout) {
+        if self.binding.parameter.passing == Passing::Pointer {
+            // The first test is the quicker, and is true of any unpadded owner.
+            if layout.fills_buffer() || layout.is_contiguous() {
+                return Ok(());
+            }
             let reason = format!(
-                "a plain pointer takes only what is contiguous from the buffer's first byte, but \
-                 this has {}; declare it with `TENSOR{}`",
+                "a plain pointer takes only what is contiguous, but this has {}; declare it with \
+                 `TENSOR{}`, or give the tensor's `as_bytes()` with its strides",
                 placement(layout),
                 layout.shape().len()
             );
             return Err(self.refusal(ArgumentProblem::NotContiguous, reason));
         }
-        self.check_alignment(view)
-    }
-
-    /// OpenCL C aligns a vector to its size, where Rust aligns an array as one of its numbers.
-    #[inline]
-    fn check_alignment(&self, view: &View<'_>) -> Result<()> {
-        let (element, layout) = (self.argument.element, view.layout());
-        let is_vector = Lanes::of(element.c_type).is_some_and(Lanes::is_vector);
-        let alignment = if is_vector { element.size } else { self.binding.alignment };
-        let bits = layout.strides().iter().fold(layout.offset(), |bits, stride| bits | stride);
-        if bits.is_multiple_of(alignment) && view.buffer().is_aligned_to(alignment) {
+        // A copy is aligned, but has no padding.
+        if placed.is_aligned_in_buffer()
+            && (placed.is_buffer_aligned() || layout.margins() == Padding::NONE)
+        {
             return Ok(());
         }
+        let alignment = placed.alignment();
         let reason = format!(
             "`{}` must be aligned to {alignment} bytes, which this is not: it has {}",
             self.binding.parameter.element,
@@ -162,12 +172,6 @@ impl Pair<'_> {
         let (kernel, parameter) = (self.kernel.name().into(), self.binding.parameter.name.clone());
         Error::Argument { kernel, parameter, problem, reason }
     }
-}
-
-#[inline]
-fn starts_buffer_without_gaps(layout: &Layout) -> bool {
-    // The first test is the quicker, and is true of any unpadded owner.
-    layout.fills_buffer() || (layout.offset() == 0 && layout.is_contiguous())
 }
 
 fn placement(layout: &Layout) -> String {

@@ -21,13 +21,16 @@ use crate::scheduler::Scheduler;
 #[must_use]
 pub struct Launch {
     shape: Axes,
+    origin: Option<Axes>,
     work_group: Option<Axes>,
+    rounds_up: bool,
     pub(super) scheduler: Option<Scheduler>,
     pub(super) timed: bool,
 }
 
 /// Sizes in OpenCL's order.
 pub(super) struct Grid {
+    pub(super) offset: Option<[usize; 3]>,
     pub(super) global: [usize; 3],
     pub(super) local: Option<[usize; 3]>,
     pub(super) rank: usize,
@@ -36,13 +39,42 @@ pub(super) struct Grid {
 impl Launch {
     /// One work-item for each index of `shape`, on the program's queue. An extent of 0 runs none.
     pub fn new<const N: usize>(shape: [usize; N]) -> Self {
-        Self { shape: Axes::new(shape), work_group: None, scheduler: None, timed: false }
+        Self {
+            shape: Axes::new(shape),
+            origin: None,
+            work_group: None,
+            rounds_up: false,
+            scheduler: None,
+            timed: false,
+        }
     }
 
     /// Sets the shape of a work-group, which must divide the launch's. With fewer axes, they are
     /// the innermost. Unless set, it is the kernel's `reqd_work_group_size`, or the driver's choice.
     pub fn work_group<const N: usize>(self, shape: [usize; N]) -> Self {
         Self { work_group: Some(Axes::new(shape)), ..self }
+    }
+
+    /// Grows the shape to whole work-groups, so the kernel must test its indices. It changes nothing
+    /// if the work-group is the driver's choice.
+    ///
+    /// ```
+    /// // 1088 rows of work-items.
+    /// let launch = cltensor::Launch::new([1080, 1920]).work_group([16, 16]).round_up();
+    /// ```
+    pub fn round_up(self) -> Self {
+        Self { rounds_up: true, ..self }
+    }
+
+    /// Sets the first work-item's global ids, outermost first. With fewer axes than the shape, they
+    /// are the innermost. It has at most three, as OpenCL has.
+    ///
+    /// ```
+    /// // Ids 2 to 5.
+    /// let launch = cltensor::Launch::new([4]).offset([2]);
+    /// ```
+    pub fn offset<const N: usize>(self, origin: [usize; N]) -> Self {
+        Self { origin: Some(Axes::new(origin)), ..self }
     }
 
     /// Sets the queue, which must be of the program's context.
@@ -62,21 +94,57 @@ impl Launch {
     #[inline]
     pub(super) fn grid(&self, kernel: &KernelInterface) -> Result<Grid, (LaunchProblem, String)> {
         let shape = self.shape;
-        if count(&shape).is_none() {
+        let too_many = || {
             let reason = format!("shape {shape:?} has more than usize::MAX work-items");
-            return Err((LaunchProblem::TooManyWorkItems, reason));
-        }
-        let (global, rank) = (dimensions(&shape), shape.len().min(3));
+            (LaunchProblem::TooManyWorkItems, reason)
+        };
+        count(&shape).ok_or_else(too_many)?;
+        let (mut global, rank) = (dimensions(&shape), shape.len().min(3));
         let group = self.work_group.or_else(|| kernel.required_work_group.map(outermost_first));
         if let Some(group) = group {
-            check_work_group(group, shape, kernel).map_err(|it| (LaunchProblem::WorkGroup, it))?;
+            let refusal = |reason| (LaunchProblem::WorkGroup, reason);
+            check_work_group(group, kernel).map_err(refusal)?;
+            let whole = in_whole_groups(global, dimensions(&group));
+            if self.rounds_up {
+                global = whole.filter(|whole| count(whole).is_some()).ok_or_else(too_many)?;
+            } else if whole != Some(global) {
+                return Err(refusal(format!(
+                    "work-group {group:?} does not divide shape {shape:?}; round the shape up with \
+                     `round_up()`, and test the indices in the kernel"
+                )));
+            }
         }
-        Ok(Grid { global, local: group.map(|group| dimensions(&group)), rank })
+        let offset = self.origin.map(|origin| offset(origin, global, rank)).transpose();
+        let offset = offset.map_err(|reason| (LaunchProblem::Offset, reason))?;
+        // Rounding up may have grown a dimension that the shape lacks.
+        let rank = rank.max(global.iter().rposition(|&size| size > 1).map_or(0, |last| last + 1));
+        Ok(Grid { offset, global, local: group.map(|group| dimensions(&group)), rank })
     }
 }
 
 #[inline]
-fn check_work_group(group: Axes, shape: Axes, kernel: &KernelInterface) -> Result<(), String> {
+fn in_whole_groups(global: [usize; 3], local: [usize; 3]) -> Option<[usize; 3]> {
+    let [x, y, z] = [0, 1, 2].map(|index| global[index].checked_next_multiple_of(local[index]));
+    Some([x?, y?, z?])
+}
+
+/// An origin in OpenCL's order.
+fn offset(origin: Axes, global: [usize; 3], rank: usize) -> Result<[usize; 3], String> {
+    if origin.len() > rank {
+        return Err(format!(
+            "offset {origin:?} has more axes than the launch's {rank} dimension(s)"
+        ));
+    }
+    let mut offset = [0; 3];
+    offset.iter_mut().zip(origin.iter().rev()).for_each(|(offset, origin)| *offset = *origin);
+    if offset.iter().zip(global).any(|(offset, size)| offset.checked_add(size).is_none()) {
+        return Err(format!("from offset {origin:?} the ids pass usize::MAX"));
+    }
+    Ok(offset)
+}
+
+#[inline]
+fn check_work_group(group: Axes, kernel: &KernelInterface) -> Result<(), String> {
     let (local, max) = (dimensions(&group), kernel.max_work_group_size);
     if !count(&group).is_some_and(|count| (1..=max).contains(&count)) {
         return Err(format!("a work-group has 1 to {max} work-items, but {group:?} was asked for"));
@@ -85,12 +153,6 @@ fn check_work_group(group: Axes, shape: Axes, kernel: &KernelInterface) -> Resul
         let required = outermost_first(required);
         return Err(format!(
             "it requires a work-group of {required:?}, but {group:?} was asked for"
-        ));
-    }
-    if !dimensions(&shape).iter().zip(local).all(|(global, local)| global.is_multiple_of(local)) {
-        return Err(format!(
-            "work-group {group:?} does not divide shape {shape:?}; round the shape up, and test \
-             the indices in the kernel"
         ));
     }
     Ok(())

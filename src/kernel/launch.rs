@@ -10,9 +10,10 @@ use super::argument::{Arg, Value};
 use super::check::{self, OTHER_CONTEXT};
 use super::grid::{Grid, Launch};
 use super::loaded::{LoadedKernel, LoadedProgram};
+use super::placement;
 use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
-use crate::memory::{Access, submit};
+use crate::memory::{Access, StandIn, submit};
 use crate::scheduler::{Command, Event, Scheduler};
 
 impl LoadedProgram {
@@ -36,11 +37,16 @@ impl LoadedProgram {
             let reason = format!("the queue {OTHER_CONTEXT}");
             return Err(kernel.refusal(LaunchProblem::OtherContext, reason));
         }
-        check::arguments(kernel, &self.probes, &scheduler, arguments)?;
+        let needs_stand_ins = check::arguments(kernel, &self.probes, &scheduler, arguments)?;
         if grid.global.contains(&0) {
             scheduler.context().check()?;
             return Ok(Event::new(None, scheduler, launch.timed));
         }
+        let stand_ins = match needs_stand_ins {
+            true => placement::stand_ins(&scheduler, &kernel.bindings, arguments)?,
+            false => Vec::new(),
+        };
+        let arguments = Checked { arguments, stand_ins: &stand_ins };
         // SAFETY: the arguments and the queue have been checked; the rest is the caller's contract.
         let enqueue = |queue: &Scheduler| unsafe {
             if kernel.bindings.iter().any(|binding| binding.takes_report) {
@@ -54,6 +60,14 @@ impl LoadedProgram {
     }
 }
 
+/// Arguments that suit their parameters.
+#[derive(Clone, Copy)]
+struct Checked<'a> {
+    arguments: &'a [Arg<'a>],
+    /// One entry for each argument, or none at all.
+    stand_ins: &'a [Option<StandIn>],
+}
+
 impl LoadedKernel {
     /// # Safety
     /// Each argument suits its parameter and is of the scheduler's context, which is the kernel's.
@@ -64,7 +78,7 @@ impl LoadedKernel {
         &self,
         scheduler: &Scheduler,
         grid: &Grid,
-        arguments: &[Arg<'a>],
+        Checked { arguments, stand_ins }: Checked<'a>,
         reports: impl Iterator<Item = (cl_mem, Access<'a>)> + Clone,
     ) -> Result<Command> {
         let mut accesses = SmallVec::<[Access<'_>; 8]>::new();
@@ -73,19 +87,34 @@ impl LoadedKernel {
                 accesses.push(access);
             }
         }
+        accesses.extend(stand_ins.iter().flatten().filter_map(StandIn::access));
         reports.clone().for_each(|(_, access)| accesses.push(access));
-        submit(scheduler, &mut accesses, |batch| {
-            let (handle, mut reports) = (self.built.handle.lock(), reports.map(|(raw, _)| raw));
-            let local = grid.local.as_ref().map(|local| &local[..grid.rank]);
-            // SAFETY: the lock is held until the kernel is queued, every argument is set and is
-            // borrowed until then, and the batch has claimed their buffers. The rest is the
-            // caller's contract.
-            unsafe {
-                for (binding, argument) in self.bindings.iter().zip(arguments) {
-                    binding.fill(&handle, argument, &mut reports)?;
-                }
-                batch.launch(&handle, &grid.global[..grid.rank], local)
+        let replaced = stand_ins.iter().zip(arguments).zip(&self.bindings);
+        let replaced = replaced.filter_map(|((stand_in, argument), binding)| {
+            let Value::Object { view, .. } = &argument.value else { return None };
+            Some((stand_in.as_ref()?, view, binding.parameter.writes))
+        });
+        let mut reports = reports.map(|(raw, _)| raw);
+        // SAFETY: the lock is held until the kernel is queued, every argument is set and is
+        // borrowed until then, and the batch has claimed their buffers and stand-ins, for writing
+        // where a parameter writes. The rest is the caller's contract.
+        submit(scheduler, &mut accesses, |batch| unsafe {
+            for (stand_in, view, _) in replaced.clone() {
+                stand_in.load(batch, view)?;
             }
+            let handle = self.built.handle.lock();
+            for (index, (binding, argument)) in self.bindings.iter().zip(arguments).enumerate() {
+                let stand_in = stand_ins.get(index).and_then(Option::as_ref);
+                binding.fill(&handle, argument, stand_in, &mut reports)?;
+            }
+            let [offset, local] =
+                [&grid.offset, &grid.local].map(|sizes| Some(&sizes.as_ref()?[..grid.rank]));
+            let launch = batch.launch_from(&handle, offset, &grid.global[..grid.rank], local)?;
+            drop(handle);
+            for (stand_in, view, _) in replaced.filter(|&(.., writes)| writes) {
+                stand_in.store(batch, view)?;
+            }
+            Ok(launch)
         })
     }
 
@@ -98,10 +127,10 @@ impl LoadedKernel {
         &self,
         scheduler: &Scheduler,
         grid: &Grid,
-        arguments: &[Arg<'_>],
+        checked: Checked<'_>,
     ) -> Result<Command> {
         let mut watched = Vec::new();
-        for (binding, argument) in self.bindings.iter().zip(arguments) {
+        for (binding, argument) in self.bindings.iter().zip(checked.arguments) {
             if let (true, Value::Object { view, .. }) = (binding.takes_report, &argument.value) {
                 let report = Report::new(scheduler, argument.element.size)?;
                 watched.push((&binding.parameter, view.layout().shape(), report));
@@ -113,7 +142,7 @@ impl LoadedKernel {
         });
         let reports: Vec<_> = reports.collect();
         // SAFETY: the caller's contract, and a report was made for each binding that takes one.
-        let command = unsafe { self.enqueue(scheduler, grid, arguments, reports.into_iter()) }?;
+        let command = unsafe { self.enqueue(scheduler, grid, checked, reports.into_iter()) }?;
 
         for (parameter, shape, report) in &watched {
             if let Some(index) = report.stray_index(shape.len())? {

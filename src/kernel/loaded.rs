@@ -6,10 +6,11 @@ use super::probes::Probes;
 use crate::build::{Built, BuiltKernel};
 use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, choice};
+use crate::scheduler::{Context, ProgramHandle, choice};
 
 /// A built program. It holds no scheduler, so a context may keep it.
 pub(super) struct LoadedProgram {
+    pub(super) handle: ProgramHandle,
     pub(super) kernels: Vec<LoadedKernel>,
     pub(super) probes: Probes,
 }
@@ -39,7 +40,11 @@ impl LoadedProgram {
             .kernels
             .into_iter()
             .map(|built| LoadedKernel { bindings: Binding::all_of(&built.interface.slots), built });
-        Ok(Self { kernels: kernels.collect(), probes: Probes::new(source, options) })
+        Ok(Self {
+            handle: built.program,
+            kernels: kernels.collect(),
+            probes: Probes::new(source, options),
+        })
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {

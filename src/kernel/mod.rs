@@ -11,6 +11,7 @@ mod launch;
 mod loaded;
 mod log;
 pub(crate) mod parameter;
+mod placement;
 mod probes;
 mod program;
 pub(crate) mod signature;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use opencl3::types::cl_program;
+
 use super::argument::Args;
 use super::grid::Launch;
 use super::loaded::{LoadedKernel, LoadedProgram};
@@ -57,6 +59,16 @@ impl Program {
     pub fn scheduler(&self) -> &Scheduler {
         &self.scheduler
     }
+
+    /// The built `cl_program`, for kernels with parameters that cltensor has no argument for, such as
+    /// pipes and arrays of images. Make a kernel of your own from it, and queue that on
+    /// [`Scheduler::cl_queue`].
+    ///
+    /// It lives as long as this program or a clone does; retain it to keep it longer. It may have
+    /// come from the cache as a binary, whose source and argument info a driver need not know.
+    pub fn cl_program(&self) -> cl_program {
+        self.loaded.handle.get()
+    }
 }
 
 /// One kernel of a [`Program`], which it keeps alive.
@@ -82,16 +94,18 @@ impl Kernel {
     /// | parameter | argument |
     /// |---|---|
     /// | `TENSORn(T, name)` | any object or view of `T` and rank n |
-    /// | `__global T*`, `__constant T*` | one that is contiguous from its buffer's first byte |
+    /// | `__global T*`, `__constant T*` | one that is contiguous |
     /// | `__local T*` | a [`Local<T>`](crate::Local) |
+    /// | `image2d_t` and its like | a [`ClImage`](crate::ClImage) of that rank |
+    /// | `sampler_t` | a [`Sampler`](crate::Sampler) |
     /// | `T` | a value of exactly that type, such as `1.5f32` |
     ///
-    /// An object is given as `&mut object`, or as `&object` if the parameter is `const`. Anything
-    /// else is an error that names the parameter, and runs nothing.
+    /// An object is given as `&mut object`, or as `&object` if the parameter is `const` or
+    /// `read_only`. Anything else is an error that names the parameter, and runs nothing.
     ///
     /// # Safety
     /// With these sizes and arguments the kernel has no undefined behaviour. In particular:
-    /// - it reads only the elements of its arguments, and the padding that they border;
+    /// - it reads only the elements of its arguments, and the padding that a `TENSORn` borders;
     /// - it writes only such memory, of arguments that were given as `&mut`;
     /// - what it writes is initialised, and its work-items do not race.
     ///

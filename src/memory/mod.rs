@@ -24,6 +24,7 @@ mod shelf;
 mod slices;
 mod staged;
 mod staging_pool;
+mod stand_in;
 mod storage;
 mod view;
 
@@ -32,5 +33,6 @@ pub(crate) use host::zeroed_vec;
 pub(crate) use mapping::{Contents, Mapping, MappingMut};
 pub use pool::MemoryUsage;
 pub(crate) use record::Access;
+pub(crate) use stand_in::StandIn;
 pub(crate) use storage::Storage;
 pub(crate) use view::{Narrowing, View, ViewMut};

@@ -135,15 +135,13 @@ fn another_context_is_refused() -> Result<()> {
 }
 
 #[test]
-fn a_plain_pointer_takes_only_what_starts_its_buffer_without_gaps() -> Result<()> {
+fn a_plain_pointer_takes_only_what_has_no_gaps() -> Result<()> {
     let from = Tensor::from_slice([2, 2], &[1, 2, 3, 4].map(QAsymm8))?;
     let mut into = Tensor::<u8, 1>::new([2])?;
-    let padded = Tensor::<u8, 1>::new(TensorInfo::new([2]).with_padding(Padding::new(0, 0, 0, 1)))?;
-    assert_blames(run("copy", [2], (&padded, &mut into)), "copy", "from", "with `TENSOR1`");
-    for (origin, shape) in [([1, 0], [1, 2]), ([0, 0], [2, 1])] {
-        let window = from.sub_tensor(origin, shape)?;
-        assert_blames(run("copy", [2], (&window, &mut into)), "copy", "from", "with `TENSOR2`");
-    }
+    let padded = Tensor::<u8, 2>::new(TensorInfo::new([2, 1]).with_padding(Padding::uniform(1)))?;
+    assert_blames(run("copy", [2], (&padded, &mut into)), "copy", "from", "`as_bytes()`");
+    let column = from.sub_tensor([0, 0], [2, 1])?;
+    assert_blames(run("copy", [2], (&column, &mut into)), "copy", "from", "with `TENSOR2`");
     run("copy", [2], (&from.sub_tensor([0, 0], [1, 2])?, &mut into))?;
     assert_eq!(into.to_vec()?, [1, 2]);
     Ok(())

@@ -17,6 +17,7 @@ mod model;
 mod nested_views;
 mod padding;
 mod parts;
+mod plain_pointers;
 mod pool;
 mod program_cache;
 mod quantize;

@@ -1,0 +1,122 @@
+//! A view's elements at the start of a `cl_mem` of their own, for one launch. A kernel's pointer can
+//! point nowhere else.
+
+use std::ptr;
+
+use opencl3::memory as cl;
+use opencl3::types::cl_mem;
+
+use super::batch::Batch;
+use super::record::Access;
+use super::rectangle::Rectangle;
+use super::storage::Storage;
+use super::view::View;
+use crate::element::ElementType;
+use crate::error::Result;
+use crate::layout::{Layout, Region};
+use crate::scheduler::{DriverResult, MemHandle, Scheduler};
+
+/// What a kernel is given in place of a view's buffer. It may be dropped once the kernel is queued.
+pub(crate) enum StandIn {
+    /// The same memory. The view's own access covers it.
+    SubBuffer(MemHandle),
+    /// Other memory, which the launch's batch copies to and from.
+    Copy(Storage),
+}
+
+impl View<'_> {
+    /// Whether OpenCL allows a sub-buffer of its elements (Creating Buffer Objects).
+    pub(crate) fn can_be_sub_buffer(&self) -> Result<bool> {
+        let (layout, buffer) = (self.layout(), self.buffer());
+        let alignment = buffer.scheduler().device().sub_buffer_alignment();
+        if layout.num_elements() == 0
+            || !layout.is_contiguous()
+            || !layout.offset().is_multiple_of(alignment)
+        {
+            return Ok(false);
+        }
+        // Another library's buffer may be a sub-buffer itself, and they do not nest.
+        let parent = cl::get_mem_object_info(buffer.raw(), cl::CL_MEM_ASSOCIATED_MEMOBJECT);
+        Ok(isize::from(parent.called("clGetMemObjectInfo")?) == 0)
+    }
+}
+
+impl StandIn {
+    /// For a view that [can be one](View::can_be_sub_buffer). A command that writes a sub-buffer may
+    /// not use its parent, nor the other way round.
+    pub(crate) fn sub_buffer(view: &View<'_>) -> Result<Self> {
+        let (layout, parent) = (view.layout(), view.buffer().raw());
+        let region = cl::cl_buffer_region { origin: layout.offset(), size: layout.num_bytes() };
+        let (kind, region) = (cl::CL_BUFFER_CREATE_TYPE_REGION, ptr::from_ref(&region).cast());
+        // SAFETY: the parent is live and the region is what that type asks for. A new sub-buffer
+        // comes with one reference, and keeps its parent alive.
+        unsafe {
+            let raw = cl::create_sub_buffer(parent, 0, kind, region).called("clCreateSubBuffer")?;
+            Ok(Self::SubBuffer(MemHandle::new(raw)))
+        }
+    }
+
+    /// Room for the elements of a view that is not empty.
+    pub(crate) fn copy(
+        scheduler: &Scheduler,
+        view: &View<'_>,
+        element: &ElementType,
+    ) -> Result<Self> {
+        let layout = Layout::dense(element, view.layout().extents())?;
+        Storage::uninitialised(scheduler, layout).map(Self::Copy)
+    }
+
+    pub(crate) fn raw(&self) -> cl_mem {
+        match self {
+            Self::SubBuffer(mem) => mem.get(),
+            Self::Copy(storage) => storage.view().buffer().raw(),
+        }
+    }
+
+    /// Where a copy has the elements.
+    pub(crate) fn layout(&self) -> Option<&Layout> {
+        let Self::Copy(storage) = self else { return None };
+        Some(storage.layout())
+    }
+
+    /// What the batch must claim beside the view. Nothing else ever sees a copy.
+    pub(crate) fn access(&self) -> Option<Access<'_>> {
+        let Self::Copy(storage) = self else { return None };
+        Some(Access::whole(storage.view().buffer()))
+    }
+
+    /// Queues what must come before the kernel.
+    ///
+    /// # Safety
+    /// It was made for `view`, and the batch has claimed both.
+    pub(crate) unsafe fn load(&self, batch: &mut Batch<'_>, view: &View<'_>) -> Result<()> {
+        let Self::Copy(storage) = self else { return Ok(()) };
+        // SAFETY: the caller's contract.
+        unsafe { copy(batch, view, &storage.view()) }
+    }
+
+    /// Queues what must follow a kernel that writes.
+    ///
+    /// # Safety
+    /// As for [`load`](Self::load), and the view's claim is for writing.
+    pub(crate) unsafe fn store(&self, batch: &mut Batch<'_>, view: &View<'_>) -> Result<()> {
+        let Self::Copy(storage) = self else { return Ok(()) };
+        // SAFETY: the caller's contract.
+        unsafe { copy(batch, &storage.view(), view) }
+    }
+}
+
+/// # Safety
+/// The views have one shape and size of element, in different buffers. The batch may read the first
+/// and write the second.
+unsafe fn copy(batch: &mut Batch<'_>, source: &View<'_>, target: &View<'_>) -> Result<()> {
+    let [from, to] = Region::simplify_together([source, target].map(|view| view.layout().region()));
+    let (source, target) = (source.buffer(), target.buffer());
+    match Rectangle::of(&from, source.size()).zip(Rectangle::of(&to, target.size())) {
+        Some((from, to)) => batch.copy_rectangle((source.mem(), &from), (target.mem(), &to)),
+        // SAFETY: the regions are those of views, so they are in bounds; the rest is the caller's
+        // contract.
+        None => unsafe { batch.copy_by_kernel((source.mem(), &from), (target.mem(), &to)) },
+    }
+    .map(drop)
+}
