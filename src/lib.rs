@@ -7,6 +7,7 @@ mod build;
 mod element;
 mod error;
 mod guard;
+mod images;
 mod kernel;
 mod kinds;
 mod layout;
@@ -29,10 +30,11 @@ pub use opencl3::types::{cl_command_queue, cl_mem};
 
 pub use element::{
     DataType, Element, Format, Holds, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
-    QuantizationInfo, Quantized, c_name,
+    QuantizationInfo, Quantized, Unorm8, Unorm16, c_name,
 };
 pub use error::{Error, Result, problem};
 pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
+pub use images::{Addressing, ClImage, Filter, Sampler, Texel};
 #[cfg(feature = "image")]
 pub use interop::image::{ImageElement, ImagePixel};
 pub use kernel::{Arg, Args, Compiled, IntoArg, Kernel, Launch, Local, Program};

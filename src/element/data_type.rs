@@ -46,6 +46,10 @@ pub enum DataType {
     QSymm16,
     /// A struct that derives `Element`.
     Struct,
+    /// [`Unorm8`](crate::Unorm8).
+    Unorm8,
+    /// [`Unorm16`](crate::Unorm16).
+    Unorm16,
 }
 
 /// A number that OpenCL C has too.
@@ -74,9 +78,9 @@ impl DataType {
     /// The number that a kernel sees: itself, or the integer that it is stored in.
     pub(super) const fn stored_as(self) -> Self {
         match self {
-            Self::QAsymm8 => Self::U8,
+            Self::QAsymm8 | Self::Unorm8 => Self::U8,
             Self::QAsymm8Signed | Self::QSymm8 => Self::I8,
-            Self::Bf16 | Self::QAsymm16 => Self::U16,
+            Self::Bf16 | Self::QAsymm16 | Self::Unorm16 => Self::U16,
             Self::QSymm16 => Self::I16,
             other => other,
         }

@@ -7,6 +7,7 @@ mod lanes;
 mod quantization_info;
 mod quantized;
 mod table;
+mod unorm;
 
 pub use c_type::CType;
 pub(crate) use c_type::Member;
@@ -16,6 +17,7 @@ pub(crate) use element_type::same_name;
 pub(crate) use lanes::Lanes;
 pub use quantization_info::QuantizationInfo;
 pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
+pub use unorm::{Unorm8, Unorm16};
 
 /// Makes a `#[repr(C)]` struct an [`Element`](trait@Element).
 ///

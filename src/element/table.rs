@@ -5,6 +5,7 @@ use static_assertions::{assert_eq_align, assert_eq_size, assert_not_impl_any, co
 
 use super::{
     CType, DataType, Element, ElementType, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
+    Unorm8, Unorm16,
 };
 
 /// Each with its `DataType`, and the number that a kernel sees.
@@ -49,6 +50,8 @@ built_in_elements! {
     QSymm8 is QSymm8 in i8;
     QAsymm16 is QAsymm16 in u16;
     QSymm16 is QSymm16 in i16;
+    Unorm8 is Unorm8 in u8;
+    Unorm16 is Unorm16 in u16;
 }
 
 impl<T: Element, const CHANNELS: usize> Element for [T; CHANNELS] {

@@ -45,6 +45,12 @@ pub enum SupportProblem {
     UntimedEvent,
     /// The default scheduler, which cannot be replaced while it works.
     DefaultInUse,
+    /// The device, which has no images.
+    Images,
+    /// The device, which has no image of that element and rank.
+    ImageFormat,
+    /// The device, which has no image that large.
+    ImageSize,
 }
 
 /// Why a [layout](crate::Error::Layout) is impossible.

@@ -34,7 +34,7 @@ const MAX_HEADER: usize = 100_000_000;
 const METADATA_KEY: &str = "__metadata__";
 
 /// Each dtype that is loaded, and as what. A type is saved as the first dtype that it has here.
-const DTYPES: [(Dtype, DataType); 19] = [
+const DTYPES: [(Dtype, DataType); 21] = [
     (Dtype::U8, DataType::U8),
     (Dtype::I8, DataType::I8),
     (Dtype::U16, DataType::U16),
@@ -56,6 +56,8 @@ const DTYPES: [(Dtype, DataType); 19] = [
     (Dtype::I8, DataType::QSymm8),
     (Dtype::U16, DataType::QAsymm16),
     (Dtype::I16, DataType::QSymm16),
+    (Dtype::U8, DataType::Unorm8),
+    (Dtype::U16, DataType::Unorm16),
 ];
 
 impl DynTensor {

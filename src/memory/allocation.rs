@@ -7,6 +7,7 @@ use std::sync::Arc;
 use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
 
+use super::image::Geometry;
 use super::quota::{Quota, Share};
 use crate::element::{Element, Lanes, MAX_ALIGNMENT};
 use crate::error::problem::SupportProblem;
@@ -71,6 +72,8 @@ enum Origin {
     Adopted,
     /// Other code made the buffer.
     Foreign,
+    /// The driver made an image.
+    Image(Geometry),
 }
 
 /// The memory of a buffer that is not empty.
@@ -151,6 +154,10 @@ impl Allocation {
             context.create_buffer_at(cl::CL_MEM_USE_HOST_PTR, size, svm.pointer.get().cast())
         }?;
         Ok(new(mem, Origin::Svm(svm)))
+    }
+
+    pub(super) fn of_image(mem: MemHandle, geometry: Geometry, size: usize) -> Self {
+        Self { mem, origin: Origin::Image(geometry), capacity: size, alignment: DRIVER_ALIGNMENT }
     }
 
     /// Whether [`adopt`](Self::adopt) can take these elements.
@@ -242,6 +249,11 @@ impl Allocation {
     /// The memory itself, if the host may use it without a map.
     pub(super) fn svm(&self) -> Option<HostPointer> {
         if let Origin::Svm(svm) = &self.origin { Some(svm.pointer) } else { None }
+    }
+
+    /// `None` unless it is an image.
+    pub(super) fn geometry(&self) -> Option<&Geometry> {
+        if let Origin::Image(geometry) = &self.origin { Some(geometry) } else { None }
     }
 
     /// The bytes that it takes, which may be more than its owner uses. 0 if they are other code's.

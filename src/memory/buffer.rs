@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::allocation::{Allocation, HostPointer};
 use super::batch::submit;
+use super::image::Geometry;
 use super::pool::Spare;
 use super::record::{Access, Record};
 use crate::error::Result;
@@ -50,6 +51,12 @@ impl Buffer {
 
     pub(super) fn svm(&self) -> Option<HostPointer> {
         self.allocation.as_ref()?.svm()
+    }
+
+    /// `None` unless it is an image with pixels.
+    #[inline]
+    pub(super) fn geometry(&self) -> Option<&Geometry> {
+        self.allocation.as_ref()?.geometry()
     }
 
     /// Whether the first byte's address on the device is a multiple of `alignment`.

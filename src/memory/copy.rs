@@ -11,7 +11,7 @@ use crate::error::{Result, check_same_shape};
 use crate::layout::Region;
 
 impl ViewMut<'_> {
-    /// Copies a view with elements of the same size.
+    /// Copies a view with elements of the same size. At most one of the two is an image.
     pub(crate) fn copy_from(self, source: &View<'_>) -> Result<()> {
         let (from, to) = (source.layout(), self.layout());
         check_same_shape(&from.shape(), &to.shape())?;
@@ -27,6 +27,12 @@ impl ViewMut<'_> {
             || (target.is_quicker_on_host(Mode::Write) && source.is_quicker_on_host(Mode::Read))
         {
             return self.copy_through_host(source);
+        }
+        if let Some(geometry) = self.buffer().geometry() {
+            return self.copy_into_image(geometry, source);
+        }
+        if let Some(geometry) = source.buffer().geometry() {
+            return self.copy_from_image(geometry, source);
         }
 
         let (target, writing) = self.into_overwrite();

@@ -54,6 +54,9 @@ impl View<'_> {
 impl ViewMut<'_> {
     /// Sets every element to the bytes of `element`.
     pub(crate) fn fill(self, element: &[u8]) -> Result<()> {
+        if let Some(geometry) = self.buffer().geometry() {
+            return self.fill_image(geometry, element);
+        }
         let pattern = shortest_period(element);
         if let Some(range) = self.as_view().worth_a_kernel(pattern) {
             let (view, access) = self.into_overwrite();
@@ -89,6 +92,9 @@ impl Claim<'_> {
     #[cold]
     pub(super) fn zero_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer;
+        if let Some(geometry) = buffer.geometry() {
+            return self.run(|batch| batch.zero_image((buffer.mem(), geometry))).map(drop);
+        }
         if let Some(svm) = buffer.svm()
             && self.record.hazards.have_ended(Mode::Write)
         {

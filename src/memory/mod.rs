@@ -14,6 +14,7 @@ mod copy;
 mod fill;
 mod hazards;
 mod host;
+mod image;
 mod mapping;
 mod open_mappings;
 mod pool;

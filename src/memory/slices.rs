@@ -25,7 +25,7 @@ impl View<'_> {
             return mapping.unmap();
         }
         // While one thread empties its block, the device fills the others'.
-        let jobs = pieces(&region).map(|piece| (piece, target.split_off_mut(..piece.len())));
+        let jobs = self.pieces().map(|piece| (piece, target.split_off_mut(..piece.len())));
         host::share(self.threads(), jobs, |(piece, target)| {
             let mut block = access.fetch(&piece)?.1.block;
             target
@@ -34,6 +34,15 @@ impl View<'_> {
             context.staging_pool().give_back(block);
             Ok(())
         })
+    }
+
+    /// The regions that pass through a block each.
+    fn pieces(&self) -> impl Iterator<Item = Region> + use<> {
+        let region = self.layout().region();
+        let limit = if region.len() < 32 * LONG_PIECE { SHORT_PIECE } else { LONG_PIECE };
+        // A piece of an image must be a box of pixels, so an image keeps its axes.
+        let region = if self.buffer().geometry().is_some() { region } else { region.simplified() };
+        region.pieces(limit).into_iter()
     }
 
     fn threads(&self) -> usize {
@@ -58,7 +67,7 @@ impl ViewMut<'_> {
         }
         let (view, access) = self.into_access();
         let context = view.buffer().context();
-        let jobs = pieces(&region).map(|piece| (piece, source.split_off(..piece.len())));
+        let jobs = view.pieces().map(|piece| (piece, source.split_off(..piece.len())));
         host::share(view.threads(), jobs, |(piece, source)| {
             let mut block = context.staging_pool().take(context, piece.len(), None)?;
             block.bytes(context)?[..piece.len()]
@@ -66,9 +75,4 @@ impl ViewMut<'_> {
             access.claim()?.upload(block, &piece).map(drop)
         })
     }
-}
-
-fn pieces(region: &Region) -> impl Iterator<Item = Region> + use<> {
-    let limit = if region.len() < 32 * LONG_PIECE { SHORT_PIECE } else { LONG_PIECE };
-    region.simplified().pieces(limit).into_iter()
 }

@@ -31,6 +31,13 @@ impl Batch<'_> {
             region.len() <= block.capacity() && region.offset() + region.span() <= buffer.size()
         );
         self.scheduler().order_after(&block.last_use)?;
+        if let Some(geometry) = buffer.geometry() {
+            let image = (buffer.mem(), geometry);
+            // SAFETY: as for the transfer of a buffer, below.
+            let command =
+                unsafe { self.transfer_image(direction, image, region, block.pointer()) }?;
+            return Ok(block.last_use.insert(command).clone());
+        }
         let mut transfer = |batch: &mut Self, mem, rectangle| {
             // SAFETY: the block is large enough, its earlier use has been put before this one, and
             // `last_use` keeps the host and the allocator away until the command has ended.
@@ -103,9 +110,12 @@ impl<'a> Access<'a> {
 
 impl View<'_> {
     /// The halves of a split are always staged: OpenCL forbids commands on a buffer while any part
-    /// of it is mapped for writing (Accessing Mapped Regions).
+    /// of it is mapped for writing (Accessing Mapped Regions). So are images.
     pub(super) fn is_staged(&self) -> bool {
-        self.is_part() || self.buffer().context().path() == TransferPath::Staged
+        let buffer = self.buffer();
+        self.is_part()
+            || buffer.context().path() == TransferPath::Staged
+            || buffer.geometry().is_some()
     }
 
     /// Starts the download that the next map of this same view would make.

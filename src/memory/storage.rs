@@ -19,7 +19,7 @@ pub(crate) struct Storage {
 
 /// What the bytes of new storage must read as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
+pub(super) enum Start {
     Zeros,
     Anything,
 }
@@ -34,18 +34,26 @@ impl Storage {
             return Ok(Self { buffer: Buffer::new(scheduler, None, 0), layout });
         }
         let pool = context.pool();
-        let (allocation, inherited) = match pool.recycle(scheduler, size) {
-            Some((allocation, hazards)) => (allocation, Some(hazards)),
-            None => (pool.allocate(context, size)?, None),
+        let Some((allocation, hazards)) = pool.recycle(scheduler, size) else {
+            return Self::in_new_memory(scheduler, layout, pool.allocate(context, size)?, start);
         };
         let mut buffer = Buffer::new(scheduler, Some(allocation), size);
         let record = buffer.record.get_mut();
-        record.needs_zeroing = start == Start::Zeros;
-        match inherited {
-            Some(hazards) => record.hazards = hazards,
-            // Zeroing it now makes a lazy driver allocate, so that a lack of memory shows here.
-            None => drop(Access::whole(&buffer).claim()?),
-        }
+        (record.hazards, record.needs_zeroing) = (hazards, start == Start::Zeros);
+        Ok(Self { buffer, layout })
+    }
+
+    /// `allocation` is as large as `layout`, and no command has used it.
+    pub(super) fn in_new_memory(
+        scheduler: &Scheduler,
+        layout: Layout,
+        allocation: Allocation,
+        start: Start,
+    ) -> Result<Self> {
+        let mut buffer = Buffer::new(scheduler, Some(allocation), layout.buffer_size());
+        buffer.record.get_mut().needs_zeroing = start == Start::Zeros;
+        // A claim zeroes it. That makes a lazy driver allocate, so a lack of memory shows here.
+        drop(Access::whole(&buffer).claim()?);
         Ok(Self { buffer, layout })
     }
 

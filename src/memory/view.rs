@@ -108,6 +108,11 @@ impl<'a> ViewMut<'a> {
     }
 
     #[inline]
+    pub(super) fn buffer(&self) -> &'a Buffer {
+        self.0.buffer
+    }
+
+    #[inline]
     pub(crate) fn as_view(&self) -> View<'_> {
         self.0.clone()
     }

@@ -88,6 +88,7 @@ struct Facts {
     max_parameter_size: usize,
     max_constant_buffer_size: u64,
     sub_buffer_alignment: usize,
+    image_limits: Option<ImageLimits>,
     has_compiler: bool,
     has_64_bit_integers: bool,
     is_remote: bool,
@@ -95,6 +96,30 @@ struct Facts {
     fine_grained_svm: bool,
     little_endian: bool,
     available: bool,
+}
+
+/// The largest shapes of images, outermost first.
+struct ImageLimits {
+    /// An image of one axis may be as wide as one of two.
+    plane: [usize; 2],
+    volume: [usize; 3],
+}
+
+impl ImageLimits {
+    /// `None` for a device without images.
+    fn query(device: cl::Device) -> opencl3::Result<Option<Self>> {
+        if !device.image_support()? {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            plane: [device.image2d_max_height()?, device.image2d_max_width()?],
+            volume: [
+                device.image3d_max_depth()?,
+                device.image3d_max_height()?,
+                device.image3d_max_width()?,
+            ],
+        }))
+    }
 }
 
 impl Device {
@@ -135,6 +160,7 @@ impl Device {
             driver_version: raw.driver_version().called(INFO)?.trim().to_owned(),
             // The driver counts bits.
             sub_buffer_alignment: raw.mem_base_addr_align().called(INFO)? as usize / 8,
+            image_limits: ImageLimits::query(raw).called(INFO)?,
             has_compiler: raw.compiler_available().called(INFO)?,
             max_constant_buffer_size: raw.max_constant_buffer_size().called(INFO)?,
             max_parameter_size: raw.max_parameter_size().called(INFO)?,
@@ -246,6 +272,12 @@ impl Device {
     /// What a sub-buffer's origin must be a multiple of, in bytes.
     pub(crate) fn sub_buffer_alignment(&self) -> usize {
         self.0.sub_buffer_alignment
+    }
+
+    /// The largest shape of an image with one to three axes. `None` if the device has no images.
+    pub(crate) fn max_image_shape(&self, rank: usize) -> Option<&[usize]> {
+        let ImageLimits { plane, volume } = self.0.image_limits.as_ref()?;
+        Some(if rank == 3 { volume } else { &plane[2 - rank..] })
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {

@@ -21,7 +21,7 @@ pub use device::{Device, DeviceKind, TransferPath};
 pub use event::Event;
 pub use queue::Scheduler;
 pub(crate) use raw::{
-    ContextHandle, DriverResult, KernelHandle, MemHandle, ProgramHandle, QueueHandle,
+    ContextHandle, DriverResult, KernelHandle, MemHandle, ProgramHandle, QueueHandle, SamplerHandle,
 };
 pub(crate) use variables::choice;
 pub(crate) use watch::Watch;

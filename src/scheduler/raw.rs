@@ -73,6 +73,7 @@ handles! {
     QueueHandle released by opencl3::command_queue::release_command_queue;
     EventHandle released by opencl3::event::release_event;
     MemHandle released by opencl3::memory::release_mem_object;
+    SamplerHandle released by cl3::sampler::release_sampler;
     ProgramHandle released by opencl3::program::release_program;
     KernelHandle released by opencl3::kernel::release_kernel;
 }

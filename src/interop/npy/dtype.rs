@@ -85,7 +85,7 @@ impl Number {
     pub(super) fn of(element: &ElementType) -> Result<Self, Failure> {
         use DataType::*;
         let class = match element.data_type {
-            U8 | U16 | U32 | U64 | QAsymm8 | QAsymm16 => 'u',
+            U8 | U16 | U32 | U64 | QAsymm8 | QAsymm16 | Unorm8 | Unorm16 => 'u',
             I8 | I16 | I32 | I64 | QAsymm8Signed | QSymm8 | QSymm16 => 'i',
             F16 | F32 | F64 => 'f',
             // NumPy has no such type, and saves ml_dtypes' `bfloat16` as two raw bytes.

@@ -3,6 +3,7 @@
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another run.
 
 mod array;
+mod images;
 mod plan;
 mod run;
 mod subject;
@@ -16,6 +17,16 @@ use proptest::test_runner::{RngSeed, TestRunner, contextualize_config};
 use plan::{ELEMENT_SIZES, large_shapes, plans, small_shapes};
 use run::Rig;
 
+fn config(cases: u32) -> ProptestConfig {
+    contextualize_config(ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 60_000,
+        ..Default::default()
+    })
+}
+
 /// Runs `cases` plans for each rank and element size in `forms`.
 fn check<S: Strategy<Value = Vec<usize>>>(
     rig: &Rig,
@@ -23,13 +34,7 @@ fn check<S: Strategy<Value = Vec<usize>>>(
     forms: impl Iterator<Item = (usize, usize)>,
     shapes: impl Fn(usize, usize) -> S,
 ) {
-    let config = contextualize_config(ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_time: 60_000,
-        ..Default::default()
-    });
+    let config = config(cases);
     let mut seeds = TestRunner::new(config.clone());
     for (rank, element_size) in forms {
         let mut runner = TestRunner::new_with_rng(config.clone(), seeds.new_rng());

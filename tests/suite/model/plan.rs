@@ -199,11 +199,11 @@ fn reads() -> impl Strategy<Value = Read> {
     ]
 }
 
-fn own_queue() -> impl Strategy<Value = usize> {
+pub fn own_queue() -> impl Strategy<Value = usize> {
     0..FOREIGN_QUEUE
 }
 
-fn margins() -> impl Strategy<Value = Margins> {
+pub fn margins() -> impl Strategy<Value = Margins> {
     prop_oneof![Just([0; 4]), prop::array::uniform4(0..4usize)]
 }
 
@@ -216,6 +216,6 @@ fn wait() -> impl Strategy<Value = Wait> {
     select(&[Block, Block, Block, Later, Poll, Await, DropPending, ForgetPending][..])
 }
 
-fn end() -> impl Strategy<Value = End> {
+pub fn end() -> impl Strategy<Value = End> {
     select(&[End::Drop, End::Drop, End::Unmap, End::Forget][..])
 }

@@ -35,6 +35,10 @@ impl Rig {
         Ok(Self { queues, program })
     }
 
+    pub fn queue(&self, index: usize) -> &Scheduler {
+        &self.queues[index]
+    }
+
     pub fn run(&self, plan: &Plan, element_size: usize) -> Result<()> {
         let margins = subject::margins_at(plan.shape.len(), plan.margins);
         let (at, size) = Selection::owner(&plan.shape, element_size, margins);

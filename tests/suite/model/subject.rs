@@ -102,7 +102,7 @@ pub fn margins_at(rank: usize, [top, right, bottom, left]: Margins) -> Margins {
     if rank == 1 { [0, right, 0, left] } else { [top, right, bottom, left] }
 }
 
-fn info<const N: usize>(shape: [usize; N], margins: Margins) -> TensorInfo<N> {
+pub fn info<const N: usize>(shape: [usize; N], margins: Margins) -> TensorInfo<N> {
     let [top, right, bottom, left] = margins_at(N, margins);
     TensorInfo::new(shape).with_padding(Padding::new(top, right, bottom, left))
 }

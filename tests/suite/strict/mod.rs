@@ -8,7 +8,7 @@ mod scheduler;
 mod vision;
 mod workloads;
 
-use cltensor::{Device, Tensor};
+use cltensor::{ClImage, Device, Tensor};
 use cltensor_layer::{Isolated, Layer};
 
 use crate::support::assert_refused;
@@ -37,5 +37,13 @@ fn a_broken_platform_does_not_hide_a_good_one() {
 fn a_platform_with_no_device_says_what_to_install() {
     Isolated::test().under_layer("no-devices").passes(|| {
         assert_refused(Tensor::<u8, 1>::new([1]), &["has a usable device", "pocl-opencl-icd"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the strict layer"]
+fn a_device_without_images_says_so() {
+    Isolated::test().under_layer("no-images").passes(|| {
+        assert_refused(ClImage::<[u8; 4], 2>::new([4, 4]), &["has no images"]);
     });
 }

@@ -5,7 +5,8 @@
 use std::mem;
 
 use cltensor::{
-    Device, Error, Launch, Padding, Program, Result, Scheduler, SubTensorMut, Tensor, TensorInfo,
+    ClImage, Device, Error, Launch, Padding, Program, Result, Scheduler, SubTensorMut, Tensor,
+    TensorInfo,
 };
 use cltensor_layer::Layer;
 
@@ -44,6 +45,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload { name: "queues", keeps: Keeps::Nothing, run: queues },
     Workload { name: "recycling", keeps: Keeps::Buffers, run: recycling },
+    Workload { name: "images", keeps: Keeps::Nothing, run: images },
     Workload { name: "byte kernel", keeps: Keeps::Nothing, run: byte_kernel },
     Workload { name: "launching", keeps: Keeps::Nothing, run: launching },
 ];
@@ -203,6 +205,26 @@ fn recycling(trial: &mut Trial<'_>) -> Result<()> {
         trial.step(|_| tensor.split_at_mut(0, len)?.0.copy_from_slice(&vec![9; len]))?;
     }
     trial.step(Scheduler::finish)
+}
+
+/// Each way into an image, and then each way out.
+fn images(trial: &mut Trial<'_>) -> Result<()> {
+    let second = trial.step(Scheduler::new_queue)?;
+    let mut image = trial.step(|on| ClImage::<[u8; 4], 2>::new_on(on, [2, 3]))?;
+    assert_eq!(trial.step(|_| image.to_vec())?, [[0; 4]; 6]);
+    trial.step(|_| {
+        image.map()?.iter_mut().for_each(|pixel| *pixel = [1; 4]);
+        image.map_read().map(|guard| assert_eq!(guard.as_slice(), Some(&[[1; 4]; 6][..])))
+    })?;
+    let padded = TensorInfo::new([2, 3]).with_padding(Padding::uniform(1));
+    let mut tensor = trial.step(|_| Tensor::new_on(&second, &padded))?;
+    trial.step(|_| {
+        image.fill([2; 4])?;
+        image.copy_to(&mut tensor)?;
+        image.fill([0; 4])?;
+        image.copy_from(&tensor)?;
+        image.to_vec().map(|pixels| assert_eq!(pixels, [[2; 4]; 6]))
+    })
 }
 
 /// No rectangle or pattern describes this window.

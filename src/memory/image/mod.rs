@@ -1,0 +1,13 @@
+//! OpenCL images.
+//!
+//! An image is a [`Buffer`](super::buffer::Buffer) whose bytes are its pixels in row-major order,
+//! so it has the same record, hazards and guards. Only the commands that move bytes differ. Its
+//! owner lends it whole, never as a window or a part, and its maps are always staged: the driver
+//! is free to tile an image, or to pad its rows.
+
+mod commands;
+mod create;
+mod geometry;
+mod operations;
+
+pub(super) use geometry::Geometry;

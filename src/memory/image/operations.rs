@@ -1,0 +1,73 @@
+//! Filling an image, and copying between one and a buffer of its context.
+
+use super::geometry::Geometry;
+use crate::error::Result;
+use crate::memory::batch::submit;
+use crate::memory::storage::Storage;
+use crate::memory::view::{View, ViewMut};
+
+impl View<'_> {
+    /// Where a copy to or from an image starts in this view's buffer, if one command can make it.
+    fn offset_for_image_copy(&self) -> Option<usize> {
+        let layout = self.layout();
+        let is_aligned = layout.offset().is_multiple_of(layout.element_size());
+        (is_aligned && layout.is_contiguous()).then(|| layout.offset())
+    }
+
+    /// A buffer for the pixels of this image.
+    fn scratch_for_pixels(&self) -> Result<Storage> {
+        Storage::zeroed(self.buffer().scheduler(), self.layout().clone())
+    }
+}
+
+impl ViewMut<'_> {
+    /// Sets every pixel of this image.
+    pub(in crate::memory) fn fill_image(self, geometry: &Geometry, pixel: &[u8]) -> Result<()> {
+        if pixel.iter().all(|byte| *byte == 0) {
+            let (image, access) = self.into_overwrite();
+            return submit(image.buffer().scheduler(), &mut [access], |batch| {
+                batch.zero_image((image.buffer().mem(), geometry)).map(drop)
+            });
+        }
+        // The driver's own fill converts a colour, and may round it or flush it. A copy is exact.
+        let mut scratch = self.as_view().scratch_for_pixels()?;
+        scratch.view_mut().fill(pixel)?;
+        self.copy_into_image(geometry, &scratch.view())
+    }
+
+    /// Sets this image to `source`, which has its shape and is no image.
+    pub(in crate::memory) fn copy_into_image(
+        self,
+        geometry: &Geometry,
+        source: &View<'_>,
+    ) -> Result<()> {
+        let Some(offset) = source.offset_for_image_copy() else {
+            let mut scratch = self.as_view().scratch_for_pixels()?;
+            scratch.view_mut().copy_from(source)?;
+            return self.copy_into_image(geometry, &scratch.view());
+        };
+        let (image, writing) = self.into_overwrite();
+        submit(image.buffer().scheduler(), &mut [source.access(), writing], |batch| {
+            let (from, to) = ((source.buffer().mem(), offset), (image.buffer().mem(), geometry));
+            batch.copy_buffer_to_image(from, to).map(drop)
+        })
+    }
+
+    /// Sets this view, which is no image, to `image`, which has its shape.
+    pub(in crate::memory) fn copy_from_image(
+        self,
+        geometry: &Geometry,
+        image: &View<'_>,
+    ) -> Result<()> {
+        let Some(offset) = self.as_view().offset_for_image_copy() else {
+            let mut scratch = image.scratch_for_pixels()?;
+            scratch.view_mut().copy_from_image(geometry, image)?;
+            return self.copy_from(&scratch.view());
+        };
+        let (target, writing) = self.into_overwrite();
+        submit(target.buffer().scheduler(), &mut [image.access(), writing], |batch| {
+            let (from, to) = ((image.buffer().mem(), geometry), (target.buffer().mem(), offset));
+            batch.copy_image_to_buffer(from, to).map(drop)
+        })
+    }
+}
