@@ -2,10 +2,10 @@
 
 use std::ptr;
 
-use super::batch::submit;
 use super::hazards::Mode;
 use super::host;
 use super::rectangle::Rectangle;
+use super::submit::submit;
 use super::view::{View, ViewMut};
 use crate::error::{Result, check_same_shape};
 use crate::layout::Region;

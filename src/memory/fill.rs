@@ -2,11 +2,12 @@
 
 use std::slice;
 
-use super::batch::{Batch, submit};
+use super::batch::Batch;
 use super::byte_kernel::WordRange;
+use super::claim::Claim;
 use super::hazards::Mode;
 use super::host;
-use super::record::Claim;
+use super::submit::submit;
 use super::view::{View, ViewMut};
 use crate::error::Result;
 use crate::layout::Region;

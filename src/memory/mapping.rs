@@ -4,9 +4,9 @@ use std::slice;
 
 use super::allocation::HostPointer;
 use super::buffer::Buffer;
+use super::claim::{Access, Changes, Claim};
 use super::hazards::Mode;
 use super::open_mappings::{Backing, MappingId};
-use super::record::{Access, Changes, Claim};
 use super::view::{View, ViewMut};
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};

@@ -1,45 +1,15 @@
-//! What a buffer remembers, and an operation's lock on that.
+//! What a buffer remembers between operations.
 
-use std::{mem, slice};
+use super::block::Block;
+use super::hazards::Hazards;
+use super::open_mappings::OpenMappings;
+use crate::error::Error;
+use crate::layout::Region;
 
-use parking_lot::MutexGuard;
-
-use super::allocation::HostPointer;
-use super::batch::{Batch, run};
-use super::buffer::Buffer;
-use super::hazards::{Hazards, Mode};
-use super::open_mappings::{Backing, MappingId, OpenMappings, Usage};
-use super::staged::Download;
-use crate::error::{Error, Result};
-use crate::scheduler::Command;
-
-/// One operation's use of one buffer.
-#[derive(Clone, Copy)]
-pub(crate) struct Access<'a> {
-    pub(super) buffer: &'a Buffer,
-    pub(super) usage: Usage,
-    /// If the operation succeeds, it has written every byte of the buffer and read none.
-    pub(super) overwrites_buffer: bool,
-}
-
-impl<'a> Access<'a> {
-    /// For the buffer's owner, while it is borrowed exclusively.
-    pub(super) fn whole(buffer: &'a Buffer) -> Self {
-        Self { buffer, usage: Usage { part: None, mode: Mode::Write }, overwrites_buffer: false }
-    }
-
-    #[inline]
-    pub(crate) fn writes(&self) -> bool {
-        self.usage.mode == Mode::Write
-    }
-
-    /// Locks the record and readies the buffer for this access.
-    #[inline]
-    pub(super) fn claim(self) -> Result<Claim<'a>> {
-        let mut claim = self.buffer.lock();
-        claim.admit(self)?;
-        Ok(claim)
-    }
+/// A region on its way into a block. The block's last use is the command that brings it.
+pub(super) struct Download {
+    pub(super) block: Block,
+    pub(super) region: Region,
 }
 
 #[derive(Default)]
@@ -56,129 +26,4 @@ pub(super) struct Record {
     pub(super) prefetched: Option<Download>,
     /// Other code has the `cl_mem`, and may have queued anything on the buffer's own queue.
     pub(super) exposed: bool,
-}
-
-/// A buffer's locked record, for the length of one operation.
-pub(super) struct Claim<'a> {
-    pub(super) buffer: &'a Buffer,
-    pub(super) record: MutexGuard<'a, Record>,
-    /// How the operation is ordered with the buffer's other commands.
-    pub(super) mode: Mode,
-}
-
-impl Buffer {
-    /// Locks the record, as for a read, and readies nothing.
-    #[inline]
-    pub(super) fn lock(&self) -> Claim<'_> {
-        Claim { buffer: self, record: self.record.lock(), mode: Mode::Read }
-    }
-}
-
-impl Claim<'_> {
-    /// Reports earlier failures, closes the mappings that `access` shows to be forgotten, and
-    /// zeroes a new buffer.
-    #[inline]
-    pub(super) fn admit(&mut self, access: Access<'_>) -> Result<()> {
-        self.buffer.context().check()?;
-        if let Some(error) = &self.record.deferred {
-            let error = error.clone();
-            // The lost write may have been to any part of a split. So the error stays for the other
-            // parts to report, until an operation on the whole buffer has reported it.
-            if access.usage.part.is_none() {
-                self.record.deferred = None;
-            }
-            return Err(error);
-        }
-        self.close_forgotten(access.usage)?;
-        if self.record.needs_zeroing && !access.overwrites_buffer {
-            self.in_mode(Mode::Write, Self::zero_buffer)?;
-            self.record.needs_zeroing = false;
-        }
-        self.mode = self.mode.max(access.usage.mode);
-        Ok(())
-    }
-
-    /// Closes the mappings that cannot live beside `usage`.
-    #[inline]
-    pub(super) fn close_forgotten(&mut self, usage: Usage) -> Result<()> {
-        while let Some(forgotten) = self.record.mappings.forgotten(usage) {
-            self.close(forgotten, Changes::Discard)?;
-        }
-        Ok(())
-    }
-
-    /// Takes a step that is ordered in its own way, whatever the operation around it does.
-    fn in_mode<R>(&mut self, mode: Mode, step: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = mem::replace(&mut self.mode, mode);
-        let outcome = step(self);
-        self.mode = outer;
-        outcome
-    }
-
-    /// Queues commands that use this buffer alone, on its own queue.
-    pub(super) fn run<R>(
-        &mut self,
-        operation: impl FnOnce(&mut Batch<'_>) -> Result<R>,
-    ) -> Result<R> {
-        run(self.buffer.scheduler(), slice::from_mut(self), operation)
-    }
-
-    /// The commands that this operation must follow.
-    #[inline]
-    pub(super) fn predecessors(&self) -> impl Iterator<Item = &Command> {
-        self.record.hazards.before(self.mode)
-    }
-
-    /// Notes the last command of this operation, which followed its predecessors.
-    #[inline]
-    pub(super) fn note(&mut self, command: &Command) {
-        if self.mode == Mode::Write {
-            self.drop_prefetched();
-        }
-        self.record.hazards.note(self.mode, command);
-    }
-
-    #[inline]
-    pub(super) fn drop_prefetched(&mut self) {
-        if self.record.prefetched.is_some()
-            && let Some(download) = self.record.prefetched.take()
-        {
-            self.buffer.context().staging_pool().give_back(download.block);
-        }
-    }
-
-    /// Ends a mapping, and returns the command that completes that, if one is needed.
-    pub(super) fn close(&mut self, id: MappingId, changes: Changes) -> Result<Option<Command>> {
-        let backing = self.record.mappings.remove(id);
-        self.in_mode(id.usage.mode, |claim| match (backing, changes) {
-            (Backing::Driver(pointer), _) => claim.unmap(id, pointer).map(Some),
-            (Backing::Staged(block, region), Changes::Upload) => {
-                claim.upload(block, &region).map(Some)
-            }
-            (Backing::Staged(block, _), Changes::Discard) => {
-                claim.buffer.context().staging_pool().give_back(block);
-                Ok(None)
-            }
-        })
-    }
-
-    /// An unmap that the driver refuses goes back on record, to be tried again.
-    fn unmap(&mut self, id: MappingId, pointer: HostPointer) -> Result<Command> {
-        let (mem, mut queued) = (self.buffer.mem(), false);
-        // SAFETY: the pointer is a mapping of this buffer that was on record until now, and its
-        // guard is gone.
-        let unmap =
-            self.run(|batch| unsafe { batch.unmap(mem, pointer) }.inspect(|_| queued = true));
-        if !queued {
-            self.record.mappings.restore(id, Backing::Driver(pointer));
-        }
-        unmap
-    }
-}
-
-/// What becomes of the bytes of a staged mapping when it is closed.
-#[derive(Clone, Copy)]
-pub(super) enum Changes {
-    Upload,
-    Discard,
 }

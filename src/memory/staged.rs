@@ -3,20 +3,15 @@
 use super::batch::Batch;
 use super::block::Block;
 use super::buffer::Buffer;
+use super::claim::{Access, Claim};
 use super::commands::Direction;
 use super::hazards::Mode;
-use super::record::{Access, Claim};
+use super::record::Download;
 use super::rectangle::Rectangle;
 use super::view::View;
 use crate::error::Result;
 use crate::layout::Region;
 use crate::scheduler::{Command, TransferPath};
-
-/// A region on its way into a block. The block's last use is the command that brings it.
-pub(super) struct Download {
-    pub(super) block: Block,
-    region: Region,
-}
 
 impl Batch<'_> {
     /// Moves a region of `buffer`, which the batch has claimed, to or from the start of `block`.

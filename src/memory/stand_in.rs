@@ -7,7 +7,7 @@ use opencl3::memory as cl;
 use opencl3::types::cl_mem;
 
 use super::batch::Batch;
-use super::record::Access;
+use super::claim::Access;
 use super::rectangle::Rectangle;
 use super::storage::Storage;
 use super::view::View;

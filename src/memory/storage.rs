@@ -4,7 +4,7 @@ use opencl3::types::cl_mem;
 
 use super::allocation::Allocation;
 use super::buffer::Buffer;
-use super::record::Access;
+use super::claim::Access;
 use super::view::{View, ViewMut};
 use crate::element::{Element, QuantizationInfo};
 use crate::error::Result;

@@ -3,9 +3,9 @@
 use opencl3::types::cl_mem;
 
 use super::buffer::Buffer;
+use super::claim::Access;
 use super::hazards::Mode;
 use super::open_mappings::Usage;
-use super::record::Access;
 use crate::element::ElementType;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};

@@ -2,8 +2,8 @@
 
 use super::geometry::Geometry;
 use crate::error::Result;
-use crate::memory::batch::submit;
 use crate::memory::storage::Storage;
+use crate::memory::submit::submit;
 use crate::memory::view::{View, ViewMut};
 
 impl View<'_> {
