@@ -6,6 +6,7 @@ mod hostile {
     pub const N: usize = 1;
     pub const scheduler: () = ();
     pub const options: () = ();
+    pub const other: () = ();
     pub static launch: () = ();
     pub struct image;
     pub struct f32;
@@ -23,6 +24,12 @@ mod hostile {
             __kernel void match(__global void *image, __local void *type, __constant int *None) {}
             __kernel void Mixed_Case(TENSOR1(int, a_b), TENSOR1(int, aB), int _, int _1) {}
         "# { structs: [kernel_takes_N] }
+
+        /// Imports, whose fields are public.
+        pub struct Imports<T: u8 | i8> = source r#"
+            typedef struct { char self; int4 Upper, _padding; struct { int other; } fn[2]; } Option;
+            __kernel void f(__global Option *it, T T_, KIND(Bins, KINDS)) {}
+        "# { import: [Option], kinds: [Bins = ::cltensor::Distribution1D] }
 
         #[cfg(any())]
         struct Absent = "absent.cl";
