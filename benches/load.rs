@@ -74,6 +74,8 @@ fn make_model(scheduler: &Scheduler) -> Result<Named> {
 
 /// The median milliseconds to read the file, to upload it, and to load it.
 fn compare(scheduler: &Scheduler, path: &Path, load: Load) -> Result<[f64; 3]> {
+    // Every trial makes its buffers anew, as a program's one load does.
+    scheduler.set_pool_limit(0);
     // Memory that has been written already, so that the read pays for no page faults.
     let mut bytes = fs::read(path)?;
     let mut trials = Vec::new();
