@@ -4,6 +4,7 @@
 extern crate self as cltensor;
 
 mod build;
+pub mod compute;
 mod element;
 mod error;
 mod guard;
@@ -19,7 +20,7 @@ mod scheduler;
 
 // Rustdoc lists their methods after those above.
 mod interop;
-mod quantize;
+mod ops;
 #[cfg(any(feature = "npy", feature = "safetensors", feature = "vision"))]
 mod replace_file;
 #[cfg(feature = "vision")]
@@ -30,7 +31,7 @@ pub use opencl3::types::{cl_command_queue, cl_mem};
 
 pub use element::{
     DataType, Element, Format, Holds, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16,
-    QuantizationInfo, Quantized, Unorm8, Unorm16, c_name,
+    QuantizationInfo, Quantized, Rounding, Unorm8, Unorm16, c_name,
 };
 pub use error::{Error, Result, problem};
 pub use guard::{GuardIndex, Mapped, MappedMut, Pending};

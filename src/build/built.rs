@@ -57,7 +57,6 @@ impl Built {
     }
 
     /// The kernel of this name, and no others.
-    #[allow(dead_code)]
     pub(crate) fn into_kernel(mut self, name: &str) -> Result<BuiltKernel> {
         self.take_kernel(name)
     }

@@ -15,7 +15,7 @@ pub use data_type::{DataType, Format};
 pub use element_type::ElementType;
 pub(crate) use element_type::same_name;
 pub(crate) use lanes::Lanes;
-pub use quantization_info::QuantizationInfo;
+pub use quantization_info::{QuantizationInfo, Rounding};
 pub use quantized::{QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Quantized};
 pub use unorm::{Unorm8, Unorm16};
 

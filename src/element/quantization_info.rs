@@ -24,11 +24,23 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub struct QuantizationInfo(Arc<Values>);
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Values {
     axis: Option<usize>,
     scales: SharedSlice<f32>,
     offsets: SharedSlice<i32>,
+    rounding: Rounding,
+}
+
+/// Where quantizing takes a value that is halfway between two steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// 0.5 gives 1, and 2.5 gives 3, as with [`Quantized::quantize`](crate::Quantized::quantize).
+    #[default]
+    TiesAwayFromZero,
+    /// 0.5 gives 0, and 2.5 gives 2, as in ONNX and in Arm Compute Library's OpenCL kernels.
+    TiesToEven,
 }
 
 impl QuantizationInfo {
@@ -38,6 +50,7 @@ impl QuantizationInfo {
             axis: None,
             scales: vec![scale].into(),
             offsets: vec![offset].into(),
+            rounding: Rounding::default(),
         }))
     }
 
@@ -48,7 +61,36 @@ impl QuantizationInfo {
         offsets: impl Into<Vec<i32>>,
     ) -> Self {
         let (scales, offsets) = (scales.into().into(), offsets.into().into());
-        Self(Arc::new(Values { axis: Some(axis), scales, offsets }))
+        Self(Arc::new(Values { axis: Some(axis), scales, offsets, rounding: Rounding::default() }))
+    }
+
+    /// The same, with the rounding that [`Tensor::quantize`](crate::Tensor::quantize) and
+    /// `quantize_from` are to use. Views keep it.
+    ///
+    /// ```
+    /// use cltensor::{QSymm8, QuantizationInfo, Rounding, Tensor};
+    ///
+    /// let like_onnx = QuantizationInfo::new(1.0, 0).with_rounding(Rounding::TiesToEven);
+    /// let ties = Tensor::from_slice([4], &[0.5, 2.5, -2.5, 62.5])?;
+    /// assert_eq!(ties.quantize::<QSymm8>(like_onnx)?.to_vec()?, [0, 2, -2, 62].map(QSymm8));
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_rounding(mut self, rounding: Rounding) -> Self {
+        Arc::make_mut(&mut self.0).rounding = rounding;
+        self
+    }
+
+    /// How ties are rounded.
+    pub fn rounding(&self) -> Rounding {
+        self.0.rounding
+    }
+
+    /// The error for a quantized object that has none.
+    pub(crate) fn missing() -> Error {
+        let reason =
+            "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`";
+        Error::Quantization { problem: QuantizationProblem::Missing, reason: reason.into() }
     }
 
     /// The axis of the channels, or `None` if one pair serves the whole tensor.
@@ -103,7 +145,7 @@ impl QuantizationInfo {
     /// The values of some channels, which now lie along `axis`.
     fn part(&self, axis: Option<usize>, channels: Range<usize>) -> Self {
         let (scales, offsets) = (self.0.scales.part(&channels), self.0.offsets.part(&channels));
-        Self(Arc::new(Values { axis, scales, offsets }))
+        Self(Arc::new(Values { axis, scales, offsets, rounding: self.rounding() }))
     }
 
     /// The values after a reshape, which must keep each element in its channel.
@@ -124,6 +166,7 @@ impl QuantizationInfo {
 }
 
 /// Part of a list that views share, so that making a view copies no values.
+#[derive(Clone)]
 struct SharedSlice<T> {
     all: Arc<Vec<T>>,
     range: Range<usize>,

@@ -4,6 +4,7 @@ mod io_source;
 pub mod problem;
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,8 +13,8 @@ use disqualified::ShortName;
 use crate::element::{DataType, Format};
 use io_source::IoSource;
 use problem::{
-    ArgumentProblem, BuildProblem, DeviceProblem, FileProblem, HogProblem, LaunchProblem,
-    LayoutProblem, QuantizationProblem, SignatureProblem, SupportProblem,
+    ArgumentProblem, BuildProblem, DeviceProblem, ExpressionProblem, FileProblem, HogProblem,
+    LaunchProblem, LayoutProblem, QuantizationProblem, SignatureProblem, SupportProblem,
 };
 
 /// `Result` with this library's [`Error`] as the default error.
@@ -339,6 +340,33 @@ pub enum Error {
         found: usize,
         /// How large it may be.
         limit: usize,
+    },
+
+    /// An expression reads an input at an index that cannot be proved to be inside it.
+    #[error(
+        "input {input} has shape {shape:?}, but its index on axis {axis} may be anywhere in \
+         {range:?}; give the input a `border`, or `clamp` the index"
+    )]
+    #[non_exhaustive]
+    UnprovedIndex {
+        /// The input's position, counted from 0 and from left to right.
+        input: usize,
+        /// The axis, counted from the outermost.
+        axis: usize,
+        /// What is known of the index.
+        range: RangeInclusive<i64>,
+        /// The input's shape.
+        shape: Vec<usize>,
+    },
+
+    /// A closure of [`compute`](crate::compute) did something that has no meaning.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Expression {
+        /// What it did, and what to do instead.
+        reason: String,
+        /// The same, for programs.
+        problem: ExpressionProblem,
     },
 
     /// OpenCL C source did not compile.

@@ -51,6 +51,8 @@ pub enum SupportProblem {
     ImageFormat,
     /// The device, which has no image that large.
     ImageSize,
+    /// The device's arithmetic, which has no `f64`.
+    Doubles,
 }
 
 /// Why a [layout](crate::Error::Layout) is impossible.
@@ -202,4 +204,20 @@ pub enum ArgumentProblem {
     LocalMemory,
     /// The buffer is too large for the device's constant memory.
     ConstantMemory,
+}
+
+/// The cause of an [`Error::Expression`](crate::Error::Expression).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExpressionProblem {
+    /// An `Expr` or an `Input` is used outside the closure or the loop that made it.
+    Escaped,
+    /// The closure of `field` or `with` does not pick a field.
+    Field,
+    /// A channel's index is not proved to be inside the element.
+    Channel,
+    /// An empty input has a border that repeats its elements.
+    EmptyInput,
+    /// An extent is asked of an axis past the input's rank.
+    Axis,
 }

@@ -78,7 +78,6 @@ impl<T: Element> List<T> {
     }
 
     /// The slots and the count.
-    #[allow(dead_code)]
     pub(crate) fn views_mut(&mut self) -> (ViewMut<'_>, ViewMut<'_>) {
         (self.slots.handle_mut().view, self.count.handle_mut().view)
     }

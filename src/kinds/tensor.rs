@@ -63,6 +63,15 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.__object.storage
     }
 
+    /// The caller has a command write every element before anything reads one, and drops the tensor
+    /// if that fails.
+    pub(crate) fn unwritten_on(
+        scheduler: &Scheduler,
+        info: impl Into<TensorInfo<N>>,
+    ) -> Result<Self> {
+        Self::with(info, |layout| Storage::uninitialised(scheduler, layout))
+    }
+
     /// A tensor on the default device with a copy of `elements`, which are dense and row-major.
     ///
     /// ```

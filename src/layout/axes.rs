@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 pub(crate) const MAX_RANK: usize = 6;
 
 /// A shape, strides or an index whose rank is known only at run time. Outermost first.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Axes {
     /// Zero from `rank` on, so that the derived equality holds.
     values: [usize; MAX_RANK],

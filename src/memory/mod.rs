@@ -32,6 +32,7 @@ mod storage;
 mod submit;
 mod view;
 
+pub(crate) use buffer::Buffer;
 pub(crate) use claim::Access;
 pub(crate) use host::zeroed_vec;
 pub(crate) use mapping::{Contents, Mapping, MappingMut};

@@ -259,7 +259,6 @@ impl Device {
     }
 
     /// The most bytes that all arguments of one launch may take.
-    #[allow(dead_code)]
     pub(crate) fn max_parameter_size(&self) -> usize {
         self.0.max_parameter_size
     }

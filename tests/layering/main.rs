@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["images"],
     &["kernel"],
     &["compute"],
-    &["ops", "quantize"],
+    &["ops"],
     &["vision"],
     &["interop"],
 ];

@@ -1,0 +1,204 @@
+//! Turning a call's objects into a job's operands, and into what its closure sees.
+
+use smallvec::SmallVec;
+
+use super::expr::input::Input;
+use super::expr::value::{Expr, Index};
+use super::ir::job::Store;
+use super::ir::scalar::Words;
+use super::record::{Recorder, RecordingId, Scales};
+use super::run::{Bindings, OldElements};
+use crate::element::Element;
+use crate::error::{Result, check_same_shape};
+use crate::layout::Layout;
+use crate::object::{ClObject, ClObjectMut};
+
+/// What a call reads: `()`, `&` any object, or a tuple of up to twelve of these.
+///
+/// The compiler infers `M`. Inputs are numbered from 0 in errors, from left to right.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the inputs of an expression",
+    label = "expected `()`, `&object`, or a tuple of these",
+    note = "a closure captures plain numbers: they need not be inputs"
+)]
+pub trait Inputs<M> {
+    /// What the closure gets: the same, with an [`Input`] in place of each object.
+    type Traced;
+
+    #[doc(hidden)]
+    fn bind<'a>(self, call: &mut Call<'a>) -> Self::Traced
+    where
+        Self: 'a;
+}
+
+/// What [`assign`](super::assign) writes: `&mut` any object of rank `N`, or a tuple of up to four
+/// of one shape.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the targets of an expression",
+    label = "expected `&mut object`, or a tuple of up to four of one rank"
+)]
+pub trait Targets<const N: usize> {
+    /// What the closure returns: an [`Expr`] for each target.
+    type Values;
+
+    #[doc(hidden)]
+    type Traced;
+
+    #[doc(hidden)]
+    fn bind<'a>(self, call: &mut Call<'a>) -> Result<(Self::Traced, [usize; N])>
+    where
+        Self: 'a;
+
+    #[doc(hidden)]
+    fn store(targets: Self::Traced, values: Self::Values, stores: &mut Stores<'_, N>)
+    -> Option<()>;
+}
+
+/// The objects of one call. Nothing outside can name it, which seals the traits above.
+pub struct Call<'a> {
+    pub(super) id: RecordingId,
+    pub(super) bindings: Bindings<'a>,
+    pub(super) scales: Vec<Scales>,
+    pub(super) old_elements: OldElements,
+}
+
+/// The writes at one index.
+pub struct Stores<'r, const N: usize> {
+    pub(super) recorder: &'r mut Recorder,
+    pub(super) index: [Index; N],
+    pub(super) list: SmallVec<[Store; 4]>,
+}
+
+/// Tells an object from a tuple, and carries its rank.
+pub struct Rank<const N: usize>;
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub(super) fn new(old_elements: OldElements) -> Self {
+        Self {
+            id: RecordingId::new(),
+            bindings: Bindings::default(),
+            scales: Vec::new(),
+            old_elements,
+        }
+    }
+
+    /// Stands for the operand that is bound next, which has this layout.
+    #[inline]
+    fn trace<T: Element, const N: usize>(&mut self, layout: &Layout) -> Input<T, N> {
+        let operand = self.bindings.len() as u32;
+        if let Some(values) = layout.quantization() {
+            self.scales.push(Scales { operand, values: values.clone() });
+        }
+        Input::new(self.id, operand)
+    }
+
+    #[inline]
+    pub(super) fn write<O: ClObjectMut<N> + ?Sized, const N: usize>(
+        &mut self,
+        object: &'a mut O,
+    ) -> (Input<O::Element, N>, [usize; N]) {
+        let view = object.handle_mut().view;
+        let traced = (self.trace(view.layout()), view.layout().shape().to_array());
+        self.bindings.write::<O::Element>(view, self.old_elements);
+        traced
+    }
+}
+
+impl<const N: usize> Stores<'_, N> {
+    /// Writes every word of the element.
+    #[inline]
+    pub(super) fn add<T: Element>(&mut self, target: Input<T, N>, value: Expr<T>) -> Option<()> {
+        let place = target.locate(self.recorder, self.index)?;
+        for (word, offset) in Words::of::<T>().offsets().enumerate() {
+            let value = value.word(self.recorder, word)?;
+            self.list.push(Store { place, offset: offset as u32, value });
+        }
+        Some(())
+    }
+}
+
+impl<O: ClObject<N> + ?Sized, const N: usize> Inputs<Rank<N>> for &O {
+    type Traced = Input<O::Element, N>;
+
+    #[inline]
+    fn bind<'a>(self, call: &mut Call<'a>) -> Self::Traced
+    where
+        Self: 'a,
+    {
+        let view = self.handle().view;
+        let input = call.trace(view.layout());
+        call.bindings.read::<O::Element>(&view);
+        input
+    }
+}
+
+impl<O: ClObjectMut<N> + ?Sized, const N: usize> Targets<N> for &mut O {
+    type Values = Expr<O::Element>;
+    type Traced = Input<O::Element, N>;
+
+    #[inline]
+    fn bind<'a>(self, call: &mut Call<'a>) -> Result<(Self::Traced, [usize; N])>
+    where
+        Self: 'a,
+    {
+        Ok(call.write(self))
+    }
+
+    #[inline]
+    fn store(target: Self::Traced, value: Self::Values, stores: &mut Stores<'_, N>) -> Option<()> {
+        stores.add(target, value)
+    }
+}
+
+macro_rules! input_tuples {
+    () => { input_tuples!(@one); };
+    ($first:ident $($rest:ident)*) => {
+        input_tuples!(@one $first $($rest)*);
+        input_tuples!($($rest)*);
+    };
+    (@one $($each:ident)*) => {paste::paste! {
+        #[diagnostic::do_not_recommend]
+        impl<$($each: Inputs<[<M $each>]>, [<M $each>]),*> Inputs<($([<M $each>],)*)> for ($($each,)*) {
+            type Traced = ($($each::Traced,)*);
+
+            #[inline]
+            #[allow(clippy::unused_unit, reason = "the empty tuple is one")]
+            fn bind<'a>(self, _call: &mut Call<'a>) -> Self::Traced
+            where
+                Self: 'a,
+            {
+                let ($([<$each:lower>],)*) = self;
+                ($([<$each:lower>].bind(_call),)*)
+            }
+        }
+    }};
+}
+
+input_tuples!(A B C D E F G H I J K L);
+
+macro_rules! target_tuples {
+    ($([$($each:ident $position:tt)*])*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($each: ClObjectMut<N> + ?Sized,)* const N: usize> Targets<N> for ($(&mut $each,)*) {
+            type Values = ($(Expr<$each::Element>,)*);
+            type Traced = ($(Input<$each::Element, N>,)*);
+
+            fn bind<'a>(self, call: &mut Call<'a>) -> Result<(Self::Traced, [usize; N])>
+            where
+                Self: 'a,
+            {
+                let bound = ($(call.write(self.$position),)*);
+                $(check_same_shape(&bound.$position.1, &bound.0.1)?;)*
+                Ok((($(bound.$position.0,)*), bound.0.1))
+            }
+
+            fn store(targets: Self::Traced, values: Self::Values, stores: &mut Stores<'_, N>) -> Option<()> {
+                $(stores.add(targets.$position, values.$position)?;)*
+                Some(())
+            }
+        }
+    )*};
+}
+
+target_tuples!([A 0] [A 0 B 1] [A 0 B 1 C 2] [A 0 B 1 C 2 D 3]);

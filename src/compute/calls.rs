@@ -1,0 +1,290 @@
+//! The functions that run a closure on the device.
+
+use smallvec::SmallVec;
+
+use super::arguments::{Call, Inputs, Stores, Targets};
+use super::expr::input::Border;
+use super::expr::number::{Integer, Number};
+use super::expr::value::{Expr, Index};
+use super::ir::graph::{Binary, Operation};
+use super::ir::job::{Append, Effect, Reduce};
+use super::ir::scalar::Words;
+use super::record::{record, with_recorder};
+use super::run::{OldElements, run};
+use crate::element::Element;
+use crate::error::Result;
+use crate::kinds::{List, Tensor};
+use crate::layout::{Axes, TensorInfo};
+use crate::object::ClObjectMut;
+use crate::scheduler::Scheduler;
+
+/// How [`reduce`] combines values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reduction {
+    /// Their sum. Integers wrap.
+    Sum,
+    /// The least that is not NaN. With none, the type's greatest value, which for a float is ∞.
+    Min,
+    /// The greatest that is not NaN. With none, the type's least value, which for a float is −∞.
+    Max,
+}
+
+/// Writes every element of `targets`, as `element` says it from its index and `inputs`.
+///
+/// It returns without waiting. The work goes to the first target's scheduler, whose context all the
+/// objects share.
+///
+/// ```
+/// use cltensor::{Tensor, compute};
+///
+/// let a = Tensor::from_slice([3], &[1.0f32, 2.0, 3.0])?;
+/// let (mut twice, mut whole) = (Tensor::new([3])?, Tensor::<u8, 1>::new([3])?);
+/// compute::assign(&mut twice, &a, |i, a| 2.0 * a.at(i))?;
+/// assert_eq!(twice.to_vec()?, [2.0, 4.0, 6.0]);
+///
+/// compute::assign((&mut twice, &mut whole), &a, |i, a| (-a.at(i), a.at(i).cast()))?;
+/// assert_eq!(whole.to_vec()?, [1, 2, 3]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn assign<O: Targets<N>, I: Inputs<M>, M, const N: usize>(
+    targets: O,
+    inputs: I,
+    element: impl FnOnce([Index; N], I::Traced) -> O::Values,
+) -> Result<()> {
+    assign_seeing_target(targets, inputs, |_, index, inputs| element(index, inputs))
+}
+
+/// Like [`assign`] in place: `element` gets the old value first.
+///
+/// ```
+/// use cltensor::{Tensor, compute};
+///
+/// let mut grey = Tensor::from_slice([2], &[100u8, 250])?;
+/// compute::update(&mut grey, (), |grey, _, ()| grey.saturating_add(10))?;
+/// assert_eq!(grey.to_vec()?, [110, 255]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn update<T: Element, I: Inputs<M>, M, const N: usize>(
+    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
+    inputs: I,
+    element: impl FnOnce(Expr<T>, [Index; N], I::Traced) -> Expr<T>,
+) -> Result<()> {
+    let mut call = Call::new(OldElements::Kept);
+    let inputs = inputs.bind(&mut call);
+    store(call, target, |old, index| element(old.at(index), index, inputs))
+}
+
+/// Like [`assign`] into a new tensor, on the first input's scheduler or else the default.
+///
+/// ```
+/// use cltensor::{Tensor, compute};
+///
+/// let table: Tensor<i32, 2> = compute::tensor([2, 3], (), |[y, x], ()| (10 * y + x).cast())?;
+/// assert_eq!(table.to_vec()?, [0, 1, 2, 10, 11, 12]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn tensor<T: Element, I: Inputs<M>, M, const N: usize>(
+    info: impl Into<TensorInfo<N>>,
+    inputs: I,
+    element: impl FnOnce([Index; N], I::Traced) -> Expr<T>,
+) -> Result<Tensor<T, N>> {
+    let mut call = Call::new(OldElements::Replaced);
+    let inputs = inputs.bind(&mut call);
+    let scheduler = call.bindings.first_scheduler().cloned().map_or_else(Scheduler::get, Ok)?;
+    // It is returned only once a kernel that writes every element is queued.
+    let mut tensor = Tensor::unwritten_on(&scheduler, info)?;
+    store(Call { bindings: call.bindings.shortened(), ..call }, &mut tensor, |_, index| {
+        element(index, inputs)
+    })?;
+    Ok(tensor)
+}
+
+/// Makes each element of `target` the [`Sum`](Reduction::Sum), [`Min`](Reduction::Min) or
+/// [`Max`](Reduction::Max) of `term` at every index of the shape `over`, in parallel.
+///
+/// A sum of floats is about as accurate as a pairwise one. On one device its order depends only on
+/// the shapes.
+///
+/// ```
+/// use cltensor::compute::{self, Sum};
+/// use cltensor::Tensor;
+///
+/// let a = Tensor::from_slice([2, 3], &[1, 2, 3, 4, 5, 6])?;
+/// let mut rows = Tensor::new([2])?;
+/// compute::reduce(&mut rows, Sum, [3], &a, |[y], [x], a| a.at([y, x]))?;
+/// assert_eq!(rows.to_vec()?, [6, 15]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn reduce<T: Number, I: Inputs<M>, M, const N: usize, const K: usize>(
+    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
+    reduction: Reduction,
+    over: [usize; K],
+    inputs: I,
+    term: impl FnOnce([Index; N], [Index; K], I::Traced) -> Expr<T>,
+) -> Result<()> {
+    let identity = match reduction {
+        Reduction::Sum => T::zeroed(),
+        Reduction::Min => T::GREATEST,
+        Reduction::Max => T::LEAST,
+    };
+    reduce_from(target, (reduction, identity), over, inputs, term)
+}
+
+/// At every index of the shape `over`, `entry` gives an index of `target` and an amount to add there.
+///
+/// The additions are atomic, and wrap. An index outside the target adds nothing. The target is not
+/// cleared first.
+///
+/// ```
+/// use cltensor::{Tensor, compute};
+///
+/// let grey = Tensor::from_slice([4], &[0u8, 100, 110, 255])?;
+/// let mut bins = Tensor::<u32, 1>::new([4])?;
+/// compute::accumulate(&mut bins, grey.shape(), &grey, |i, grey| {
+///     ([(grey.at(i) / 64).cast()], 1.into())
+/// })?;
+/// assert_eq!(bins.to_vec()?, [1, 2, 0, 1]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn accumulate<T: Integer<Unsigned = u32>, I: Inputs<M>, M, const N: usize, const K: usize>(
+    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
+    over: [usize; K],
+    inputs: I,
+    entry: impl FnOnce([Index; K], I::Traced) -> ([Index; N], Expr<T>),
+) -> Result<()> {
+    let mut call = Call::new(OldElements::Kept);
+    let inputs = inputs.bind(&mut call);
+    let target = call.write(target).0.border(Border::Constant(T::zeroed()));
+    finish(call, Axes::default(), Axes::new(over), || {
+        let (index, amount) = entry(coordinates(0), inputs);
+        with_recorder(|recorder| {
+            let (place, amount) = (target.locate(recorder, index)?, amount.node(recorder)?);
+            Some(Effect::Accumulate { place, amount })
+        })
+    })
+}
+
+/// At every index of the shape `over`, `entry` gives a condition and an item. Where the condition
+/// holds, the item is added to `list`, in no promised order.
+///
+/// The list keeps what it holds. Items that find no room are [counted](List::dropped).
+///
+/// ```
+/// use cltensor::{List, Tensor, compute};
+///
+/// let grey = Tensor::from_slice([2, 2], &[0u8, 0, 255, 0])?;
+/// let mut bright = List::<[i32; 2]>::new(100)?;
+/// compute::append(&mut bright, grey.shape(), &grey, |[y, x], grey| {
+///     (grey.at([y, x]).gt(128), [y.cast(), x.cast()].into())
+/// })?;
+/// assert_eq!(bright.to_vec()?, [[1, 0]]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[track_caller]
+pub fn append<T: Element, I: Inputs<M>, M, const K: usize>(
+    list: &mut List<T>,
+    over: [usize; K],
+    inputs: I,
+    entry: impl FnOnce([Index; K], I::Traced) -> (Expr<bool>, Expr<T>),
+) -> Result<()> {
+    let mut call = Call::new(OldElements::Kept);
+    let inputs = inputs.bind(&mut call);
+    let slots = call.bindings.len() as u32;
+    let (items, count) = list.views_mut();
+    call.bindings.write::<T>(items, OldElements::Kept);
+    call.bindings.write::<u32>(count, OldElements::Kept);
+    finish(call, Axes::default(), Axes::new(over), || {
+        let (condition, item) = entry(coordinates(0), inputs);
+        with_recorder(|recorder| {
+            let (condition, words) = (condition.node(recorder)?, item.words(recorder)?);
+            Some(Effect::Append(Append { condition, words, slots }))
+        })
+    })
+}
+
+/// [`assign`], whose closure gets the targets too, for their scales. It must not read their elements,
+/// so it is never a user's.
+#[track_caller]
+pub(crate) fn assign_seeing_target<O: Targets<N>, I: Inputs<M>, M, const N: usize>(
+    targets: O,
+    inputs: I,
+    element: impl FnOnce(&O::Traced, [Index; N], I::Traced) -> O::Values,
+) -> Result<()> {
+    let mut call = Call::new(OldElements::Replaced);
+    let inputs = inputs.bind(&mut call);
+    store(call, targets, |targets, index| element(targets, index, inputs))
+}
+
+/// [`reduce`], with the value that stands for no values.
+#[track_caller]
+pub(super) fn reduce_from<T: Number, I: Inputs<M>, M, const N: usize, const K: usize>(
+    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
+    (reduction, identity): (Reduction, T),
+    over: [usize; K],
+    inputs: I,
+    term: impl FnOnce([Index; N], [Index; K], I::Traced) -> Expr<T>,
+) -> Result<()> {
+    let combine = match reduction {
+        Reduction::Sum => Binary::Add,
+        Reduction::Min => Binary::Min,
+        Reduction::Max => Binary::Max,
+    };
+    let mut call = Call::new(OldElements::Replaced);
+    let inputs = inputs.bind(&mut call);
+    let (traced, shape) = call.write(&mut *target);
+    finish(call, Axes::new(shape), Axes::new(over), || {
+        let index = coordinates(0);
+        let value = term(index, coordinates(N), inputs);
+        with_recorder(|recorder| {
+            let (place, value) = (traced.locate(recorder, index)?, value.node(recorder)?);
+            let identity = Words::of::<T>().scalar.bits_of(bytemuck::bytes_of(&identity));
+            Some(Effect::Reduce(Reduce { place, value, combine, identity }))
+        })
+    })?;
+    if over.contains(&0) { target.handle_mut().fill(identity) } else { Ok(()) }
+}
+
+#[track_caller]
+fn store<'a, O: Targets<N> + 'a, const N: usize>(
+    mut call: Call<'a>,
+    targets: O,
+    element: impl FnOnce(&O::Traced, [Index; N]) -> O::Values,
+) -> Result<()> {
+    let (targets, shape) = targets.bind(&mut call)?;
+    finish(call, Axes::new(shape), Axes::default(), || {
+        let index = coordinates(0);
+        let values = element(&targets, index);
+        with_recorder(|recorder| {
+            let mut stores = Stores { recorder, index, list: SmallVec::new() };
+            O::store(targets, values, &mut stores)?;
+            Some(Effect::Store(stores.list))
+        })
+    })
+}
+
+/// Records what `describe` does, and runs it.
+#[track_caller]
+#[inline]
+fn finish(
+    call: Call<'_>,
+    shape: Axes,
+    over: Axes,
+    describe: impl FnOnce() -> Option<Effect>,
+) -> Result<()> {
+    let (recording, effect) = record(call.id, call.bindings.len(), call.scales, describe)?;
+    run(call.bindings, recording, [shape, over], effect)
+}
+
+/// The job's coordinates from the `first` on.
+#[inline]
+fn coordinates<const N: usize>(first: usize) -> [Index; N] {
+    std::array::from_fn(|axis| {
+        Index::from_operation(|_| Some(Operation::Coordinate((first + axis) as u32)))
+    })
+}

@@ -1,0 +1,104 @@
+//! The methods of floats.
+
+use super::number::Float;
+use super::operators::IntoExpr;
+use super::value::Expr;
+use crate::compute::ir::graph::{Binary, Operation, Unary};
+
+/// Methods that are one function of OpenCL C, with its bounds of error.
+macro_rules! functions {
+    ($($doc:literal $name:ident($($other:ident)?) = $c:literal;)*) => {$(
+        #[doc = $doc]
+        pub fn $name(self $(, $other: impl IntoExpr<T>)?) -> Self {
+            functions!(@call self, $c $(, $other)?)
+        }
+    )*};
+    (@call $this:ident, $c:literal) => { $this.unary(Unary::Math($c)) };
+    (@call $this:ident, $c:literal, $other:ident) => { $this.binary(Binary::Math($c), $other.into()) };
+}
+
+impl<T: Float> Expr<T> {
+    functions! {
+        "The greatest whole number that is not above it." floor() = "floor";
+        "The least whole number that is not below it." ceil() = "ceil";
+        "The nearest whole number, with ties away from zero." round() = "round";
+        "The nearest whole number, with ties to the even one." round_ties_even() = "rint";
+        "The whole part." trunc() = "trunc";
+        "Its magnitude with the sign of `sign`." copysign(sign) = "copysign";
+        "The square root." sqrt() = "sqrt";
+        "The cube root." cbrt() = "cbrt";
+        "The length of the vector `(self, other)`." hypot(other) = "hypot";
+        "`self` to the power of `exponent`." powf(exponent) = "pow";
+        "e to the power of `self`." exp() = "exp";
+        "2 to the power of `self`." exp2() = "exp2";
+        "`self.exp() - 1.0`, accurate near 0." exp_m1() = "expm1";
+        "The natural logarithm." ln() = "log";
+        "`(self + 1.0).ln()`, accurate near 0." ln_1p() = "log1p";
+        "The logarithm to base 2." log2() = "log2";
+        "The logarithm to base 10." log10() = "log10";
+        "The sine of radians." sin() = "sin";
+        "The cosine of radians." cos() = "cos";
+        "The tangent of radians." tan() = "tan";
+        "The inverse of the sine." asin() = "asin";
+        "The inverse of the cosine." acos() = "acos";
+        "The inverse of the tangent." atan() = "atan";
+        "The angle of the point `(x, self)`." atan2(x) = "atan2";
+        "The hyperbolic sine." sinh() = "sinh";
+        "The hyperbolic cosine." cosh() = "cosh";
+        "The hyperbolic tangent." tanh() = "tanh";
+        "The error function." erf() = "erf";
+    }
+
+    /// `self * factor + addend`, rounded once. Nothing else is ever fused.
+    pub fn mul_add(self, factor: impl IntoExpr<T>, addend: impl IntoExpr<T>) -> Self {
+        let (factor, addend): (Self, Self) = (factor.into(), addend.into());
+        Self::from_operation(|recorder| {
+            Some(Operation::MulAdd(
+                self.node(recorder)?,
+                factor.node(recorder)?,
+                addend.node(recorder)?,
+            ))
+        })
+    }
+
+    /// `self` to the power of a plain whole number, by multiplying.
+    pub fn powi(self, exponent: i32) -> Self {
+        let power = self.power(exponent.unsigned_abs());
+        if exponent < 0 { power.recip() } else { power }
+    }
+
+    /// `1.0 / self`.
+    pub fn recip(self) -> Self {
+        Self::whole(1) / self
+    }
+
+    /// `self - self.trunc()`.
+    pub fn fract(self) -> Self {
+        self - self.trunc()
+    }
+
+    /// Whether it is NaN.
+    pub fn is_nan(self) -> Expr<bool> {
+        self.ne(self)
+    }
+
+    /// Whether it is neither infinite nor NaN.
+    pub fn is_finite(self) -> Expr<bool> {
+        self.abs().lt(T::GREATEST)
+    }
+
+    /// Whether it is infinite.
+    pub fn is_infinite(self) -> Expr<bool> {
+        self.abs().eq(T::GREATEST)
+    }
+
+    /// Its bits.
+    pub fn to_bits(self) -> Expr<T::Bits> {
+        self.unary(Unary::Reinterpret)
+    }
+
+    /// The float that has these bits.
+    pub fn from_bits(bits: impl IntoExpr<T::Bits>) -> Self {
+        bits.into().unary(Unary::Reinterpret)
+    }
+}

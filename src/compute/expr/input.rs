@@ -1,0 +1,128 @@
+//! Reading an input, inside it or past its edge.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use disqualified::ShortName;
+
+use super::value::{Expr, Index};
+use crate::compute::ir::graph::{Edge, NodeId, Operation, Place};
+use crate::compute::ir::scalar::Words;
+use crate::compute::record::{Recorder, RecordingId, with_recorder};
+use crate::element::Element;
+use crate::error::problem::ExpressionProblem;
+
+/// What lies past the edge of an input. A view's edge is its own, not its parent's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Border<T> {
+    /// This value: `vv|abc|vv`. It is the only border that an empty input can have.
+    Constant(T),
+    /// The nearest element: `aa|abc|cc`.
+    Replicate,
+    /// A mirror image that leaves out the edge itself, as OpenCV's default does: `cb|abc|ba`.
+    Reflect,
+    /// The input over again: `bc|abc|ab`.
+    Wrap,
+}
+
+impl<T> Border<T> {
+    fn edge(&self) -> Edge {
+        match self {
+            Self::Constant(_) => Edge::Ignored,
+            Self::Replicate => Edge::Replicate,
+            Self::Reflect => Edge::Reflect,
+            Self::Wrap => Edge::Wrap,
+        }
+    }
+}
+
+/// An object of `T` with `N` axes, as a closure sees it. It belongs to that closure.
+///
+/// ```
+/// use cltensor::compute::{self, Border};
+/// use cltensor::Tensor;
+///
+/// let row = Tensor::from_slice([3], &[1, 2, 3])?;
+/// let shifted = compute::tensor([3], &row, |[x], row| row.border(Border::Wrap).at([x + 1]))?;
+/// assert_eq!(shifted.to_vec()?, [2, 3, 1]);
+/// assert!(compute::tensor([3], &row, |[x], row| row.at([x + 1])).is_err());
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Input<T, const N: usize> {
+    recording: RecordingId,
+    pub(super) operand: u32,
+    border: Option<Border<T>>,
+    of_one_thread: PhantomData<*const ()>,
+}
+
+impl<T: Element, const N: usize> Input<T, N> {
+    /// The operand has elements of `T` and `N` axes.
+    #[inline]
+    pub(in crate::compute) fn new(recording: RecordingId, operand: u32) -> Self {
+        Self { recording, operand, border: None, of_one_thread: PhantomData }
+    }
+
+    /// The element at `index`, outermost axis first.
+    ///
+    /// Without a [`border`](Self::border), the call fails unless it can prove that every index is
+    /// inside.
+    #[inline]
+    pub fn at(self, index: [Index; N]) -> Expr<T> {
+        let place = with_recorder(|recorder| self.locate(recorder, index));
+        let element = Expr::from_words(|recorder| {
+            let (place, words) = (place?, Words::of::<T>());
+            let read = |offset| Operation::Read { place, offset: offset as u32 };
+            words.offsets().map(|offset| recorder.push(words.scalar, read(offset))).collect()
+        });
+        match self.border {
+            Some(Border::Constant(value)) => {
+                Expr::from_operation(|_| place.map(Operation::IsInside)).select(element, value)
+            }
+            _ => element,
+        }
+    }
+
+    /// The length of an axis. One past the rank makes the call an error.
+    pub fn extent(self, axis: usize) -> Index {
+        Index::from_operation(|recorder| {
+            recorder.check_owns(self.recording)?;
+            if axis >= N {
+                let reason =
+                    format!("input {} has rank {N}, so it has no axis {axis}", self.operand);
+                return recorder.refuse(ExpressionProblem::Axis, reason);
+            }
+            Some(Operation::Extent { operand: self.operand, axis: axis as u32 })
+        })
+    }
+
+    /// The same input with something at every index.
+    #[must_use]
+    pub fn border(self, border: Border<T>) -> Self {
+        Self { border: Some(border), ..self }
+    }
+
+    pub(super) fn edge(&self) -> Option<Edge> {
+        self.border.as_ref().map(Border::edge)
+    }
+
+    #[inline]
+    pub(in crate::compute) fn locate(
+        &self,
+        recorder: &mut Recorder,
+        index: [Index; N],
+    ) -> Option<NodeId> {
+        recorder.check_owns(self.recording)?;
+        let indices = index.iter().map(|each| each.node(recorder)).collect::<Option<_>>()?;
+        recorder.locate(Place { operand: self.operand, indices, edge: self.edge() })
+    }
+}
+
+impl<T, const N: usize> fmt::Debug for Input<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Input<{}, {N}>", ShortName::of::<T>())
+    }
+}
+
+static_assertions::assert_not_impl_any!(Input<u8, 1>: Send, Sync);

@@ -1,0 +1,130 @@
+//! The sealed families of numbers, for generic code.
+
+use half::{bf16, f16};
+
+use crate::element::Element;
+
+/// A [`Number`], or `f16` or `bf16`, which only store one: what [`cast`](super::value::Expr::cast)
+/// converts between.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number, so it cannot be cast or compared",
+    note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
+)]
+pub trait Cast: Element + sealed::Computed {
+    /// What [`sum`](crate::compute::sum) adds these up as: `i64`, `u64`, `f32` or `f64`.
+    type Sum: Number;
+}
+
+/// A fixed-width integer, `f32` or `f64`: an element that has arithmetic.
+///
+/// ```
+/// use cltensor::compute::{Expr, Number};
+///
+/// fn square<T: Number>(x: Expr<T>) -> Expr<T> {
+///     x * x
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no arithmetic in an expression",
+    note = "`f16` and `bf16` are storage: `cast::<f32>()` them first",
+    note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
+)]
+pub trait Number: Cast + PartialOrd {}
+
+/// A fixed-width integer.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer", note = "`cast` it first")]
+pub trait Integer: Number {
+    /// The unsigned integer of the same width.
+    type Unsigned: Integer;
+}
+
+/// `f32` or `f64`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `f32` or `f64`",
+    note = "`cast` it first"
+)]
+pub trait Float: Number {
+    /// The unsigned integer of the same width.
+    type Bits: Integer;
+}
+
+pub(in crate::compute) mod sealed {
+    pub trait Computed: Sized {
+        /// The number that the device computes with in this type's place.
+        type Computed: super::Number;
+
+        const LEAST: Self;
+        const GREATEST: Self;
+        const NAN: Option<Self>;
+
+        fn from_computed(value: Self::Computed) -> Self;
+
+        /// Rust's `as`.
+        fn from_integer(value: i128) -> Self;
+    }
+}
+
+macro_rules! numbers {
+    ($family:ident::$twin:ident, $least:ident..$greatest:ident, $nan:expr; $($rust:ident $sum:ident $unsigned:ident,)*) => {$(
+        impl sealed::Computed for $rust {
+            type Computed = Self;
+            const LEAST: Self = Self::$least;
+            const GREATEST: Self = Self::$greatest;
+            const NAN: Option<Self> = $nan;
+
+            fn from_computed(value: Self) -> Self {
+                value
+            }
+
+            fn from_integer(value: i128) -> Self {
+                value as Self
+            }
+        }
+
+        impl Cast for $rust {
+            type Sum = $sum;
+        }
+
+        impl Number for $rust {}
+
+        impl $family for $rust {
+            type $twin = $unsigned;
+        }
+    )*};
+}
+
+numbers! {
+    Integer::Unsigned, MIN..MAX, None;
+    u8 u64 u8, u16 u64 u16, u32 u64 u32, u64 u64 u64,
+    i8 i64 u8, i16 i64 u16, i32 i64 u32, i64 i64 u64,
+}
+
+numbers! {
+    Float::Bits, NEG_INFINITY..INFINITY, Some(Self::NAN);
+    f32 f32 u32, f64 f64 u64,
+}
+
+macro_rules! halves {
+    ($($rust:ident)*) => {$(
+        impl sealed::Computed for $rust {
+            type Computed = f32;
+            const LEAST: Self = Self::NEG_INFINITY;
+            const GREATEST: Self = Self::INFINITY;
+            const NAN: Option<Self> = Some(Self::NAN);
+
+            fn from_computed(value: f32) -> Self {
+                Self::from_f32(value)
+            }
+
+            fn from_integer(value: i128) -> Self {
+                Self::from_f32(value as f32)
+            }
+        }
+
+        impl Cast for $rust {
+            type Sum = f32;
+        }
+    )*};
+}
+
+halves!(f16 bf16);

@@ -1,0 +1,171 @@
+//! Quantized elements, bit for bit as `Quantized` converts them on the host.
+//!
+//! OpenCL lets division be 2.5 ulp off, and lets a device flush subnormal numbers to zero. So the
+//! results rest only on `+`, `*` and `mul_add`, which are correctly rounded, of normal numbers.
+
+use smallvec::smallvec;
+
+use super::input::Input;
+use super::operators::IntoExpr;
+use super::value::{Expr, Index};
+use crate::compute::ir::graph::{Operation, Place, Unary};
+use crate::compute::ir::scalar::Scalar;
+use crate::compute::record::with_recorder;
+use crate::element::{Quantized, Rounding};
+
+const MAGNITUDE: i32 = i32::MAX;
+const INFINITY: i32 = 0x7f80_0000;
+const FRACTION_BITS: i32 = 23;
+
+impl<Q: Quantized, const N: usize> Input<Q, N> {
+    /// The real number that the element at `index` stands for, by the object's own scales. It is
+    /// exactly what [`Quantized::dequantize`] gives. An object with no scales makes the call an error.
+    ///
+    /// ```
+    /// use cltensor::{QAsymm8, QuantizationInfo, Tensor, TensorInfo, compute};
+    ///
+    /// let info = TensorInfo::new([2]).with_quantization(QuantizationInfo::new(0.5, 10));
+    /// let input = Tensor::from_slice(info, &[QAsymm8(4), QAsymm8(13)])?;
+    /// let relu = compute::tensor([2], &input, |i, input| {
+    ///     input.real(i).max(0.0).quantize::<QAsymm8>(0.25, 0)
+    /// })?;
+    /// assert_eq!(relu.to_vec()?, [QAsymm8(0), QAsymm8(6)]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn real(self, index: [Index; N]) -> Expr<f32> {
+        let element = self.at(index);
+        let (scale, offset) = self.scale_and_offset(index);
+        element.dequantize(scale, offset)
+    }
+
+    /// Those of the channel that `index` is in, which the caller reads or writes.
+    pub(crate) fn scale_and_offset(self, index: [Index; N]) -> (Expr<f32>, Expr<i32>) {
+        let values = with_recorder(|recorder| recorder.scales_of(self.operand));
+        let word = |row: usize| {
+            Expr::<i32>::from_node(|recorder| {
+                let (values, scalar) = (values.clone()?, Scalar::I32);
+                let Some(axis) = values.axis() else {
+                    let both = [values.scales()[0].to_bits(), values.offsets()[0] as u32];
+                    return recorder.argument(scalar, both[row].into());
+                };
+                let indices =
+                    smallvec![Index::from(row).node(recorder)?, index[axis].node(recorder)?];
+                let operand = recorder.table_of(self.operand, values);
+                let place = recorder.locate(Place { operand, indices, edge: self.edge() })?;
+                recorder.push(scalar, Operation::Read { place, offset: 0 })
+            })
+        };
+        (float_from_bits(word(0)), word(1))
+    }
+}
+
+impl<Q: Quantized> Expr<Q> {
+    /// The integer that is stored.
+    pub fn stored(self) -> Expr<i32> {
+        match (size_of::<Q>(), limits::<Q>().0 < 0.0) {
+            (1, true) => self.unary::<i8>(Unary::Cast).cast(),
+            (_, true) => self.unary::<i16>(Unary::Cast).cast(),
+            (_, false) => self.unary(Unary::Cast),
+        }
+    }
+
+    fn dequantize(self, scale: Expr<f32>, offset: Expr<i32>) -> Expr<f32> {
+        let (high, low) = exact_parts(offset);
+        let steps = self.stored().cast::<f32>() - low - high;
+
+        // A subnormal scale's bits count units of 2^-149, and so do those of a subnormal result.
+        let scale_bits = bits_of(scale);
+        let units = steps.abs() * scale_bits.cast::<f32>();
+        let first_normal = (1 << FRACTION_BITS) as f32;
+        // Adding 2^23 leaves a small whole number in the fraction's bits.
+        let subnormal = bits_of(units + first_normal) - first_normal.to_bits() as i32;
+        let magnitude =
+            units.lt(first_normal).select(subnormal, bits_of(units) - (149 << FRACTION_BITS));
+        let tiny = float_from_bits(magnitude | bits_of(steps) & !MAGNITUDE);
+        scale_bits.ge(1 << FRACTION_BITS).select(steps * scale, tiny)
+    }
+}
+
+impl Expr<f32> {
+    /// The quantized element that stands for this. It is exactly what [`Quantized::quantize`]
+    /// gives. See [`Input::real`] for an example.
+    pub fn quantize<Q: Quantized>(
+        self,
+        scale: impl IntoExpr<f32>,
+        offset: impl IntoExpr<i32>,
+    ) -> Expr<Q> {
+        self.quantize_rounding(scale.into(), offset.into(), Rounding::default())
+    }
+
+    pub(crate) fn quantize_rounding<Q: Quantized>(
+        self,
+        scale: Expr<f32>,
+        offset: Expr<i32>,
+        rounding: Rounding,
+    ) -> Expr<Q> {
+        let quotient = self.quotient_by(scale);
+        let steps = match rounding {
+            Rounding::TiesAwayFromZero => quotient.round(),
+            Rounding::TiesToEven => quotient.round_ties_even(),
+        };
+        // The sum is exact wherever it is within 16 bits.
+        let ((high, low), (least, greatest)) = (exact_parts(offset), limits::<Q>());
+        (steps + high + low).clamp(least, greatest).cast::<i32>().unary(Unary::Cast)
+    }
+
+    /// `self / divisor`, correctly rounded wherever that can change a quantized value. NaN gives 0.
+    fn quotient_by(self, divisor: Self) -> Self {
+        let (bits, divisor_bits) = (bits_of(self), bits_of(divisor));
+        let (magnitude, divisor_magnitude) = (bits & MAGNITUDE, divisor_bits & MAGNITUDE);
+        let (a, a_exponent) = split(magnitude);
+        let (b, b_exponent) = split(divisor_magnitude.max(1));
+
+        // One step brings a / b within an ulp, and a second rounds it correctly (Markstein's theorem).
+        let reciprocal = exact_reciprocal(b);
+        let refine = |quotient: Self| (-quotient).mul_add(b, a).mul_add(reciprocal, quotient);
+        let quotient = refine(refine(a * reciprocal));
+
+        // Past 2^60 either way, every quotient rounds to zero or is clamped, as infinity must be.
+        let b_exponent = divisor_magnitude.eq(0).select(-255, b_exponent);
+        let shift = magnitude.eq(INFINITY).select(60, (a_exponent - b_exponent).clamp(-60, 60));
+        let power =
+            float_from_bits((shift + 127) << FRACTION_BITS | (bits ^ divisor_bits) & !MAGNITUDE);
+        let greatest_valid = divisor_magnitude.lt(INFINITY).select::<i32>(INFINITY, -1);
+        magnitude.gt(greatest_valid).select(0.0, quotient * power)
+    }
+}
+
+/// The significand and exponent of a float's magnitude, which is `significand * 2^(exponent - 150)`.
+fn split(magnitude: Expr<i32>) -> (Expr<f32>, Expr<i32>) {
+    let exponent = (magnitude >> FRACTION_BITS).max(1);
+    ((magnitude - ((exponent - 1) << FRACTION_BITS)).cast(), exponent)
+}
+
+/// `1.0 / value`, correctly rounded, for a significand that is not 0.
+fn exact_reciprocal(value: Expr<f32>) -> Expr<f32> {
+    let shortfall = |reciprocal: Expr<f32>| (-reciprocal).mul_add(value, 1.0);
+    let rough = value.recip();
+    let close = shortfall(rough).mul_add(rough, rough);
+    // The true value lies between this one and its neighbour.
+    let neighbour = float_from_bits(bits_of(close) + shortfall(close).gt(0.0).select::<i32>(1, -1));
+    shortfall(neighbour).abs().lt(shortfall(close).abs()).select(neighbour, close)
+}
+
+/// An offset may be too long for a float, but its high and its low bits each fit.
+fn exact_parts(offset: Expr<i32>) -> (Expr<f32>, Expr<f32>) {
+    ((offset & !0xff).cast(), (offset & 0xff).cast())
+}
+
+/// The least and the greatest integer that `Q` stores.
+fn limits<Q: Quantized>() -> (f32, f32) {
+    let limit = |value| Q::quantize(value, 1.0, 0).dequantize(1.0, 0);
+    (limit(f32::MIN), limit(f32::MAX))
+}
+
+fn bits_of(value: Expr<f32>) -> Expr<i32> {
+    value.unary(Unary::Reinterpret)
+}
+
+fn float_from_bits(bits: Expr<i32>) -> Expr<f32> {
+    bits.unary(Unary::Reinterpret)
+}

@@ -1,0 +1,177 @@
+//! `Expr` itself, and its passage to and from the recording.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::NoUninit;
+use disqualified::ShortName;
+use smallvec::SmallVec;
+
+use crate::compute::ir::graph::{Binary, NodeId, Operation, Unary};
+use crate::compute::ir::scalar::{Scalar, Words};
+use crate::compute::record::{Recorder, RecordingId, with_recorder};
+use crate::element::Element;
+
+/// A value of `T` that the device will compute: a number, a `bool`, or any other element.
+///
+/// It has Rust's operators and method names, and Rust's results. A plain value converts into one
+/// with `.into()`. Any other belongs to the closure or the loop that made it, and a call that uses
+/// it elsewhere returns an error.
+///
+/// ```
+/// use cltensor::compute::{self, Expr};
+/// use cltensor::Tensor;
+///
+/// fn leaky_relu(x: Expr<f32>) -> Expr<f32> {
+///     x.lt(0.0).select(0.25 * x, x)
+/// }
+///
+/// let mut values = Tensor::from_slice([2], &[-2.0f32, 3.0])?;
+/// compute::update(&mut values, (), |x, _, ()| leaky_relu(x))?;
+/// assert_eq!(values.to_vec()?, [-0.5, 3.0]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use = "an expression does nothing unless the closure's result uses it"]
+pub struct Expr<T> {
+    source: Source<T>,
+    of_one_thread: PhantomData<*const ()>,
+}
+
+/// A position along an axis. It converts from `i64`, `i32` and `usize`.
+pub type Index = Expr<i64>;
+
+#[derive(Clone, Copy)]
+enum Source<T> {
+    Plain(T),
+    /// The node itself for a value of one word, and else where the recorder keeps its words.
+    Recorded(RecordingId, u32),
+    /// It was made outside any closure, or after a mistake.
+    Nowhere,
+}
+
+pub(in crate::compute) type WordList = SmallVec<[NodeId; 4]>;
+
+impl<T: NoUninit> Expr<T> {
+    #[inline]
+    fn new(source: Source<T>) -> Self {
+        Self { source, of_one_thread: PhantomData }
+    }
+
+    /// The value whose words `add` gives, as `Words::of::<T>()` describes them.
+    #[inline]
+    pub(in crate::compute) fn from_words(
+        add: impl FnOnce(&mut Recorder) -> Option<WordList>,
+    ) -> Self {
+        let source = with_recorder(|recorder| {
+            let position = match *add(recorder)? {
+                [only] => only.0,
+                ref words => recorder.keep_words(words)?,
+            };
+            Some(Source::Recorded(recorder.id(), position))
+        });
+        Self::new(source.unwrap_or(Source::Nowhere))
+    }
+
+    /// A value of one word, which is the operation that `describe` gives.
+    #[inline]
+    pub(in crate::compute) fn from_operation(
+        describe: impl FnOnce(&mut Recorder) -> Option<Operation>,
+    ) -> Self {
+        Self::from_node(|recorder| {
+            let operation = describe(recorder)?;
+            recorder.push(Words::of::<T>().scalar, operation)
+        })
+    }
+
+    /// A value of one word.
+    #[inline]
+    pub(in crate::compute) fn from_node(add: impl FnOnce(&mut Recorder) -> Option<NodeId>) -> Self {
+        let source =
+            with_recorder(|recorder| Some(Source::Recorded(recorder.id(), add(recorder)?.0)));
+        Self::new(source.unwrap_or(Source::Nowhere))
+    }
+
+    /// One of its words.
+    #[inline]
+    pub(in crate::compute) fn word(&self, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
+        let Words { scalar, count } = Words::of::<T>();
+        match &self.source {
+            Source::Plain(value) => {
+                let bytes = &bytemuck::bytes_of(value)[word * scalar.size()..][..scalar.size()];
+                // Only an integer's value can help the proof or the compiler.
+                if Scalar::of::<T>().is_some_and(|scalar| !scalar.is_float()) {
+                    recorder.integer(scalar, scalar.bits_of(bytes))
+                } else {
+                    recorder.argument(scalar, scalar.bits_of(bytes))
+                }
+            }
+            &Source::Recorded(recording, position) => {
+                recorder.check_owns(recording)?;
+                let kept = || recorder.kept_word(position as usize + word);
+                let node = if count == 1 { NodeId(position) } else { kept() };
+                recorder.in_scope(node)
+            }
+            Source::Nowhere => recorder.refuse_escaped(),
+        }
+    }
+
+    pub(in crate::compute) fn words(&self, recorder: &mut Recorder) -> Option<WordList> {
+        (0..Words::of::<T>().count).map(|word| self.word(recorder, word)).collect()
+    }
+
+    /// Of a value of one word.
+    #[inline]
+    pub(in crate::compute) fn node(self, recorder: &mut Recorder) -> Option<NodeId> {
+        self.word(recorder, 0)
+    }
+
+    #[inline]
+    pub(in crate::compute) fn unary<U: NoUninit>(self, operation: Unary) -> Expr<U> {
+        Expr::from_operation(|recorder| Some(Operation::Unary(operation, self.node(recorder)?)))
+    }
+
+    #[inline]
+    pub(in crate::compute) fn binary<U: NoUninit>(self, operation: Binary, other: Self) -> Expr<U> {
+        Expr::from_operation(|recorder| {
+            Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
+        })
+    }
+}
+
+impl<T: Element> From<T> for Expr<T> {
+    #[inline]
+    fn from(value: T) -> Self {
+        Self::new(Source::Plain(value))
+    }
+}
+
+impl From<bool> for Expr<bool> {
+    fn from(value: bool) -> Self {
+        Self::new(Source::Plain(value))
+    }
+}
+
+impl From<i32> for Index {
+    #[inline]
+    fn from(value: i32) -> Self {
+        i64::from(value).into()
+    }
+}
+
+/// As `as` converts it.
+impl From<usize> for Index {
+    #[inline]
+    fn from(value: usize) -> Self {
+        (value as i64).into()
+    }
+}
+
+/// Its type alone: the value exists only on the device.
+impl<T> fmt::Debug for Expr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Expr<{}>", ShortName::of::<T>())
+    }
+}
+
+static_assertions::assert_not_impl_any!(Index: Send, Sync);

@@ -1,0 +1,73 @@
+//! The buffers behind a job's operands.
+
+use smallvec::SmallVec;
+
+use crate::compute::ir::job::Operand;
+use crate::compute::ir::scalar::Words;
+use crate::memory::{Access, Buffer, View, ViewMut};
+use crate::scheduler::Scheduler;
+
+/// Whether a job needs what its target holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::compute) enum OldElements {
+    Kept,
+    /// It writes every element, and reads none.
+    Replaced,
+}
+
+/// Invariant: the lists have one entry for each operand, all from the same view, whose borrow lasts
+/// for `'a`.
+#[derive(Default)]
+pub(in crate::compute) struct Bindings<'a> {
+    pub(super) operands: SmallVec<[Operand; 4]>,
+    /// With the offset of the first element.
+    pub(super) buffers: SmallVec<[(&'a Buffer, usize); 4]>,
+    pub(super) accesses: SmallVec<[Access<'a>; 4]>,
+}
+
+impl<'a> Bindings<'a> {
+    #[inline]
+    pub(in crate::compute) fn len(&self) -> usize {
+        self.buffers.len()
+    }
+
+    pub(in crate::compute) fn first_scheduler(&self) -> Option<&'a Scheduler> {
+        self.buffers.first().map(|(buffer, _)| buffer.scheduler())
+    }
+
+    #[inline]
+    pub(in crate::compute) fn read<T: 'static>(&mut self, view: &View<'a>) {
+        self.add::<T>(view, view.access());
+    }
+
+    #[inline]
+    pub(in crate::compute) fn write<T: 'static>(&mut self, view: ViewMut<'a>, old: OldElements) {
+        let (view, access) =
+            if old == OldElements::Kept { view.into_access() } else { view.into_overwrite() };
+        self.add::<T>(&view, access);
+    }
+
+    #[inline]
+    fn add<T: 'static>(&mut self, view: &View<'a>, access: Access<'a>) {
+        self.operands.push(Operand::new(
+            view.layout(),
+            Words::of::<T>().scalar.size(),
+            access.writes(),
+        ));
+        self.buffers.push((view.buffer(), view.layout().offset()));
+        self.accesses.push(access);
+    }
+
+    /// The same, for no longer than objects that are to be added.
+    pub(in crate::compute) fn shortened<'b>(self) -> Bindings<'b>
+    where
+        'a: 'b,
+    {
+        let Self { operands, buffers, accesses } = self;
+        Bindings {
+            operands,
+            buffers: SmallVec::from_slice(&buffers),
+            accesses: SmallVec::from_slice(&accesses),
+        }
+    }
+}

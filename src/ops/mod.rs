@@ -1,0 +1,4 @@
+//! Methods of tensors that are written with `compute`.
+
+mod padding;
+mod quantize;
