@@ -160,7 +160,8 @@ class Comparison:
         for case in [
             ("people", "street-part", 1.05, (8, 8), (32, 16)),
             ("people", "camera-part", 1.1, (4, 6), (5, 3)),
-            ("digits", "coins-part", 1.2, (5, 10), (7, 25)),
+            # OpenCV asserts if it must round the padding up to a stride that is no power of two.
+            ("digits", "coins-part", 1.2, (5, 10), (10, 25)),
             ("one-level", "astronaut-speck", 1.05, (8, 8), (8, 24)),
         ]:
             yield partial(self.scores, *case), 0.03
@@ -183,7 +184,7 @@ def judge(case):
     name = f"{check.func.__name__}{check.args}"
     try:
         difference = check()
-    except (ValueError, subprocess.CalledProcessError) as error:
+    except (ValueError, cv2.error, subprocess.CalledProcessError) as error:
         return False, f"{name}: {error}"
     return difference <= allowed, f"{name}: differs by {difference:.2g}, of {allowed} allowed"
 
