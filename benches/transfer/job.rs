@@ -2,11 +2,14 @@
 
 use anyhow::{Result, ensure};
 
+/// Of square `f32` arrays: 4 KiB, 1 MiB, 16 MiB, 25 MiB and 256 MiB.
+pub const SIDES: [usize; 5] = [32, 512, 2048, 2560, 8192];
+
 /// What `fill` writes. Its bytes differ, so it is no `memset`.
 pub const FILLER: f32 = 1.1;
 
 /// Launches in one timed batch.
-pub const BATCH: usize = 100;
+const BATCH: usize = 100;
 
 /// The kernels that every party runs. `stamp` must agree with [`stamped`].
 pub const SOURCE: &str = "
@@ -32,17 +35,23 @@ pub enum Operation {
     Clear,
     Fill,
     Copy,
+    /// From an image to a buffer.
+    CopyOut,
     Create,
+    /// A new array is made and filled, and the old one is dropped.
+    Replace,
     FromSlice,
     ToSlice,
     Launch,
     Launches,
+    /// The same, beside only those raw launches that have an event each.
+    CheckedLaunches,
 }
 
 use Operation::*;
 
 impl Operation {
-    pub const ALL: [Self; 13] = [
+    pub const ON_BUFFERS: [Self; 15] = [
         Read,
         Overwrite,
         Update,
@@ -52,10 +61,12 @@ impl Operation {
         Fill,
         Copy,
         Create,
+        Replace,
         FromSlice,
         ToSlice,
         Launch,
         Launches,
+        CheckedLaunches,
     ];
 
     pub fn name(self) -> &'static str {
@@ -68,17 +79,29 @@ impl Operation {
             Clear => "clear",
             Fill => "fill",
             Copy => "copy_from",
+            CopyOut => "copy_to",
+            Replace => "create, fill, drop",
             Create => "create, map, drop",
             FromSlice => "copy_from_slice",
             ToSlice => "copy_to_slice",
             Launch => "launch",
             Launches => "100 launches",
+            CheckedLaunches => "100 launches, events on both sides",
         }
     }
 
-    /// A launch over a large array would time the kernel.
-    pub fn applies_at(self, side: usize) -> bool {
-        !matches!(self, Launch | Launches) || side <= 32
+    /// The sides of the square arrays that it is timed on.
+    pub fn sides(self) -> &'static [usize] {
+        match self {
+            // A launch over a large array would time the kernel.
+            Launch | Launches | CheckedLaunches => &[32],
+            Fill | Replace => &SIDES,
+            _ => &[32, 512, 2560, 8192],
+        }
+    }
+
+    pub fn launches(self) -> usize {
+        if self == Launch { 1 } else { BATCH }
     }
 }
 
@@ -168,12 +191,12 @@ impl Job {
                 .all(|i| (start..start + extent).contains(i))
         };
         let expected = |index| match self.operation {
-            Read | Create | ToSlice => stamped(index),
+            Read | Create | ToSlice | CopyOut => stamped(index),
             Overwrite | Update | Launch => stamped(index) + 1.0,
             Window | SmallWindow => stamped(index) + f32::from(mapped(index)),
-            Launches => stamped(index) + BATCH as f32,
+            Launches | CheckedLaunches => stamped(index) + BATCH as f32,
             Clear => 0.0,
-            Fill | Copy => FILLER,
+            Fill | Copy | Replace => FILLER,
             FromSlice => -stamped(index),
         };
         let holds = |all: &[f32]| all.iter().copied().eq((0..self.len()).map(expected));

@@ -2,6 +2,7 @@
 //!
 //! docs/performance.md gives the method.
 
+mod images;
 mod job;
 mod loops;
 mod ours;
@@ -16,11 +17,8 @@ use anyhow::Result;
 use clap::Parser;
 use cltensor::Scheduler;
 
-use job::{Job, Operation};
+use job::{Job, Operation, SIDES};
 use report::Row;
-
-/// Of square `f32` arrays: 4 KiB, 1 MiB, 25 MiB and 256 MiB.
-const SIDES: [usize; 4] = [32, 512, 2560, 8192];
 
 /// Of the frames in the stream: 25 MiB.
 const FRAME_SIDE: usize = 2560;
@@ -47,28 +45,38 @@ fn main() -> Result<()> {
         filters.is_empty() || filters.iter().any(|filter| label.contains(filter))
     };
 
-    for side in SIDES {
-        let operations = Operation::ALL.into_iter().filter(|each| wanted(each.name(), side));
-        let operations: Vec<_> = operations.filter(|each| each.applies_at(side)).collect();
-        if operations.is_empty() {
-            continue;
-        }
+    let mut time_rows =
+        |prefix: &str, operations: &[Operation], ways: &dyn Fn(usize) -> Result<_>| {
+            let name = |operation: &Operation| format!("{prefix}{}", operation.name());
+            for side in SIDES {
+                let is_row =
+                    |each: &&Operation| each.sides().contains(&side) && wanted(&name(each), side);
+                let operations: Vec<_> = operations.iter().filter(is_row).collect();
+                if operations.is_empty() {
+                    continue;
+                }
+                let (mut ways, mut job): (Vec<_>, _) = (ways(side)?, Job::new(side));
+                for operation in operations {
+                    let times = trial::compare(&mut ways, *operation, &mut job)?;
+                    report.add(Row { name: name(operation), side, times });
+                }
+            }
+            anyhow::Ok(())
+        };
+    time_rows("", &Operation::ON_BUFFERS, &|side| {
         let mut ways = ours::ways(&scheduler, side)?;
         ways.extend(recipes::ways(&driver, side)?);
         ways.extend(peer::ways(&driver, side)?);
-        let mut job = Job::new(side);
-        for operation in operations {
-            let times = trial::compare(&mut ways, operation, &mut job)?;
-            report.add(Row { name: operation.name(), side, times });
-        }
-    }
+        Ok(ways)
+    })?;
+    time_rows("image: ", images::OPERATIONS, &|side| images::ways(&scheduler, &driver, side))?;
     if wanted(stream::NAME, FRAME_SIDE) {
         let times = stream::compare(&scheduler, &driver, FRAME_SIDE)?;
-        report.add(Row { name: stream::NAME, side: FRAME_SIDE, times });
+        report.add(Row { name: stream::NAME.into(), side: FRAME_SIDE, times });
     }
-    for side in [SIDES[1], SIDES[2]] {
+    for side in [SIDES[1], SIDES[3]] {
         for case in loops::CASES.iter().filter(|case| wanted(case.name, side)) {
-            report.add(Row { name: case.name, side, times: loops::compare(case, side)? });
+            report.add(Row { name: case.name.into(), side, times: loops::compare(case, side)? });
         }
     }
     report.finish();

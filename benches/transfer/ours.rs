@@ -7,7 +7,7 @@ use anyhow::Result;
 use cltensor::{Kernel, MappedMut, Program, Scheduler, Tensor};
 
 use crate::job::Operation::*;
-use crate::job::{BATCH, FILLER, Job, Operation, SOURCE};
+use crate::job::{FILLER, Job, Operation, SOURCE};
 use crate::trial::{Party, Subject, Way};
 
 struct Ours {
@@ -25,12 +25,12 @@ impl Subject for Ours {
         Ok(self.scheduler.finish()?)
     }
 
-    fn contents(&mut self) -> Result<Vec<f32>> {
+    fn contents(&mut self, _: Operation) -> Result<Vec<f32>> {
         Ok(self.array.to_vec()?)
     }
 }
 
-fn write(job: &mut Job, mut guard: MappedMut<'_, f32, 2>) -> cltensor::Result<()> {
+pub fn write(job: &mut Job, mut guard: MappedMut<'_, f32, 2>) -> cltensor::Result<()> {
     job.write(&mut guard, |guard, place| &mut guard[place]);
     guard.unmap()
 }
@@ -54,9 +54,14 @@ fn run(ours: &mut Ours, job: &mut Job) -> cltensor::Result<()> {
         FromSlice => array.copy_from_slice(&job.heap)?,
         Clear => array.clear()?,
         Fill => array.fill(FILLER)?,
+        Replace => {
+            *array = Tensor::new_on(scheduler, [job.side; 2])?;
+            array.fill(FILLER)?;
+        }
         Copy => array.copy_from(source)?,
-        Launch | Launches => {
-            for _ in 0..if job.operation == Launch { 1 } else { BATCH } {
+        CopyOut => unreachable!("only an image is copied out"),
+        Launch | Launches | CheckedLaunches => {
+            for _ in 0..job.operation.launches() {
                 // SAFETY: there is one work-item for each element.
                 unsafe { add.launch([job.len()], (&mut *array, 1.0f32)) }?;
             }
@@ -76,5 +81,5 @@ pub fn ways(scheduler: &Scheduler, side: usize) -> Result<Vec<Way>> {
     };
     ours.source.fill(FILLER)?;
     let (ours, name) = (Rc::new(RefCell::new(ours)), (Party::Cltensor, "cltensor"));
-    Ok(vec![Way::new(&ours, name, &Operation::ALL, |ours, job| Ok(run(ours, job)?))])
+    Ok(vec![Way::new(&ours, name, &Operation::ON_BUFFERS, |ours, job| Ok(run(ours, job)?))])
 }

@@ -8,7 +8,7 @@ use ocl::core::{Context as CoreContext, DeviceId};
 use ocl::{Buffer, Context, Kernel, MemFlags, Program, Queue};
 
 use crate::job::Operation::*;
-use crate::job::{BATCH, FILLER, Job, Operation, SOURCE};
+use crate::job::{FILLER, Job, Operation, SOURCE};
 use crate::raw::Driver;
 use crate::trial::{Party, Subject, Way};
 
@@ -22,12 +22,13 @@ struct Peer {
 
 impl Subject for Peer {
     fn stamp(&mut self) -> Result<()> {
+        self.stamp.set_arg(0, &self.array)?;
         // SAFETY: there is one work-item for each element.
         unsafe { self.stamp.enq() }?;
         Ok(self.queue.finish()?)
     }
 
-    fn contents(&mut self) -> Result<Vec<f32>> {
+    fn contents(&mut self, _: Operation) -> Result<Vec<f32>> {
         let mut all = vec![0.0; self.array.len()];
         self.array.read(&mut all).enq()?;
         Ok(all)
@@ -47,9 +48,11 @@ pub fn open(driver: &Driver) -> Result<(Queue, Program)> {
 }
 
 /// The documentation advises this flag for buffers that are mapped.
-fn buffer(queue: &Queue, len: usize, value: f32) -> ocl::Result<Buffer<f32>> {
-    let flags = MemFlags::new().read_write().alloc_host_ptr();
-    Buffer::builder().queue(queue.clone()).flags(flags).len(len).fill_val(value).build()
+pub const MAPPABLE: MemFlags =
+    MemFlags::from_bits_truncate(MemFlags::READ_WRITE.bits() | MemFlags::ALLOC_HOST_PTR.bits());
+
+pub fn buffer(queue: &Queue, len: usize, value: f32) -> ocl::Result<Buffer<f32>> {
+    Buffer::builder().queue(queue.clone()).flags(MAPPABLE).len(len).fill_val(value).build()
 }
 
 fn map(array: &Buffer<f32>, job: &mut Job) -> ocl::Result<()> {
@@ -72,11 +75,16 @@ fn run(Peer { array, source, add, queue, .. }: &mut Peer, job: &mut Job) -> ocl:
         Create => map(&buffer(queue, job.len(), 0.0)?, job)?,
         Clear => array.cmd().fill(0.0, None).enq()?,
         Fill => array.cmd().fill(FILLER, None).enq()?,
+        Replace => {
+            *array =
+                Buffer::builder().queue(queue.clone()).len(job.len()).fill_val(FILLER).build()?;
+        }
         Copy => source.copy(array, None, None).enq()?,
         FromSlice => array.write(&job.heap).enq()?,
         ToSlice => array.read(&mut job.heap).enq()?,
-        Launch | Launches => {
-            for _ in 0..if job.operation == Launch { 1 } else { BATCH } {
+        CopyOut => unreachable!("only an image is copied out"),
+        Launch | Launches | CheckedLaunches => {
+            for _ in 0..job.operation.launches() {
                 add.set_arg(0, &*array)?;
                 add.set_arg(1, 1.0f32)?;
                 // SAFETY: there is one work-item for each element.
@@ -87,7 +95,7 @@ fn run(Peer { array, source, add, queue, .. }: &mut Peer, job: &mut Job) -> ocl:
     queue.finish()
 }
 
-pub fn ways(driver: &Driver, side: usize) -> Result<Vec<Way>> {
+fn subject(driver: &Driver, side: usize) -> Result<Rc<RefCell<Peer>>> {
     let ((queue, program), len) = (open(driver)?, side * side);
     let (array, source) = (buffer(&queue, len, 0.0)?, buffer(&queue, len, FILLER)?);
     let kernel = |name, addend: Option<f32>| {
@@ -97,6 +105,29 @@ pub fn ways(driver: &Driver, side: usize) -> Result<Vec<Way>> {
         kernel.build()
     };
     let (stamp, add) = (kernel("stamp", None)?, kernel("add", Some(1.0))?);
-    let peer = Rc::new(RefCell::new(Peer { array, source, stamp, add, queue }));
-    Ok(vec![Way::new(&peer, (Party::Ocl, "ocl"), &Operation::ALL, |peer, job| Ok(run(peer, job)?))])
+    Ok(Rc::new(RefCell::new(Peer { array, source, stamp, add, queue })))
+}
+
+pub fn ways(driver: &Driver, side: usize) -> Result<Vec<Way>> {
+    const KEEP_THE_ARRAY: &[Operation] = &[
+        Read,
+        Overwrite,
+        Update,
+        Window,
+        SmallWindow,
+        Clear,
+        Fill,
+        Copy,
+        Create,
+        FromSlice,
+        ToSlice,
+        Launch,
+        Launches,
+    ];
+    let way = |operations| {
+        let run = |peer: &mut Peer, job: &mut Job| Ok(run(peer, job)?);
+        Ok(Way::new(&subject(driver, side)?, (Party::Ocl, "ocl"), operations, run))
+    };
+    // A replaced array is not made for mapping, so the other operations have one of their own.
+    [KEEP_THE_ARRAY, &[Replace]].map(way).into_iter().collect()
 }

@@ -22,7 +22,7 @@ pub fn ok(status: cl_int) -> Result<()> {
 }
 
 /// For the calls that return their status through a pointer.
-fn made<T>(make: impl FnOnce(&mut cl_int) -> T) -> Result<T> {
+pub fn made<T>(make: impl FnOnce(&mut cl_int) -> T) -> Result<T> {
     let mut status = CL_SUCCESS;
     let made = make(&mut status);
     ok(status).map(|()| made)
@@ -191,6 +191,11 @@ impl Drop for Event {
     }
 }
 
+pub enum Direction {
+    ToHost,
+    ToDevice,
+}
+
 /// In order, and without profiling.
 pub struct Queue(pub cl_command_queue);
 
@@ -282,10 +287,42 @@ impl Queue {
         })
     }
 
-    /// Reads a square on the diagonal into `host`, calls `between`, and writes it back. Blocks.
+    pub fn read_all(&self, buffer: &Buffer) -> Result<Vec<f32>> {
+        let mut all = vec![0.0; buffer.len];
+        // SAFETY: the lengths agree, and the call blocks.
+        unsafe { self.read(buffer, (0, buffer.len), all.as_mut_ptr(), true) }.map(|()| all)
+    }
+
+    /// Starts a read or a write, flushes, and returns the command's own event.
     ///
     /// # Safety
-    /// `host` has the square's elements.
+    /// As for [`read`](Self::read).
+    pub unsafe fn start(
+        &self,
+        direction: Direction,
+        buffer: &Buffer,
+        (start, len): (usize, usize),
+        host: *mut f32,
+    ) -> Result<Event> {
+        let (q, mem, start, len, mut event) = (self.0, buffer.mem, start * 4, len * 4, null_mut());
+        // SAFETY: the caller's contract.
+        ok(unsafe {
+            match direction {
+                Direction::ToHost => {
+                    clEnqueueReadBuffer(q, mem, 0, start, len, host.cast(), 0, null(), &mut event)
+                }
+                Direction::ToDevice => {
+                    clEnqueueWriteBuffer(q, mem, 0, start, len, host.cast(), 0, null(), &mut event)
+                }
+            }
+        })?;
+        self.flush().map(|()| Event(event))
+    }
+
+    /// Reads a square on the diagonal into `host`, calls `between`, and starts writing it back.
+    ///
+    /// # Safety
+    /// `host` has the square's elements, which are the queue's until it has finished.
     pub unsafe fn round_trip_square(
         &self,
         (buffer, side): (&Buffer, usize),
@@ -304,7 +341,7 @@ impl Queue {
             ))?;
             between();
             ok(clEnqueueWriteBufferRect(
-                q, mem, 1, at, zero, size, pitch, 0, 0, 0, host, 0, no, none,
+                q, mem, 0, at, zero, size, pitch, 0, 0, 0, host, 0, no, none,
             ))
         }
     }

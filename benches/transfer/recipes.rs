@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::{slice, thread};
 
 use anyhow::Result;
 use ocl::ffi::{CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION, cl_map_flags};
 
 use crate::job::Operation::{self, *};
-use crate::job::{BATCH, FILLER, Job};
-use crate::raw::{Buffer, Driver, Event, Memory, Pinned, READ_WRITE};
+use crate::job::{FILLER, Job};
+use crate::raw::{Buffer, Direction, Driver, Event, Memory, Pinned, READ_WRITE};
 use crate::trial::{Party, Subject, Way};
 
 const MAPS: &[Operation] = &[Read, Overwrite, Update, Window, SmallWindow];
@@ -18,13 +18,38 @@ const SLICES: &[Operation] = &[FromSlice, ToSlice];
 const ON_HOST: &[Operation] =
     &[Read, Overwrite, Update, Window, SmallWindow, Clear, Fill, Copy, Create, FromSlice, ToSlice];
 
-/// For the threaded copies: 2 MiB of elements at a time, on as many threads as cltensor uses.
+const FILLS: &[Operation] = &[Clear, Fill, Replace];
+
+/// The elements in 2 MiB, which is the least that repays a thread.
 const CHUNK: usize = 512 << 10;
-const THREADS: usize = 16;
+
+/// As many threads as cltensor uses for `len` elements.
+fn threads_for(len: usize) -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    (len / CHUNK).clamp(1, CORES.min(16))
+}
+
+/// Runs `work` on each job: the first on this thread, and each other on a thread of its own.
+fn side_by_side<J: Send>(
+    mut jobs: impl ExactSizeIterator<Item = J>,
+    work: impl Fn(J) -> Result<()> + Sync,
+) -> Result<()> {
+    let first = jobs.next().expect("there is a job");
+    if jobs.len() == 0 {
+        return work(first);
+    }
+    thread::scope(|scope| {
+        let others: Vec<_> = jobs.map(|job| scope.spawn(|| work(job))).collect();
+        work(first).and(others.into_iter().try_for_each(|other| other.join().unwrap()))
+    })
+}
 
 struct Array {
     buffer: Buffer,
     source: Buffer,
+    /// What a program that reuses its buffers has in place of a new one.
+    kept: Buffer,
     memory: Memory,
     pinned: Rc<Pinned>,
     driver: Rc<Driver>,
@@ -40,16 +65,13 @@ impl Subject for Array {
         queue.finish()
     }
 
-    fn contents(&mut self) -> Result<Vec<f32>> {
-        let mut all = vec![0.0; self.buffer.len];
-        // SAFETY: the lengths agree, and the call blocks.
-        unsafe { self.driver.queue.read(&self.buffer, (0, all.len()), all.as_mut_ptr(), true) }?;
-        Ok(all)
+    fn contents(&mut self, _: Operation) -> Result<Vec<f32>> {
+        self.driver.queue.read_all(&self.buffer)
     }
 }
 
 fn value(job: &Job) -> f32 {
-    if job.operation == Fill { FILLER } else { 0.0 }
+    if job.operation == Clear { 0.0 } else { FILLER }
 }
 
 impl Array {
@@ -137,16 +159,56 @@ impl Array {
         queue.finish()
     }
 
-    /// A zeroed buffer, as cltensor's are.
-    fn create(&mut self, job: &mut Job) -> Result<()> {
-        let new = Buffer::new(&self.driver, self.memory, job.len())?;
+    /// Zeroes a buffer, as cltensor's new ones are, and maps it.
+    fn zero_and_map(&self, buffer: &Buffer, job: &mut Job) -> Result<()> {
         if self.memory == Memory::Device {
-            self.driver.queue.fill(&new, &[0; 4])?;
-            return self.through_pinned(&new, job);
+            self.driver.queue.fill(buffer, &[0; 4])?;
+            return self.through_pinned(buffer, job);
         }
-        self.with_map(&new, READ_WRITE, (0, new.len), |elements| {
-            elements.fill(0.0);
+        self.with_map(buffer, READ_WRITE, (0, buffer.len), |elements| {
+            side_by_side(
+                elements.chunks_mut(buffer.len.div_ceil(threads_for(buffer.len))),
+                |part| {
+                    part.fill(0.0);
+                    Ok(())
+                },
+            )?;
             job.visit(elements, job.side);
+            Ok(())
+        })
+    }
+
+    fn create(&mut self, job: &mut Job) -> Result<()> {
+        self.zero_and_map(&Buffer::new(&self.driver, self.memory, job.len())?, job)
+    }
+
+    fn reuse(&mut self, job: &mut Job) -> Result<()> {
+        self.zero_and_map(&self.kept, job)
+    }
+
+    fn replace(&mut self, job: &mut Job) -> Result<()> {
+        self.buffer = Buffer::new(&self.driver, self.memory, job.len())?;
+        self.fill_by_pattern::<4>(job)
+    }
+
+    /// Threads fill or copy a share each of shared virtual memory.
+    fn on_host_threads(&mut self, job: &mut Job) -> Result<()> {
+        let (len, value) = (job.len(), value(job));
+        // SAFETY: both are SVM of that length, and `stamp` has finished every command.
+        let [array, source] = [&self.buffer, &self.source]
+            .map(|buffer| unsafe { slice::from_raw_parts_mut(buffer.svm, len) });
+        let (target, source) = match job.operation {
+            FromSlice => (array, &job.heap[..]),
+            ToSlice => (&mut job.heap[..], &*array),
+            _ => (array, &*source),
+        };
+        let (share, operation) = (len.div_ceil(threads_for(len)), job.operation);
+        side_by_side(target.chunks_mut(share).zip(source.chunks(share)), |(target, source)| {
+            match operation {
+                Clear => target.fill(0.0),
+                Fill | Replace => target.fill(value),
+                _ => target.copy_from_slice(source),
+            }
             Ok(())
         })
     }
@@ -185,44 +247,49 @@ impl Array {
         queue.finish()
     }
 
-    /// Threads copy between the slice and pinned memory, while the device moves other chunks.
-    fn in_chunks(&mut self, job: &mut Job) -> Result<()> {
+    /// Threads copy between the slice and pinned memory, while the device moves other chunks. Each
+    /// takes turns between two chunks of pinned memory, which so stay in the caches.
+    fn in_chunks<const LEN: usize>(&mut self, job: &mut Job) -> Result<()> {
         let (queue, buffer, reading) = (&self.driver.queue, &self.buffer, job.operation == ToSlice);
         // SAFETY: nothing else is using the pinned memory, which is as long as the buffer.
         let pinned = unsafe { slice::from_raw_parts_mut(self.pinned.elements, buffer.len) };
-        let chunks = job.heap.chunks_mut(CHUNK).zip(pinned.chunks_mut(CHUNK)).enumerate();
-        let (cores, chunks) = (thread::available_parallelism()?.get(), Mutex::new(chunks));
+        let threads = threads_for(buffer.len).min(buffer.len.div_ceil(LEN));
+        let chunks = Mutex::new(job.heap.chunks_mut(LEN).enumerate());
         let next = || chunks.lock().unwrap().next();
-        let work = || {
-            while let Some((index, (heap, pinned))) = next() {
-                let range = (index * CHUNK, heap.len());
+        // Where the array is small, a thread has room for only one chunk.
+        let room = if 2 * LEN * threads <= buffer.len { 2 * LEN } else { LEN };
+        let rooms = pinned.chunks_mut(room).take(threads.min(buffer.len / room).max(1));
+        side_by_side(rooms, |room| {
+            let mut turns: Vec<(&mut [f32], Option<Event>)> =
+                room.chunks_mut(LEN).map(|pinned| (pinned, None)).collect();
+            while let Some((index, heap)) = next() {
+                let (pinned, upload) = &mut turns[0];
+                let (range, pinned) = ((index * LEN, heap.len()), &mut pinned[..heap.len()]);
                 if reading {
                     // SAFETY: the lengths agree, and the wait comes before the use.
-                    unsafe { queue.read(buffer, range, pinned.as_mut_ptr(), false) }?;
-                    queue.mark()?.wait()?;
+                    unsafe { queue.start(Direction::ToHost, buffer, range, pinned.as_mut_ptr()) }?
+                        .wait()?;
                     heap.copy_from_slice(pinned);
-                } else {
-                    pinned.copy_from_slice(heap);
-                    // SAFETY: the lengths agree, and the chunk is left alone until the finish.
-                    unsafe { queue.write(buffer, range, pinned.as_ptr(), false) }?;
-                    queue.flush()?;
+                    continue;
                 }
+                upload.take().map_or(Ok(()), |upload| upload.wait())?;
+                pinned.copy_from_slice(heap);
+                // SAFETY: the lengths agree, and the chunk is left alone until this has ended.
+                *upload = Some(unsafe {
+                    queue.start(Direction::ToDevice, buffer, range, pinned.as_mut_ptr())
+                }?);
+                turns.rotate_left(1);
             }
-            anyhow::Ok(())
-        };
-        thread::scope(|scope| {
-            let threads = THREADS.min(cores).min(buffer.len / CHUNK);
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            work().and(others.into_iter().try_for_each(|other| other.join().unwrap()))
+            Ok(())
         })?;
-        queue.finish()
+        if reading { Ok(()) } else { queue.finish() }
     }
 
     /// With `EVENTS`, each launch is started and can be waited for and checked, as cltensor's are.
     fn launch<const EVENTS: bool>(&mut self, job: &mut Job) -> Result<()> {
         let Driver { queue, add, .. } = &*self.driver;
         let mut events = Vec::new();
-        for _ in 0..if job.operation == Launch { 1 } else { BATCH } {
+        for _ in 0..job.operation.launches() {
             // SAFETY: there is one work-item for each element.
             unsafe {
                 add.set(0, self.buffer.mem)?;
@@ -242,10 +309,10 @@ pub fn ways(driver: &Rc<Driver>, side: usize) -> Result<Vec<Way>> {
     let pinned = Rc::new(Pinned::new(driver, side * side)?);
     let array = |memory| {
         let buffer = || Buffer::new(driver, memory, side * side);
-        let (buffer, source) = (buffer()?, buffer()?);
+        let (buffer, source, kept) = (buffer()?, buffer()?, buffer()?);
         driver.queue.fill(&source, &FILLER.to_ne_bytes())?;
         let (pinned, driver) = (pinned.clone(), driver.clone());
-        anyhow::Ok(Rc::new(RefCell::new(Array { buffer, source, memory, pinned, driver })))
+        anyhow::Ok(Rc::new(RefCell::new(Array { buffer, source, kept, memory, pinned, driver })))
     };
     let (device, host) = (array(Memory::Device)?, array(Memory::HostAllocated)?);
     let raw = |name| (Party::Raw, name);
@@ -255,20 +322,31 @@ pub fn ways(driver: &Rc<Driver>, side: usize) -> Result<Vec<Way>> {
         }),
         Way::new(&host, raw("map and unmap"), MAPS, Array::map_least),
         Way::new(&device, raw("fill, pinned copies"), &[Create], Array::create),
+        Way::new(&device, raw("a kept buffer"), &[Create], Array::reuse),
+        Way::new(&array(Memory::Device)?, raw("create, fill, release"), &[Replace], Array::replace),
         Way::new(&device, raw("1-byte pattern"), &[Clear], Array::fill_by_pattern::<1>),
-        Way::new(&device, raw("4-byte pattern"), &[Clear, Fill], Array::fill_by_pattern::<4>),
-        Way::new(&device, raw("128-byte pattern"), &[Clear, Fill], Array::fill_by_pattern::<128>),
-        Way::new(&device, raw("a kernel"), &[Clear, Fill], Array::fill_by_kernel),
+        Way::new(&device, raw("4-byte pattern"), FILLS, Array::fill_by_pattern::<4>),
+        Way::new(&device, raw("128-byte pattern"), FILLS, Array::fill_by_pattern::<128>),
+        Way::new(&device, raw("a kernel"), FILLS, Array::fill_by_kernel),
         Way::new(&device, raw("buffer copy"), &[Copy], Array::copy),
         Way::new(&device, raw("read or write"), SLICES, Array::read_or_write),
-        Way::new(&device, raw("pinned chunks, threads"), SLICES, Array::in_chunks),
+        Way::new(&device, raw("2 MiB chunks, threads"), SLICES, Array::in_chunks::<CHUNK>),
+        Way::new(&device, raw("4 MiB chunks, threads"), SLICES, Array::in_chunks::<{ 2 * CHUNK }>),
         Way::new(&device, raw("no event"), &[Launch, Launches], Array::launch::<false>),
-        Way::new(&device, raw("with an event"), &[Launch, Launches], Array::launch::<true>),
+        Way::new(
+            &device,
+            raw("with an event"),
+            &[Launch, Launches, CheckedLaunches],
+            Array::launch::<true>,
+        ),
     ];
     // Arm Compute Library takes fine-grained SVM where there is any.
     if driver.has_fine_svm {
         let svm = array(Memory::FineSvm)?;
         ways.push(Way::new(&svm, raw("SVM, zeroed"), &[Create], Array::create));
+        ways.push(Way::new(&svm, raw("kept SVM, zeroed"), &[Create], Array::reuse));
+        let bulk = &[Clear, Fill, Replace, Copy, FromSlice, ToSlice];
+        ways.push(Way::new(&svm, raw("SVM, threads"), bulk, Array::on_host_threads));
         ways.push(Way::new(&svm, (Party::Acl, "SVM"), ON_HOST, Array::map_everything));
     } else {
         ways.push(Way::new(&host, (Party::Acl, "whole map"), ON_HOST, Array::map_everything));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::trial::{Party, Time};
 
 pub struct Row {
-    pub name: &'static str,
+    pub name: String,
     pub side: usize,
     pub times: Vec<Time>,
 }
@@ -66,7 +66,7 @@ impl Report {
         let floor = best(&[Party::Raw, Party::Acl]).expect("every row has a floor");
         let peer = |party| best(&[party]).map_or("".into(), |time| rounded(micros(time) / ours));
         print_line([
-            name,
+            &name,
             &size(side),
             &rounded(ours),
             &rounded(ours / micros(floor)),
@@ -84,5 +84,5 @@ impl Report {
 }
 
 fn print_line([name, size, time, floor, acl, ocl, way]: [&str; 7]) {
-    println!("| {name:32} | {size:>7} | {time:>6} | {floor:>7} | {acl:>6} | {ocl:>6} | {way} |");
+    println!("| {name:34} | {size:>7} | {time:>6} | {floor:>7} | {acl:>6} | {ocl:>6} | {way} |");
 }

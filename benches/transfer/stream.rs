@@ -5,10 +5,11 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use cltensor::{Program, Scheduler, Tensor};
+use ocl::{MapFlags, MemFlags};
 
 use crate::job::SOURCE;
 use crate::peer;
-use crate::raw::{Buffer, Driver, Event, Memory, Pinned, Queue, READ_WRITE};
+use crate::raw::{Buffer, Direction, Driver, Event, Memory, Pinned, Queue, READ_WRITE};
 use crate::trial::{Party, Time, interleave, timed};
 
 pub const NAME: &str = "a stream of 32 frames";
@@ -168,11 +169,11 @@ impl Ring for Raw {
             twice.set(1, output.mem)?;
             compute.launch(twice, input.len)?;
             hand_over(compute, down)?;
-            if copies {
-                down.read(output, all, pinned[1].elements, false)?;
-            }
+            *done = Some(match copies {
+                true => down.start(Direction::ToHost, output, all, pinned[1].elements)?,
+                false => down.mark()?,
+            });
         }
-        *done = Some(down.mark()?);
         Ok(())
     }
 
@@ -183,38 +184,87 @@ impl Ring for Raw {
     }
 }
 
-/// Each slot has its own queue, and is written from and read into a vector.
-struct Peer {
-    slots: Vec<([ocl::Buffer<f32>; 2], ocl::Kernel)>,
-    heap: Vec<f32>,
+/// A slot of the `ocl` crate, with a queue of its own.
+struct PeerSlot {
+    queue: ocl::Queue,
+    device: [ocl::Buffer<f32>; 2],
+    twice: ocl::Kernel,
 }
 
-impl Peer {
-    fn new(driver: &Driver, len: usize) -> Result<Self> {
-        let slots = slots(|| {
-            let (queue, program) = peer::open(driver)?;
-            let buffer = || ocl::Buffer::<f32>::builder().queue(queue.clone()).len(len).build();
-            let (input, output, mut kernel) = (buffer()?, buffer()?, ocl::Kernel::builder());
-            kernel.program(&program).name("twice").queue(queue).global_work_size(len);
-            let kernel = kernel.arg(&input).arg(&output).build()?;
-            Ok(([input, output], kernel))
-        })?;
-        Ok(Self { slots, heap: vec![0.0; len] })
+impl PeerSlot {
+    fn new(driver: &Driver, flags: MemFlags, len: usize) -> Result<Self> {
+        let (queue, program) = peer::open(driver)?;
+        let buffer = || ocl::Buffer::builder().queue(queue.clone()).flags(flags).len(len).build();
+        let (device, mut twice) = ([buffer()?, buffer()?], ocl::Kernel::builder());
+        twice.program(&program).name("twice").queue(queue.clone()).global_work_size(len);
+        let twice = twice.arg(&device[0]).arg(&device[1]).build()?;
+        Ok(Self { queue, device, twice })
     }
 }
 
-impl Ring for Peer {
+/// `ocl`'s best way on a device with memory of its own: copies that do not block, from and to
+/// buffers that stay mapped.
+struct PeerCopies(Vec<(PeerSlot, [ocl::MemMap<f32>; 2])>);
+
+impl PeerCopies {
+    fn new(driver: &Driver, len: usize) -> Result<Self> {
+        let slot = || {
+            let slot = PeerSlot::new(driver, MemFlags::READ_WRITE, len)?;
+            let pinned = || {
+                let buffer = peer::buffer(&slot.queue, len, 0.0)?;
+                // SAFETY: this is the buffer's only mapping, and no command uses the buffer again.
+                unsafe { buffer.map().flags(MapFlags::READ | MapFlags::WRITE).enq() }
+            };
+            let pinned = [pinned()?, pinned()?];
+            Ok((slot, pinned))
+        };
+        slots(slot).map(Self)
+    }
+}
+
+impl Ring for PeerCopies {
     fn submit(&mut self, frame: usize, host: Host) -> Result<()> {
-        let ([input, _], kernel) = &self.slots[frame % DEPTH];
-        host.produce(frame, &mut self.heap);
-        input.write(&self.heap).enq()?;
-        // SAFETY: there is one work-item for each element of both.
-        Ok(unsafe { kernel.enq() }?)
+        let (slot, [input, output]) = &mut self.0[frame % DEPTH];
+        host.produce(frame, input);
+        // SAFETY: there is one work-item for each element, and the host leaves the slot alone until
+        // its queue has finished.
+        unsafe {
+            slot.device[0].write(&input[..]).block(false).enq()?;
+            slot.twice.enq()?;
+            slot.device[1].read(&mut output[..]).block(false).enq()?;
+        }
+        Ok(slot.queue.flush()?)
     }
 
     fn collect(&mut self, frame: usize, host: Host) -> Result<()> {
-        self.slots[frame % DEPTH].0[1].read(&mut self.heap).enq()?;
-        host.consume(frame, &self.heap)
+        let (slot, [_, output]) = &self.0[frame % DEPTH];
+        slot.queue.finish()?;
+        host.consume(frame, output)
+    }
+}
+
+/// Its best way where memory is shared: the least map of each end.
+struct PeerMaps(Vec<PeerSlot>);
+
+impl Ring for PeerMaps {
+    fn submit(&mut self, frame: usize, host: Host) -> Result<()> {
+        let slot = &self.0[frame % DEPTH];
+        // SAFETY: the mapping is the only one and ends before the kernel, which has one work-item
+        // for each element.
+        unsafe {
+            let mut input = slot.device[0].map().write_invalidate().enq()?;
+            host.produce(frame, &mut input);
+            input.unmap().enq()?;
+            slot.twice.enq()?;
+        }
+        Ok(slot.queue.flush()?)
+    }
+
+    fn collect(&mut self, frame: usize, host: Host) -> Result<()> {
+        // SAFETY: the mapping is the only one, and follows the kernel on its queue.
+        let mut output = unsafe { self.0[frame % DEPTH].device[1].map().read().enq() }?;
+        host.consume(frame, &output)?;
+        Ok(output.unmap().enq()?)
     }
 }
 
@@ -228,19 +278,21 @@ pub fn compare(scheduler: &Scheduler, driver: &Rc<Driver>, side: usize) -> Resul
         twice: Program::build_on(scheduler, SOURCE, "")?.kernel("twice")?,
     };
     let acl = if driver.has_fine_svm { Memory::FineSvm } else { Memory::HostAllocated };
-    let mut rings: [Box<dyn Ring>; 5] = [
+    let mut rings: [Box<dyn Ring>; 6] = [
         Box::new(ours),
         Box::new(Raw::new(driver, Plan::QueuePerSlot, len)?),
         Box::new(Raw::new(driver, Plan::QueuePerStage, len)?),
         Box::new(Raw::new(driver, Plan::Maps(acl), len)?),
-        Box::new(Peer::new(driver, len)?),
+        Box::new(PeerCopies::new(driver, len)?),
+        Box::new(PeerMaps(slots(|| PeerSlot::new(driver, peer::MAPPABLE, len))?)),
     ];
     let ways = [
         (Party::Cltensor, "cltensor"),
         (Party::Raw, "a queue a slot"),
         (Party::Raw, "a queue a stage"),
         (Party::Acl, if driver.has_fine_svm { "SVM" } else { "whole map" }),
-        (Party::Ocl, "ocl"),
+        (Party::Ocl, "ocl, pinned copies"),
+        (Party::Ocl, "ocl, maps"),
     ];
     interleave(&ways, |index, warming_up| {
         let host = Host { step: if warming_up { 1 } else { len / 3 } };

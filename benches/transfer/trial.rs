@@ -34,7 +34,8 @@ pub trait Subject: 'static {
     /// Rewrites it with a kernel, so that no driver can skip a copy, and waits.
     fn stamp(&mut self) -> Result<()>;
 
-    fn contents(&mut self) -> Result<Vec<f32>>;
+    /// What `operation` has left in it.
+    fn contents(&mut self, operation: Operation) -> Result<Vec<f32>>;
 }
 
 type Trial = Box<dyn FnMut(&mut Job) -> Result<Duration>>;
@@ -60,7 +61,7 @@ impl Way {
             let subject = &mut *subject.borrow_mut();
             subject.stamp()?;
             let (outcome, time) = timed(|| run(subject, job));
-            outcome.and_then(|()| job.check(|| subject.contents())).map(|()| time)
+            outcome.and_then(|()| job.check(|| subject.contents(job.operation))).map(|()| time)
         });
         Self { party, name, operations, trial }
     }
