@@ -65,7 +65,7 @@ pub mod __private {
 
     pub use crate::element::{CType, ElementType};
     pub use crate::kernel::accepts::{
-        Exactly, InRowsOf, Reads, ReadsKind, Takes, Writes, WritesKind,
+        Exactly, InRowsOf, Reads, ReadsImage, ReadsKind, Takes, Writes, WritesImage, WritesKind,
     };
     pub use crate::kernel::kinds::{Lent, ListedKind};
     pub use crate::kernel::parameter::Passing;

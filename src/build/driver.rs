@@ -151,11 +151,16 @@ fn slot(device: &Device, handle: &KernelHandle, index: u32) -> Result<Slot> {
         }
         _ => Space::Global,
     };
+    let type_name = String::from(info(kernel::CL_KERNEL_ARG_TYPE_NAME)?).trim().to_owned();
     let qualifiers = u64::from(info(kernel::CL_KERNEL_ARG_TYPE_QUALIFIER)?);
+    let access = u32::from(info(kernel::CL_KERNEL_ARG_ACCESS_QUALIFIER)?);
     Ok(Slot {
         name: as_written(&String::from(info(kernel::CL_KERNEL_ARG_NAME)?)),
-        type_name: String::from(info(kernel::CL_KERNEL_ARG_TYPE_NAME)?).trim().into(),
-        is_const: qualifiers & u64::from(kernel::CL_KERNEL_ARG_TYPE_CONST) != 0,
+        is_const: match type_name.ends_with('*') {
+            true => qualifiers & u64::from(kernel::CL_KERNEL_ARG_TYPE_CONST) != 0,
+            false => access == kernel::CL_KERNEL_ARG_ACCESS_READ_ONLY,
+        },
+        type_name,
         space,
     })
 }

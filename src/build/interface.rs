@@ -24,6 +24,7 @@ pub struct Slot {
     /// Without qualifiers, with typedefs unresolved, and ending in `*` for a pointer.
     pub type_name: String,
     pub space: Space,
+    /// Whether it is a pointer to `const`, or a `read_only` image.
     pub is_const: bool,
 }
 

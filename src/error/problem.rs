@@ -184,7 +184,7 @@ pub enum LaunchProblem {
 pub enum ArgumentProblem {
     /// The parameter is of a type that no argument has.
     Unsupported,
-    /// An object, a value or a `Local` was given for one of the others.
+    /// An object, an image, a sampler, a value or a `Local` was given for one of the others.
     Passing,
     /// The object has another rank.
     Rank,
@@ -204,6 +204,8 @@ pub enum ArgumentProblem {
     LocalMemory,
     /// The buffer is too large for the device's constant memory.
     ConstantMemory,
+    /// The image has no pixels, and OpenCL has nothing to give for it.
+    EmptyImage,
 }
 
 /// The cause of an [`Error::Expression`](crate::Error::Expression).

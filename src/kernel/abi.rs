@@ -19,7 +19,7 @@ use crate::build::{Slot, Space};
 use crate::error::Result;
 use crate::layout::{Layout, MAX_RANK, TensorInfo};
 use crate::memory::{StandIn, Storage};
-use crate::scheduler::{KernelHandle, Scheduler};
+use crate::scheduler::{Context, KernelHandle, Scheduler};
 
 pub(super) const HEADER: &str = include_str!("header.cl");
 
@@ -78,8 +78,13 @@ impl Binding {
 
     fn of_one_slot(index: u32, slot: &Slot) -> Self {
         let pointee = slot.type_name.strip_suffix('*');
+        let element = without_qualifiers(pointee.unwrap_or(&slot.type_name));
         let passing = match (slot.space, pointee) {
-            _ if matches!(&*slot.type_name, "sampler_t" | "queue_t") => Passing::Unsupported,
+            _ if element == "image1d_t" => Passing::Image { rank: 1 },
+            _ if element == "image2d_t" => Passing::Image { rank: 2 },
+            _ if element == "image3d_t" => Passing::Image { rank: 3 },
+            _ if element == "sampler_t" => Passing::Sampler,
+            _ if element == "queue_t" => Passing::Unsupported,
             (Space::Private, _) => Passing::Value,
             (_, None) => Passing::Unsupported,
             (Space::Local, _) => Passing::Local,
@@ -89,10 +94,12 @@ impl Binding {
             parameter: Parameter {
                 name: with_users_names(&slot.name),
                 passing,
-                element: without_qualifiers(pointee.unwrap_or(&slot.type_name)),
-                writes: passing == Passing::Pointer
-                    && slot.space == Space::Global
-                    && !slot.is_const,
+                element,
+                writes: !slot.is_const
+                    && match passing {
+                        Passing::Pointer => slot.space == Space::Global,
+                        other => matches!(other, Passing::Image { .. }),
+                    },
             },
             first_slot: index,
             takes_report: false,
@@ -115,6 +122,7 @@ impl Binding {
     pub(super) unsafe fn fill(
         &self,
         kernel: &KernelHandle,
+        context: &Context,
         argument: &Arg<'_>,
         stand_in: Option<&StandIn>,
         reports: &mut impl Iterator<Item = cl_mem>,
@@ -125,6 +133,8 @@ impl Binding {
             match &argument.value {
                 Value::Bytes(bytes) => kernel.set_arg(first, &bytes[..]),
                 Value::Local { len } => kernel.set_local_arg(first, len * argument.element.size),
+                Value::Image { view, .. } => kernel.set_arg(first, &view.buffer().raw()),
+                Value::Sampler(sampler) => kernel.set_arg(first, &sampler.raw(context)?),
                 Value::Object { view, .. } => {
                     kernel.set_arg(first, &stand_in.map_or(view.buffer().raw(), StandIn::raw))?;
                     let Passing::Tensor { rank } = self.parameter.passing else { return Ok(()) };

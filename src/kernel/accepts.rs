@@ -4,6 +4,7 @@
 
 use super::argument::{Arg, Local};
 use crate::element::Element;
+use crate::images::{ClImage, Sampler, Texel};
 use crate::object::kind::{Kind, KindMut};
 use crate::object::{ClObject, ClObjectMut};
 
@@ -94,6 +95,30 @@ impl<K: KindMut<Identity: SeenAs<Identity, Exactly>>, Identity> WritesKind<Ident
     }
 }
 
+/// An image of `T` and rank `N`.
+pub trait ReadsImage<T, const N: usize> {
+    /// The argument.
+    fn erase(&self) -> Arg<'_>;
+}
+
+impl<T: Texel, const N: usize> ReadsImage<T, N> for ClImage<T, N> {
+    fn erase(&self) -> Arg<'_> {
+        Arg::new(self)
+    }
+}
+
+/// The same, to write.
+pub trait WritesImage<T, const N: usize> {
+    /// The argument.
+    fn erase(&mut self) -> Arg<'_>;
+}
+
+impl<T: Texel, const N: usize> WritesImage<T, N> for ClImage<T, N> {
+    fn erase(&mut self) -> Arg<'_> {
+        Arg::new(self)
+    }
+}
+
 /// An argument that borrows nothing.
 pub trait Takes {
     /// The argument.
@@ -109,6 +134,12 @@ impl<T: Element> Takes for T {
 
 impl<T: Element> Takes for Local<T> {
     #[inline]
+    fn erase<'a>(self) -> Arg<'a> {
+        Arg::new(self)
+    }
+}
+
+impl Takes for Sampler {
     fn erase<'a>(self) -> Arg<'a> {
         Arg::new(self)
     }

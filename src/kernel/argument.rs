@@ -7,6 +7,7 @@ use disqualified::ShortName;
 use smallvec::SmallVec;
 
 use crate::element::{Element, ElementType};
+use crate::images::{ClImage, Sampler, Texel};
 use crate::kinds::DynTensor;
 use crate::memory::{Access, View};
 use crate::object::{ClObject, ClObjectMut, Handle, HandleMut};
@@ -53,6 +54,12 @@ pub(super) enum Value<'a> {
         view: View<'a>,
         access: Access<'a>,
     },
+    Image {
+        view: View<'a>,
+        access: Access<'a>,
+    },
+    /// Its argument's element means nothing.
+    Sampler(Sampler),
     /// A value. Every built-in type fits without an allocation.
     Bytes(SmallVec<[u8; 128]>),
     Local {
@@ -61,7 +68,7 @@ pub(super) enum Value<'a> {
 }
 
 impl<'a> Arg<'a> {
-    /// Erases `&object`, `&mut object`, an element or a [`Local`]. `M` is inferred.
+    /// Erases anything that is [`IntoArg`]. `M` is inferred.
     pub fn new<M>(argument: impl IntoArg<'a, M>) -> Self {
         argument.into_arg()
     }
@@ -91,13 +98,18 @@ impl fmt::Debug for Arg<'_> {
             Value::Object { view, .. } => {
                 write!(f, "an object of `{element}` and shape {:?}", view.layout().shape())
             }
+            Value::Image { view, .. } => {
+                write!(f, "an image of `{element}` and shape {:?}", view.layout().shape())
+            }
+            Value::Sampler(_) => f.write_str("a `Sampler`"),
             Value::Bytes(_) => write!(f, "a value of `{element}`"),
             Value::Local { .. } => write!(f, "a `Local<{element}>`"),
         }
     }
 }
 
-/// A kernel argument: `&object`, `&mut object`, an element, a [`Local`] or an [`Arg`].
+/// A kernel argument: `&` or `&mut` of an object or an image, an element, a [`Local`], a
+/// [`Sampler`] or an [`Arg`].
 ///
 /// `M` tells these apart, and is always inferred.
 #[diagnostic::on_unimplemented(
@@ -181,6 +193,26 @@ impl<'a, T: Element> Argument<'a, Scalar> for T {
 impl<'a, T: Element> Argument<'a, Itself> for Local<T> {
     fn into_arg(self) -> Arg<'a> {
         Arg::of::<T>(Value::Local { len: self.len })
+    }
+}
+
+impl<'a, T: Texel, const N: usize> Argument<'a, Itself> for &'a ClImage<T, N> {
+    fn into_arg(self) -> Arg<'a> {
+        let view = self.view();
+        Arg::of::<T>(Value::Image { access: view.access(), view })
+    }
+}
+
+impl<'a, T: Texel, const N: usize> Argument<'a, Itself> for &'a mut ClImage<T, N> {
+    fn into_arg(self) -> Arg<'a> {
+        let (view, access) = self.view_mut().into_access();
+        Arg::of::<T>(Value::Image { view, access })
+    }
+}
+
+impl<'a> Argument<'a, Itself> for Sampler {
+    fn into_arg(self) -> Arg<'a> {
+        Arg::of::<u8>(Value::Sampler(self))
     }
 }
 

@@ -48,8 +48,20 @@ pub(super) fn arguments(
                 pair.check_placement(placed)?;
                 needs_stand_in |= placed.needs_stand_in();
             }
+            (Passing::Image { .. }, Value::Image { view, access }) => {
+                pair.check_object(view, access, scheduler)?;
+                pair.check_image(view)?;
+                continue;
+            }
+            (Passing::Sampler, Value::Sampler(sampler)) => {
+                sampler.raw(scheduler.context())?;
+                continue;
+            }
             (Passing::Unsupported, _) => {
-                let reason = format!("cltensor has no argument for `{}`", binding.parameter);
+                let reason = format!(
+                    "cltensor has no argument for `{}`: launch it through `Program::cl_program()`",
+                    binding.parameter
+                );
                 return Err(pair.refusal(ArgumentProblem::Unsupported, reason));
             }
             _ => return Err(pair.mismatch(ArgumentProblem::Passing, None)),
@@ -86,12 +98,15 @@ impl Pair<'_> {
         scheduler: &Scheduler,
     ) -> Result<()> {
         let (parameter, layout) = (&self.binding.parameter, view.layout());
-        if matches!(parameter.passing, Passing::Tensor { rank } if rank != layout.shape().len()) {
+        if matches!(parameter.passing, Passing::Tensor { rank } | Passing::Image { rank } if rank != layout.shape().len())
+        {
             return Err(self.mismatch(ArgumentProblem::Rank, None));
         }
         if parameter.writes && !access.writes() {
+            let is_image = matches!(parameter.passing, Passing::Image { .. });
+            let qualifier = if is_image { "read_only" } else { "const" };
             let reason = format!(
-                "`{parameter}` is not `const`, so it takes `&mut object`, but was given `&object`"
+                "`{parameter}` is not `{qualifier}`, so it takes `&mut object`, but was given `&object`"
             );
             return Err(self.refusal(ArgumentProblem::NotWritable, reason));
         }
@@ -108,6 +123,14 @@ impl Pair<'_> {
             return Err(self.refusal(ArgumentProblem::ConstantMemory, reason));
         }
         Ok(())
+    }
+
+    fn check_image(&self, view: &View<'_>) -> Result<()> {
+        if view.layout().num_elements() > 0 {
+            return Ok(());
+        }
+        let reason = format!("OpenCL has no empty images, but it was given {:?}", self.argument);
+        Err(self.refusal(ArgumentProblem::EmptyImage, reason))
     }
 
     /// Refuses what no stand-in would mend.

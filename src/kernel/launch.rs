@@ -83,7 +83,7 @@ impl LoadedKernel {
     ) -> Result<Command> {
         let mut accesses = SmallVec::<[Access<'_>; 8]>::new();
         for argument in arguments {
-            if let Value::Object { access, .. } = argument.value {
+            if let Value::Object { access, .. } | Value::Image { access, .. } = argument.value {
                 accesses.push(access);
             }
         }
@@ -105,7 +105,7 @@ impl LoadedKernel {
             let handle = self.built.handle.lock();
             for (index, (binding, argument)) in self.bindings.iter().zip(arguments).enumerate() {
                 let stand_in = stand_ins.get(index).and_then(Option::as_ref);
-                binding.fill(&handle, argument, stand_in, &mut reports)?;
+                binding.fill(&handle, scheduler.context(), argument, stand_in, &mut reports)?;
             }
             let [offset, local] =
                 [&grid.offset, &grid.local].map(|sizes| Some(&sizes.as_ref()?[..grid.rank]));

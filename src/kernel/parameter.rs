@@ -50,7 +50,7 @@ impl fmt::Display for Parameter {
             Passing::Tensor { rank } => write!(f, "TENSOR{rank}({constant}{element})"),
             Passing::Pointer => write!(f, "{constant}{element}*"),
             Passing::Local => write!(f, "__local {element}*"),
-            Passing::Image { .. } if self.writes => write!(f, "write_only {element}"),
+            Passing::Image { .. } if self.writes => write!(f, "writable {element}"),
             Passing::Image { .. } => write!(f, "read_only {element}"),
             Passing::Value | Passing::Sampler | Passing::Kind | Passing::Unsupported => {
                 element.fmt(f)

@@ -48,6 +48,7 @@ __kernel void vectors(TENSOR1(uchar3, wide), TENSOR1(const packed_uchar3, packed
 }
 __kernel void widen(__global Span *spans, real by) { spans[X].end += (int)by; }
 __kernel void sampled(sampler_t sampler) {}
+__kernel void layered(read_only image2d_array_t layers) {}
 ";
 
 fn kernel(name: &str) -> Kernel {
@@ -108,7 +109,8 @@ fn values_objects_and_local_memory_do_not_stand_for_each_other() -> Result<()> {
     assert_blames(run("reverse", [4], (local, local)), "reverse", "values", "`Local<i32>`");
     assert_blames(run("reverse", [4], (&mut values, &mut other)), "reverse", "scratch", "object");
     assert_blames(run("add", [4], (&mut values, &other)), "add", "step", "an object");
-    assert_blames(run("sampled", [1], (0u32,)), "sampled", "sampler", "has no argument for");
+    assert_blames(run("sampled", [1], (0u32,)), "sampled", "sampler", "it is `sampler_t`");
+    assert_blames(run("layered", [1], (&other,)), "layered", "layers", "has no argument for");
     Ok(())
 }
 

@@ -10,6 +10,7 @@ mod endings;
 mod errors;
 mod generic_programs;
 mod guards;
+mod image_parameters;
 mod images;
 mod interop;
 mod kinds_in_kernels;

@@ -96,7 +96,7 @@ impl Parameters {
             }
         };
         let wanted = match (declared.passing, &declared.element) {
-            (Passing::Tensor { rank }, _) | (_, &Type::Image { rank }) => {
+            (Passing::Tensor { rank }, _) | (_, &Type::Image { rank, .. }) => {
                 let rank = Literal::usize_unsuffixed(rank);
                 quote_spanned!(*span=> #element, #rank)
             }

@@ -35,8 +35,8 @@ pub fn in_words(c_type: &Type, structs: &Structs) -> String {
 pub fn takes(Parameter { declared, element, in_words }: &Parameter) -> String {
     let article = if declared.writes { "a writable" } else { "an" };
     match (declared.passing, &declared.element) {
-        (_, Type::Image { rank }) if declared.writes => format!("`&mut ClImage<_, {rank}>`"),
-        (_, Type::Image { rank }) => format!("`&ClImage<_, {rank}>`"),
+        (_, Type::Image { rank, .. }) if declared.writes => format!("`&mut ClImage<_, {rank}>`"),
+        (_, Type::Image { rank, .. }) => format!("`&ClImage<_, {rank}>`"),
         (Passing::Value, _) => format!("`{in_words}`"),
         (Passing::Kind, _) if declared.writes => format!("a writable `{in_words}`"),
         (Passing::Kind, _) => format!("the kind `{in_words}`"),

@@ -82,7 +82,7 @@ fn source(program: &Program<'_>, instance: &Instance<'_>, scope: &Scope<'_>) -> 
 fn declared(parameter: &Parameter, structs: &Structs, scope: &Scope<'_>) -> TokenStream {
     let (Scope { lib, span, .. }, Parameter { name, element, .. }) = (scope, parameter);
     let passing = match (parameter.passing, element) {
-        (_, Type::Image { rank }) => quote_spanned!(*span=> Image { rank: #rank }),
+        (_, Type::Image { rank, .. }) => quote_spanned!(*span=> Image { rank: #rank }),
         (_, Type::Sampler) => quote_spanned!(*span=> Sampler),
         (Passing::Value, _) => quote_spanned!(*span=> Value),
         (Passing::Pointer(Space::Local), _) => quote_spanned!(*span=> Local),

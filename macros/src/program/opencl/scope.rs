@@ -12,7 +12,7 @@ use super::token::{
     BRACES, Kind, Location, PARENTHESES, Token, spell, split_at_commas, split_into_members,
     take_enclosed,
 };
-use super::types::{Qualified, Space, Type, unsupported};
+use super::types::{Access, Qualified, Space, Type, unsupported};
 
 /// A type, or why a kernel cannot take it.
 type Resolved = Result<Qualified, Problem>;
@@ -136,7 +136,7 @@ impl Scope {
         &mut self,
         mut tokens: &'t [Token],
     ) -> (Resolved, Attributes<'t>, &'t [Token]) {
-        let (mut is_const, mut is_written_image, mut space) = (false, false, None);
+        let (mut is_const, mut access, mut space) = (false, Access::ReadOnly, None);
         let (mut integer, mut named, mut attributes) = (Vec::new(), None, Attributes::default());
         loop {
             attributes.take_from(&mut tokens);
@@ -147,7 +147,8 @@ impl Scope {
                 "global" => space = Some(Space::Global),
                 "constant" => space = Some(Space::Constant),
                 "local" => space = Some(Space::Local),
-                "write_only" | "read_write" => is_written_image = true,
+                "write_only" => access = Access::WriteOnly,
+                "read_write" => access = Access::ReadWrite,
                 "private" | "read_only" | "typedef" | "static" | "extension__" => {}
                 "signed" | "unsigned" | "char" | "short" | "int" | "long" => integer.push(word),
                 _ if token.is_doubt() => {
@@ -171,8 +172,10 @@ impl Scope {
         let qualified = resolved.map(|mut resolved| {
             if !resolved.is_pointer {
                 resolved.is_const |= is_const;
-                resolved.is_written_image |= is_written_image;
                 resolved.space = space.or(resolved.space);
+            }
+            if let Type::Image { access: own, .. } = &mut resolved.base {
+                *own = access;
             }
             resolved
         });

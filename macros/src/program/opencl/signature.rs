@@ -6,7 +6,7 @@ use std::fmt;
 use super::problem::Problem;
 use super::scope::Scope;
 use super::token::{Location, Token, group_length, split_at_commas};
-use super::types::{Qualified, Space, Type, subscripts, unsupported};
+use super::types::{Access, Qualified, Space, Type, subscripts, unsupported};
 
 #[derive(Debug)]
 pub struct Kernel {
@@ -78,14 +78,16 @@ impl fmt::Display for Parameter {
             lengths => format!("{element} (*{name}){}", subscripts(lengths)),
         };
         match self.passing {
-            Passing::Value if matches!(element, Type::Image { .. }) => {
-                write!(
-                    f,
-                    "{} {element} {name}",
-                    if self.writes { "write_only" } else { "read_only" }
-                )
-            }
-            Passing::Value => write!(f, "{element} {name}"),
+            Passing::Value => match element {
+                Type::Image { access: Access::ReadOnly, .. } => {
+                    write!(f, "read_only {element} {name}")
+                }
+                Type::Image { access: Access::WriteOnly, .. } => {
+                    write!(f, "write_only {element} {name}")
+                }
+                Type::Image { .. } => write!(f, "read_write {element} {name}"),
+                _ => write!(f, "{element} {name}"),
+            },
             Passing::Tensor { rank } => write!(f, "TENSOR{rank}({constness}{element}, {name})"),
             Passing::Kind => write!(f, "KIND({constness}{element}, {name})"),
             Passing::Pointer(Space::Global) => write!(f, "__global {constness}{pointer}"),
@@ -181,7 +183,7 @@ fn parameter(tokens: &[Token], scope: &mut Scope) -> Result<Parameter, Problem> 
     let passing = passing(&declared)?;
     let writes = match (passing, &declared.base) {
         (Passing::Pointer(Space::Global | Space::Local), _) => !declared.is_const,
-        (_, Type::Image { .. }) => declared.is_written_image,
+        (_, Type::Image { access, .. }) => *access != Access::ReadOnly,
         _ => false,
     };
     let name = name.map_or_else(String::new, |name| name.text.to_string());

@@ -56,6 +56,7 @@ pub enum Type {
     Record(Record),
     Image {
         rank: usize,
+        access: Access,
     },
     Sampler,
     Void,
@@ -93,9 +94,9 @@ impl Type {
     /// some of these names for its own.
     pub fn predeclared(name: &str) -> Option<Self> {
         match name {
-            "image1d_t" => Some(Self::Image { rank: 1 }),
-            "image2d_t" => Some(Self::Image { rank: 2 }),
-            "image3d_t" => Some(Self::Image { rank: 3 }),
+            "image1d_t" => Some(Self::Image { rank: 1, access: Access::ReadOnly }),
+            "image2d_t" => Some(Self::Image { rank: 2, access: Access::ReadOnly }),
+            "image3d_t" => Some(Self::Image { rank: 3, access: Access::ReadOnly }),
             "sampler_t" => Some(Self::Sampler),
             _ => (STORED.into_iter().find(|(stored, _)| *stored == name))
                 .map(|(_, scalar)| Self::Stored { name: name.into(), scalar }),
@@ -144,7 +145,7 @@ impl fmt::Display for Type {
             Self::Packed(name) => write!(f, "packed_{name}3"),
             Self::Stored { name, .. } | Self::FromRust(name) => f.write_str(name),
             Self::Record(record) => f.write_str(&record.spelling),
-            Self::Image { rank } => write!(f, "image{rank}d_t"),
+            Self::Image { rank, .. } => write!(f, "image{rank}d_t"),
             Self::Sampler => f.write_str("sampler_t"),
             Self::Void => f.write_str("void"),
         }
@@ -158,6 +159,14 @@ pub enum Space {
     Local,
 }
 
+/// What a kernel may do with an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
 /// A type with its qualifiers. Those of a pointer describe what it points to.
 #[derive(Clone, PartialEq)]
 pub struct Qualified {
@@ -167,8 +176,6 @@ pub struct Qualified {
     pub is_const: bool,
     pub space: Option<Space>,
     pub is_pointer: bool,
-    /// Whether it is `write_only` or `read_write`.
-    pub is_written_image: bool,
     /// What a typedef's attribute has put in place of the base's own alignment.
     pub alignment: Option<usize>,
 }
@@ -181,7 +188,6 @@ impl From<Type> for Qualified {
             is_const: false,
             space: None,
             is_pointer: false,
-            is_written_image: false,
             alignment: None,
         }
     }
