@@ -1,22 +1,35 @@
-//! Times detection and histograms, from an image on the device to results on the host.
+//! Times detection, histograms and the `camera` example, from an image on the device to results on the
+//! host.
 //!
-//! `scripts/bench-vision` passes it OpenCV's people model and two photographs, and times OpenCV on
-//! the same. Without those, it makes up a model and images of the same sizes.
+//! `scripts/bench-vision` passes it OpenCV's people model, two photographs and a 1080p NV12 frame, and
+//! times OpenCV on the same. Without those, it makes up a model and images of the same sizes.
+
+#[path = "../examples/camera/frame.rs"]
+mod frame;
+#[path = "../examples/camera/pipeline.rs"]
+mod pipeline;
 
 use std::error::Error;
 use std::time::{Duration, Instant};
 
 use cltensor::vision::{self, DetectOptions, Detector};
-use cltensor::{Distribution1D, Hog, HogInfo, Scheduler, Tensor};
+use cltensor::{Distribution1D, Hog, HogInfo, List, Scheduler, Tensor};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let files: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let (model, frame, photograph) = match &files[..] {
-        [model, frame, photograph] => (Hog::load_opencv(model)?, open(frame)?, open(photograph)?),
-        _ => (never_satisfied()?, texture([1080, 1920])?, texture([2160, 3840])?),
+    let (model, frame, photograph, nv12) = match &files[..] {
+        [model, frame, photograph, nv12] => {
+            (Hog::load_opencv(model)?, open(frame)?, open(photograph)?, std::fs::read(nv12)?)
+        }
+        _ => (
+            never_satisfied()?,
+            texture([1080, 1920])?,
+            texture([2160, 3840])?,
+            texture([1620, 1920])?.to_vec()?,
+        ),
     };
     let mut flat = Tensor::<u8, 2>::new(photograph.shape())?;
     flat.fill(128)?;
@@ -32,7 +45,11 @@ fn main() -> Result<()> {
             Ok(bins.to_vec()?)
         })?;
     }
-    Ok(())
+    let (nv12, mut corners) = (frame::Nv12::from_bytes([1080, 1920], &nv12)?, List::new(100_000)?);
+    time("camera", || {
+        pipeline::process(&nv12, [720, 1280], &mut corners)?;
+        Ok(corners.to_vec()?)
+    })
 }
 
 /// Prints the median of as many runs as fit in half a second, and at least three, after one more.

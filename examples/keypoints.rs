@@ -1,48 +1,46 @@
-//! A kind whose elements are structs, and a view of the part of it that is in use.
+//! A list of structs that a kernel fills.
 
 #![forbid(unsafe_code)]
 
-use cltensor::{Element, Result, cl_object};
+use cltensor::compute::{self, Expr};
+use cltensor::{Element, List, Result, Tensor};
 
-/// A corner found in an image.
-#[derive(Clone, Copy, Debug, PartialEq, Element)]
+/// A bright point in an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
 #[repr(C)]
 pub struct Keypoint {
-    position: [f32; 2],
+    position: [u32; 2],
     strength: f32,
-    octave: u32,
 }
 
-cl_object! {
-    /// Room for the keypoints of one frame.
-    pub struct Keypoints(pub capacity: usize) {
-        element: Keypoint,
-        size: capacity,
-    }
-
-    /// The first `count` keypoints. Mapping it moves only those.
-    pub struct Found(pub count: usize) {
-        element: Keypoint,
-        size: count,
-        parent: Keypoints,
-        origin: 0,
-    }
+/// Adds every pixel above `threshold` to the list.
+fn find(scores: &Tensor<f32, 2>, threshold: f32, keypoints: &mut List<Keypoint>) -> Result<()> {
+    compute::append(keypoints, scores.shape(), scores, |[y, x], scores| {
+        let strength = scores.at([y, x]);
+        let keypoint = Expr::from(Keypoint::default())
+            .with(|point| &point.position, Expr::from([x.cast::<u32>(), y.cast()]))
+            .with(|point| &point.strength, strength);
+        (strength.gt(threshold), keypoint)
+    })
 }
 
 fn main() -> Result<()> {
-    let corners = [([12.0, 40.0], 0.3), ([200.5, 31.0], 0.9), ([64.0, 64.0], 0.6)]
-        .map(|(position, strength)| Keypoint { position, strength, octave: 0 });
+    let scores = Tensor::from_slice([2, 3], &[0.1, 0.9, 0.2, 0.3, 0.0, 0.6])?;
+    let mut keypoints = List::new(4)?;
+    find(&scores, 0.5, &mut keypoints)?;
 
-    let mut keypoints = Keypoints::new(10_000)?;
-    let mut found = FoundMut::new(&mut keypoints, corners.len())?;
-    found.copy_from_slice(&corners)?;
-    found.map::<Keypoint>()?.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    // A list has no promised order.
+    let mut found = keypoints.to_vec()?;
+    found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    println!("{found:?}");
+    assert_eq!(found[0], Keypoint { position: [1, 0], strength: 0.9 });
+    assert_eq!(found[1..], [Keypoint { position: [2, 1], strength: 0.6 }]);
 
-    let strongest = Found::new(&keypoints, 2)?;
-    println!("{strongest:?}\n{:?}", strongest.map_read::<Keypoint>()?);
-    assert_eq!(strongest.to_vec()?, corners[1..]);
+    keypoints.clear()?;
+    find(&scores, 0.0, &mut keypoints)?;
+    println!("with a lower threshold, {} found no room", keypoints.dropped()?);
+    assert_eq!((keypoints.len()?, keypoints.dropped()?), (4, 1));
 
     println!("in OpenCL C: {}", Keypoint::c_declaration());
-    println!("refused: {}", Found::new(&keypoints, 10_001).unwrap_err());
     Ok(())
 }

@@ -13,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+import camera
 import model_files
 import reference
 import samples
@@ -126,6 +127,26 @@ class Comparison:
             raise ValueError(f"it exited with {outcome.returncode}, and said {outcome.stderr!r}")
         return 0
 
+    def camera(self, image, size):
+        """Our blurred picture and set of corners, and OpenCV's."""
+        frame, (width, height) = camera.nv12(self.image(image)), size
+        with tempfile.NamedTemporaryFile(dir=self.folder) as file:
+            frame.tofile(file.name)
+            output = self.run("probe", "camera", file.name, frame.shape[0] * 2 // 3, frame.shape[1], height, width)
+        blurred, corners = camera.process(frame, size)
+        our_corners = np.frombuffer(output[blurred.size :], np.uint32).reshape(-1, 2)[:, ::-1]
+        ours = np.frombuffer(output[: blurred.size], np.uint8), set(map(tuple, our_corners.tolist()))
+        return ours, (blurred, set(map(tuple, corners.reshape(-1, 2).astype(int).tolist())))
+
+    def blur(self, image, size):
+        (ours, _), (theirs, _) = self.camera(image, size)
+        return largest_difference(ours, theirs)
+
+    def corners(self, image, size):
+        """The share of either side's corners that the other does not have at the same pixel."""
+        (_, ours), (_, theirs) = self.camera(image, size)
+        return 1 - len(ours & theirs) / max(len(ours), len(theirs))
+
     def checks(self):
         """Pairs of a check and the difference that it allows."""
         for case in [
@@ -174,6 +195,15 @@ class Comparison:
             ("../people.yml", "half.jpg", "ends before its picture does"),
         ]:
             yield partial(self.refused, *case), 0
+        for case in [
+            ("street", (512, 384)),
+            ("street", (1280, 720)),
+            ("astronaut", (301, 433)),
+            ("camera", (256, 256)),
+            ("coins", (384, 302)),
+        ]:
+            yield partial(self.blur, *case), 1
+            yield partial(self.corners, *case), 0.05
 
 
 def judge(case):

@@ -1,4 +1,9 @@
-//! Gives `compare.py` the results that the `detect` example does not print, as raw bytes.
+//! Gives `compare.py` the results that the `detect` and `camera` examples do not print, as raw bytes.
+
+#[path = "../../examples/camera/frame.rs"]
+mod frame;
+#[path = "../../examples/camera/pipeline.rs"]
+mod pipeline;
 
 use std::error::Error;
 use std::io::Write;
@@ -6,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use cltensor::vision::{self, Sample};
-use cltensor::{Distribution1D, Hog, HogNorm, Scheduler, Tensor};
+use cltensor::{Distribution1D, Hog, HogNorm, List, Scheduler, Tensor};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -28,6 +33,8 @@ enum Command {
     Descriptors { model: PathBuf, image: PathBuf, norm: Norm, stride_y: usize, stride_x: usize },
     /// Loads a model and saves it again.
     Copy { from: PathBuf, to: PathBuf },
+    /// The `camera` example's blurred picture of a raw NV12 frame, and then its corners.
+    Camera { frame: PathBuf, height: usize, width: usize, to_height: usize, to_width: usize },
 }
 
 #[derive(Clone, ValueEnum)]
@@ -61,6 +68,12 @@ fn main() -> Result<()> {
             descriptors(&model, &image, norm, [stride_y, stride_x])?
         }
         Command::Copy { from, to } => return Ok(Hog::load_opencv(from)?.save_opencv(to)?),
+        Command::Camera { frame, height, width, to_height, to_width } => {
+            let frame = frame::Nv12::from_bytes([height, width], &std::fs::read(frame)?)?;
+            let mut corners = List::new(to_height * to_width)?;
+            let picture = pipeline::process(&frame, [to_height, to_width], &mut corners)?;
+            [picture.to_vec()?.as_flattened(), bytemuck::cast_slice(&corners.to_vec()?)].concat()
+        }
     };
     Ok(std::io::stdout().write_all(&output)?)
 }

@@ -9,6 +9,7 @@ from statistics import median
 import cv2
 import numpy as np
 
+import camera
 import samples
 from programs import output_of
 
@@ -29,7 +30,7 @@ def milliseconds(work):
 def time_opencv(images, on_gpu):
     """From an image on the device to results on the host."""
     cv2.ocl.setUseOpenCL(on_gpu)
-    frame, photograph, flat = (cv2.UMat(image) if on_gpu else image for image in images)
+    frame, photograph, flat, nv12 = (cv2.UMat(image) if on_gpu else image for image in images)
     hog = samples.people()
 
     def count(image):
@@ -40,6 +41,7 @@ def time_opencv(images, on_gpu):
         "detect": milliseconds(lambda: hog.detectMultiScale(frame, winStride=(8, 8), padding=(0, 0), scale=1.05)),
         "histogram": milliseconds(lambda: count(photograph)),
         "flat histogram": milliseconds(lambda: count(flat)),
+        "camera": milliseconds(lambda: camera.process(nv12, (1280, 720))),
     }
 
 
@@ -57,13 +59,15 @@ def main():
     arguments = parser.parse_args()
     street = samples.grey(samples.street(arguments.video))
     frame, photograph = cv2.resize(street, (1920, 1080)), cv2.resize(street, (3840, 2160))
+    nv12 = camera.nv12(cv2.resize(samples.street(arguments.video), (1920, 1080)))
 
     ours, theirs = [], []
     with tempfile.TemporaryDirectory() as folder:
-        files = [f"{folder}/{name}" for name in ["people.yml", "frame.pgm", "photograph.pgm"]]
+        files = [f"{folder}/{name}" for name in ["people.yml", "frame.pgm", "photograph.pgm", "frame.nv12"]]
         samples.people().save(files[0])
         cv2.imwrite(files[1], frame)
         cv2.imwrite(files[2], photograph)
+        nv12.tofile(files[3])
         for _ in range(ROUNDS):
             device, times = time_cltensor(arguments.bench.resolve(), files)
             on_gpu = device.startswith("Gpu")
@@ -71,7 +75,7 @@ def main():
             if on_gpu and not (cv2.ocl.haveOpenCL() and device.endswith(cv2.ocl.Device_getDefault().name() or "?")):
                 raise SystemExit(f"OpenCV is not on {device}: set OPENCV_OPENCL_DEVICE and OPENCV_OPENCL_RUNTIME")
             ours.append(times)
-            theirs.append(time_opencv([frame, photograph, np.full_like(photograph, 128)], on_gpu))
+            theirs.append(time_opencv([frame, photograph, np.full_like(photograph, 128), nv12], on_gpu))
 
     path = "OpenCL path" if on_gpu else f"CPU path, {cv2.getNumThreads()} threads"
     print(f"{device}; OpenCV {cv2.__version__}, {path}")

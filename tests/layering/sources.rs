@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Item, UseTree, Visibility};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Ident, ItemUse, Token, UseTree, Visibility};
 
 /// A path such as `crate::error::Error`, or a module's without the `crate`.
 pub type Segments = Vec<String>;
@@ -31,30 +32,21 @@ impl Sources {
     }
 
     fn add(&mut self, folder: &Path, module: Segments, file: PathBuf) {
-        let syntax = syn::parse_file(&fs::read_to_string(folder.join(&file)).unwrap()).unwrap();
-        let (mut source, mut code) = (Source { file, ..Source::default() }, TokenStream::new());
-        for item in syntax.items {
-            match item {
-                Item::Mod(child) if child.attrs.iter().any(is_for_tests) => {}
-                Item::Mod(child) if child.content.is_none() => {
-                    let child = [&module[..], &[child.ident.to_string()]].concat();
-                    let flat = PathBuf::from_iter(&child).with_extension("rs");
-                    let nested = PathBuf::from_iter(&child).join("mod.rs");
-                    self.add(
-                        folder,
-                        child,
-                        if folder.join(&flat).exists() { flat } else { nested },
-                    );
+        let text = fs::read_to_string(folder.join(&file)).unwrap();
+        let Outline { children, imports, code } = syn::parse_str(&text).unwrap();
+        for child in children {
+            let child = [&module[..], &[child]].concat();
+            let flat = PathBuf::from_iter(&child).with_extension("rs");
+            let nested = PathBuf::from_iter(&child).join("mod.rs");
+            self.add(folder, child, if folder.join(&flat).exists() { flat } else { nested });
+        }
+        let mut source = Source { file, ..Source::default() };
+        for import in imports {
+            for (name, path) in leaves(&import.tree, &[]) {
+                if matches!(import.vis, Visibility::Inherited) {
+                    source.mentions.insert(path.clone());
                 }
-                Item::Use(import) => {
-                    for (name, path) in leaves(&import.tree, &[]) {
-                        if matches!(import.vis, Visibility::Inherited) {
-                            source.mentions.insert(path.clone());
-                        }
-                        source.bindings.insert(name, path);
-                    }
-                }
-                other => other.to_tokens(&mut code),
+                source.bindings.insert(name, path);
             }
         }
         source.note_paths(code);
@@ -71,8 +63,11 @@ impl Sources {
             "super" => self.look_in(module.split_last()?.1, rest),
             _ if !rest.is_empty() && self.0.contains_key(&child) => self.look_in(&child, rest),
             _ => {
-                let bound =
-                    self.0[module].bindings.get(first).filter(|bound| bound[..] != path[..1])?;
+                let bound = self.0[module].bindings.get(first)?;
+                // As in `use paste::paste`, where the first word is another crate.
+                if bound[0] == *first && !self.0.contains_key(&child) {
+                    return None;
+                }
                 self.definer(module, &[bound, rest].concat())
             }
         }
@@ -113,13 +108,47 @@ impl Source {
     }
 }
 
-fn is_for_tests(attribute: &syn::Attribute) -> bool {
+/// A file's `mod` and `use` items. The rest stays tokens, as `syn` refuses some valid patterns.
+#[derive(Default)]
+struct Outline {
+    children: Vec<String>,
+    imports: Vec<ItemUse>,
+    code: TokenStream,
+}
+
+impl Parse for Outline {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let mut outline = Self::default();
+        input.call(Attribute::parse_inner)?;
+        while !input.is_empty() {
+            let is_test_code = input.call(Attribute::parse_outer)?.iter().any(is_for_tests);
+            let ahead = input.fork();
+            ahead.parse::<Visibility>()?;
+            if ahead.peek(Token![use]) && !ahead.peek2(Token![<]) {
+                outline.imports.extend(Some(input.parse()?).filter(|_| !is_test_code));
+            } else if ahead.peek(Token![mod]) {
+                input.parse::<Visibility>()?;
+                input.parse::<Token![mod]>()?;
+                match (input.parse::<Ident>()?, input.parse()?) {
+                    _ if is_test_code => {}
+                    (_, body @ TokenTree::Group(_)) => outline.code.extend([body]),
+                    (name, _) => outline.children.push(name.to_string()),
+                }
+            } else {
+                outline.code.extend([input.parse::<TokenTree>()?]);
+            }
+        }
+        Ok(outline)
+    }
+}
+
+fn is_for_tests(attribute: &Attribute) -> bool {
     attribute.path().is_ident("cfg") && attribute.to_token_stream().to_string().contains("test")
 }
 
 /// Each name that a `use` item brings in, with its path.
 fn leaves(tree: &UseTree, prefix: &[String]) -> Vec<(String, Segments)> {
-    let with = |word: &syn::Ident| [prefix, &[word.to_string()]].concat();
+    let with = |word: &Ident| [prefix, &[word.to_string()]].concat();
     match tree {
         UseTree::Path(step) => leaves(&step.tree, &with(&step.ident)),
         UseTree::Name(leaf) if leaf.ident == "self" => {
