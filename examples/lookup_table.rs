@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+use cltensor::compute::{self, Border};
 use cltensor::{Element, Result, Tensor, cl_object};
 
 cl_object! {
@@ -26,12 +27,9 @@ impl<T: Element> LookupTable<T> {
 
     /// Looks up every pixel. One past the table gets its last entry.
     fn apply(&self, image: &Tensor<u16, 2>) -> Result<Tensor<T, 2>> {
-        let mut result = Tensor::new(image.shape())?;
-        let (table, inputs) = (self.map_read::<T>()?, image.map_read::<u16>()?);
-        for (output, &input) in result.map_overwrite::<T>()?.iter_mut().zip(inputs.iter()) {
-            *output = table[usize::from(input).min(table.len() - 1)];
-        }
-        Ok(result)
+        compute::tensor(image.shape(), (self, image), |index, (table, image)| {
+            table.border(Border::Replicate).at([image.at(index).cast()])
+        })
     }
 }
 

@@ -34,19 +34,19 @@ fn to_rgb(frame: &Nv12) -> Result<Picture> {
 }
 
 fn resize(picture: &Picture, shape: [usize; 2]) -> Result<Picture> {
-    let [down, across] = [0, 1].map(|axis| picture.shape()[axis] as f32 / shape[axis] as f32);
-    compute::tensor(shape, picture, |[y, x], picture| {
+    let steps = [0, 1].map(|axis| picture.shape()[axis] as f32 / shape[axis] as f32);
+    compute::tensor(shape, picture, |index, picture| {
+        let [y, x] = [0, 1].map(|axis| (index[axis].cast::<f32>() + 0.5) * steps[axis] - 0.5);
         let at = |y, x| widen(picture.border(Border::Replicate).at([y, x]));
-        let channel = |c: usize| mix(y, down, |y| mix(x, across, |x| at(y, x)[c]));
-        [0, 1, 2].map(|c| (channel(c) + 0.5).cast()).into()
+        [0, 1, 2].map(|c: usize| (mix(y, |y| mix(x, |x| at(y, x)[c])) + 0.5).cast()).into()
     })
 }
 
-/// The linear mix of the two samples around the centre of the resized pixel `index`.
-fn mix(index: Index, step: f32, sample: impl Fn(Index) -> Expr<f32>) -> Expr<f32> {
-    let position = (index.cast::<f32>() + 0.5) * step - 0.5;
-    let first = position.floor().cast::<i32>().cast::<i64>();
-    sample(first) + (position - position.floor()) * (sample(first + 1) - sample(first))
+/// The linear mix of the two samples around `position`.
+fn mix(position: Expr<f32>, sample: impl Fn(Index) -> Expr<f32>) -> Expr<f32> {
+    let first = position.floor().cast::<i32>();
+    let [before, after] = [first, first + 1].map(|index| sample(index.cast()));
+    before + (position - position.floor()) * (after - before)
 }
 
 fn blur(picture: &Picture) -> Result<Picture> {
