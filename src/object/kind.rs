@@ -104,7 +104,7 @@ impl Readable for usize {
     }
 }
 
-/// A kept parameter's value, which may or may not be [`Readable`]. Looking up either item finds the
+/// A kept parameter's value, which may or may not be `Readable`. Looking up either item finds the
 /// inherent one if its bound holds, and otherwise [`Unreadable`]'s.
 pub struct Kept<'v, T>(pub &'v T);
 
