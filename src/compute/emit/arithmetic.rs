@@ -96,8 +96,14 @@ impl Code {
         let is_short = count.range().is_within(Range::below(exact.bits() as usize));
         let work = if is_short || a.scalar.size() < 8 { exact } else { a.scalar };
         let work = if operation == Binary::Shl { Scalar::unsigned(work.size()) } else { work };
-        let (mask, count) = (a.scalar.bits() - 1, self.text(count, Scalar::U32));
-        format!("{} {} ({count} & {mask})", self.text(a, work), symbol(operation))
+        let (mask, spare) = (a.scalar.bits() - 1, work.bits().saturating_sub(a.scalar.bits()));
+        let is_narrow_and_varies = a.scalar.size() < 4 && count.variable.is_some();
+        let (a, count) = (self.text(a, work), self.text(count, Scalar::U32));
+        if operation == Binary::Shl && is_narrow_and_varies {
+            // LLVM 15 to 18 abort on the plain form where it is half of a narrow rotation.
+            return format!("{a} << {spare} << ({count} & {mask}) >> {spare}");
+        }
+        format!("{a} {} ({count} & {mask})", symbol(operation))
     }
 
     fn saturating(&mut self, operation: Binary, a: Value, b: Value) -> String {

@@ -94,7 +94,8 @@ fn pass(
             {
                 eprintln!("// {}\n{}", job.site, emitted.source);
             }
-            Built::new(context, &emitted.source, "")?.into_kernel(KERNEL_NAME)
+            // PoCL prints how many warnings there were, such as that a comparison is always true.
+            Built::new(context, &emitted.source, "-w")?.into_kernel(KERNEL_NAME)
         })?;
 
         // A kernel that needs many registers may allow smaller work-groups than its device does.
