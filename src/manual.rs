@@ -11,6 +11,9 @@ mod files {}
 #[doc = include_str!("../docs/from-acl.md")]
 mod from_acl {}
 
+#[doc = include_str!("../docs/images.md")]
+mod images {}
+
 #[doc = include_str!("../docs/layout.md")]
 mod layout {}
 

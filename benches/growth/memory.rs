@@ -13,8 +13,10 @@ use crate::case::{Case, timed};
 pub const CASES: &[Case] = &[
     Case { name: "live tensors, in place", count: 1500, run: |n| live_tensors(InPlace, n) },
     Case { name: "live tensors, staged", count: 1500, run: |n| live_tensors(Staged, n) },
+    Case { name: "tensors taken from a full pool", count: 400, run: recycled_tensors },
     Case { name: "guards on one buffer, in place", count: 2000, run: |n| guards(InPlace, n) },
     Case { name: "guards on one buffer, staged", count: 2000, run: |n| guards(Staged, n) },
+    Case { name: "guards on one adopted vector", count: 2000, run: guards_on_a_vector },
     Case { name: "mapped parts of a split", count: 2000, run: mapped_parts },
     Case { name: "polled maps", count: 1000, run: polled_maps },
     Case { name: "200 launches beside idle queues (ideal: 1)", count: 1000, run: idle_queues },
@@ -39,8 +41,27 @@ fn live_tensors(path: TransferPath, count: usize) -> Result<Duration> {
     })
 }
 
+/// The pool holds as many buffers, of as many sizes.
+fn recycled_tensors(count: usize) -> Result<Duration> {
+    let scheduler = open(Staged)?;
+    let make_all = || (1..=count).map(|len| Tensor::<u8, 1>::new_on(&scheduler, [len])).collect::<cltensor::Result<Vec<_>>>();
+    drop(make_all()?);
+    scheduler.finish()?;
+    let time = timed(|| Ok(make_all().map(drop)?))?;
+    ensure!(scheduler.memory().allocations == count, "a tensor did not come from the pool");
+    Ok(time)
+}
+
 fn guards(path: TransferPath, count: usize) -> Result<Duration> {
-    let tensor = Tensor::from_slice_on(&open(path)?, [64], &[7u8; 64])?;
+    guards_on(&Tensor::from_slice_on(&open(path)?, [64], &[7u8; 64])?, count)
+}
+
+/// An adopted vector is never SVM, so the driver maps it.
+fn guards_on_a_vector(count: usize) -> Result<Duration> {
+    guards_on(&Tensor::from_vec_on(&open(InPlace)?, [64], vec![7u8; 64])?, count)
+}
+
+fn guards_on(tensor: &Tensor<u8, 1>, count: usize) -> Result<Duration> {
     timed(|| {
         let guards = several(count, || tensor.map_read::<u8>())?;
         ensure!(guards.iter().all(|guard| guard[63] == 7), "a guard shows a wrong element");

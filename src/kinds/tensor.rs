@@ -96,6 +96,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     ///
     /// Nothing is copied if the device shares the host's memory, maps are in place, there is no
     /// padding, and the vector is aligned to 16 bytes, as 64-bit system allocators align it.
+    /// Elements that kernels see as a wider vector, such as `[f32; 8]`, need its alignment instead.
     ///
     /// ```
     /// let tensor = cltensor::Tensor::from_vec([1080, 1920], vec![7u8; 1080 * 1920])?;

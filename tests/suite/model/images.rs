@@ -3,7 +3,7 @@
 use std::mem;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use cltensor::{ClImage, Result, Tensor, TransferPath};
+use cltensor::{Arg, ClImage, Launch, Program, Result, Tensor, TransferPath};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -31,6 +31,10 @@ enum Step {
     ToVec,
     CopyFrom(Other),
     CopyTo(Other),
+    /// A kernel copies it to a new tensor.
+    Gather { queue: usize },
+    /// A kernel sets it from a new tensor. Only an extension lets it write three axes.
+    Scatter { queue: usize },
 }
 
 /// A new tensor of the image's shape.
@@ -52,6 +56,8 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         1 => Just(Step::ToVec),
         4 => other().prop_map(Step::CopyFrom),
         4 => other().prop_map(Step::CopyTo),
+        3 => own_queue().prop_map(|queue| Step::Gather { queue }),
+        3 => own_queue().prop_map(|queue| Step::Scatter { queue }),
     ];
     vec(step, 1..12)
 }
@@ -59,6 +65,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 /// The array, and the copies that are compared only at the end, so that their commands stay queued.
 struct Model<'a, const N: usize> {
     rig: &'a Rig,
+    program: &'a Program,
     bytes: Vec<u8>,
     copies: Vec<(Tensor<Pixel, N>, Vec<u8>)>,
     random: fastrand::Rng,
@@ -102,8 +109,28 @@ impl<const N: usize> Model<'_, N> {
                 image.copy_from(&Tensor::from_slice_on(on, info, self.write_fresh())?)?;
             }
             Step::CopyTo(other) => self.copy_to(image, other)?,
+            // No kernel takes an empty image.
+            Step::Gather { .. } | Step::Scatter { .. } if self.bytes.is_empty() => {}
+            Step::Gather { queue } => {
+                let mut copy = Tensor::new_on(image.scheduler(), image.shape())?;
+                self.launch("gather", queue, vec![Arg::new(&*image), Arg::new(&mut copy)])?;
+                self.copies.push((copy, self.bytes.clone()));
+            }
+            Step::Scatter { .. } if N == 3 => {}
+            Step::Scatter { queue } => {
+                let source = Tensor::from_slice_on(image.scheduler(), image.shape(), self.write_fresh())?;
+                self.launch("scatter", queue, vec![Arg::new(image), Arg::new(&source)])?;
+            }
         }
         Ok(())
+    }
+
+    fn launch(&self, name: &str, queue: usize, arguments: Vec<Arg<'_>>) -> Result<()> {
+        let kernel = self.program.kernel(&format!("{name}{N}"))?;
+        let pixels = self.bytes.len() / size_of::<Pixel>();
+        let launch = Launch::new([pixels]).work_group([1]).on(self.rig.queue(queue));
+        // SAFETY: each work-item touches one pixel of each argument, and no two the same.
+        unsafe { kernel.launch(launch, arguments) }.map(drop)
     }
 
     fn copy_to(&mut self, image: &ClImage<Pixel, N>, other: Other) -> Result<()> {
@@ -129,13 +156,13 @@ fn finish<G>(guard: G, end: End, unmap: impl FnOnce(G) -> Result<()>) -> Result<
     Ok(())
 }
 
-fn check<const N: usize>(rig: &Rig) {
+fn check<const N: usize>(rig: &Rig, program: &Program) {
     let shapes = prop::array::uniform::<_, N>(prop_oneof![1 => 0..=1usize, 9 => 2..=9usize]);
     let outcome = TestRunner::new(super::config(24)).run(&(shapes, steps()), |(shape, steps)| {
         let mut image = ClImage::new_on(rig.queue(0), shape)?;
         let bytes = vec![0; shape.iter().product::<usize>() * size_of::<Pixel>()];
         let mut model =
-            Model { rig, bytes, copies: Vec::new(), random: fastrand::Rng::with_seed(1) };
+            Model { rig, program, bytes, copies: Vec::new(), random: fastrand::Rng::with_seed(1) };
         steps.iter().chain([&Step::ToVec]).try_for_each(|step| model.step(&mut image, step))?;
         drop(image);
         for (copy, expected) in model.copies {
@@ -148,7 +175,8 @@ fn check<const N: usize>(rig: &Rig) {
 
 fn check_each_rank(path: TransferPath) {
     let rig = Rig::new(path).unwrap();
-    [check::<1>, check::<2>, check::<3>].iter().for_each(|check| check(&rig));
+    let program = Program::build_on(rig.queue(0), include_str!("images.cl"), "").unwrap();
+    [check::<1>, check::<2>, check::<3>].iter().for_each(|check| check(&rig, &program));
 }
 
 #[test]

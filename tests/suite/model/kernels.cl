@@ -24,3 +24,8 @@ KERNELS(3, AT3(t, i[0], i[1], i[2]))
 KERNELS(4, AT4(t, i[0], i[1], i[2], i[3]))
 KERNELS(5, AT5(t, i[0], i[1], i[2], i[3], i[4]))
 KERNELS(6, AT6(t, i[0], i[1], i[2], i[3], i[4], i[5]))
+
+// A view that does not start its buffer comes as a sub-buffer, or as a copy.
+__kernel void bump_pointer(__global uchar *bytes) {
+    bytes[get_global_id(0)] = (bytes[get_global_id(0)] + 1) % LIMIT;
+}

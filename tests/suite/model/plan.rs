@@ -79,8 +79,10 @@ pub enum Step {
         axis: Index,
         backwards: bool,
     },
+    /// With `by_pointer`, a contiguous view goes to a plain pointer.
     Bump {
         queue: usize,
+        by_pointer: bool,
     },
     Read(Read),
     /// A read guard lives through the reads.
@@ -165,7 +167,7 @@ fn steps() -> impl Strategy<Value = Step> {
             .prop_map(|(queue, margins)| Step::CopyFromNew { queue, margins }),
         2 => any::<(Index, bool)>()
             .prop_map(|(axis, backwards)| Step::CopyBetweenHalves { axis, backwards }),
-        4 => own_queue().prop_map(|queue| Step::Bump { queue }),
+        4 => (own_queue(), any::<bool>()).prop_map(|(queue, by_pointer)| Step::Bump { queue, by_pointer }),
         6 => reads().prop_map(Step::Read),
         2 => (wait(), end(), vec(reads(), 1..3))
             .prop_map(|(wait, end, reads)| Step::MapRead(wait, end, reads)),

@@ -64,7 +64,7 @@ impl Rig {
 
     /// Launches a kernel with one work-item for each byte of `at`.
     fn launch(&self, name: &str, at: &Selection, queue: usize, args: Vec<Arg<'_>>) -> Result<()> {
-        let kernel = self.program.kernel(&format!("{name}{}", at.shape.len()))?;
+        let kernel = self.program.kernel(name)?;
         // PoCL compiles a kernel again for each size of work-group.
         let launch = Launch::new([at.len()]).work_group([1]).on(&self.queues[queue]);
         // SAFETY: each work-item touches one byte of each argument, and no two the same.
@@ -170,13 +170,17 @@ impl Run<'_> {
                 self.array.write(&halves[usize::from(!backwards)], &bytes);
                 view.copy_between_halves(axis, *backwards)
             }
-            Step::Bump { queue } => {
+            Step::Bump { queue, by_pointer } => {
                 let mut bytes = self.array.read(at);
                 for byte in bytes.iter_mut().filter(|byte| **byte != UNSPECIFIED) {
                     *byte = (*byte + 1) % LIMIT;
                 }
                 self.array.write(at, &bytes);
-                view.lend_bytes_mut(&|bytes| self.rig.launch("bump", at, *queue, vec![bytes]))
+                let name = match *by_pointer && at.is_contiguous() {
+                    true => "bump_pointer".into(),
+                    false => format!("bump{rank}"),
+                };
+                view.lend_bytes_mut(&|bytes| self.rig.launch(&name, at, *queue, vec![bytes]))
             }
             Step::Read(read) => self.read(view, at, read),
             Step::MapRead(wait, end, reads) => self.map_read(view, at, *wait, *end, reads),
@@ -211,7 +215,7 @@ impl Run<'_> {
             Read::Gather { queue } => {
                 let mut out = Tensor::<u8, 1>::new_on(&self.rig.queues[0], [at.len()])?;
                 view.lend_bytes(&mut |bytes| {
-                    self.rig.launch("gather", at, queue, vec![bytes, Arg::new(&mut out)])
+                    self.rig.launch(&format!("gather{}", at.shape.len()), at, queue, vec![bytes, Arg::new(&mut out)])
                 })?;
                 Box::new(out)
             }

@@ -5,7 +5,7 @@
 use std::mem;
 
 use cltensor::{
-    ClImage, Device, Error, Launch, Padding, Program, Result, Scheduler, SubTensorMut, Tensor,
+    Addressing, Filter, Sampler, ClImage, Device, Error, Launch, Padding, Program, Result, Scheduler, SubTensorMut, Tensor,
     TensorInfo,
 };
 use cltensor_layer::Layer;
@@ -47,6 +47,7 @@ pub const WORKLOADS: &[Workload] = &[
     Workload { name: "recycling", keeps: Keeps::Buffers, run: recycling },
     Workload { name: "images", keeps: Keeps::Nothing, run: images },
     Workload { name: "byte kernel", keeps: Keeps::Nothing, run: byte_kernel },
+    Workload { name: "stand-ins", keeps: Keeps::Nothing, run: stand_ins },
     Workload { name: "launching", keeps: Keeps::Nothing, run: launching },
 ];
 
@@ -238,6 +239,29 @@ fn byte_kernel(trial: &mut Trial<'_>) -> Result<()> {
         window.map::<u8>()?.iter_mut().for_each(|x| *x += 1);
         tensor.to_vec().map(|all| assert_eq!(all, expected))
     })
+}
+
+/// A launch's arguments that the driver must make first: a sub-buffer, a copy and a sampler.
+fn stand_ins(trial: &mut Trial<'_>) -> Result<()> {
+    /// A multiple of every device's alignment.
+    const ALIGNED: usize = 1024;
+    let source = "__kernel void read(read_only image2d_t from, sampler_t sampler, __global uint *to) {
+        *to = read_imageui(from, sampler, (int2)(5, 5)).x;
+    }";
+    let read = trial.step(|on| Program::build_on(on, source, "")?.kernel("read"))?;
+    let sampler = Sampler::new(Addressing::ClampToEdge, Filter::Nearest, false);
+    let mut image = trial.step(|on| ClImage::<[u8; 4], 2>::new_on(on, [1, 1]))?;
+    trial.step(|_| image.copy_from_slice(&[[7; 4]]))?;
+    let mut tensor = trial.step(|on| Tensor::<u32, 1>::new_on(on, [ALIGNED + 2]))?;
+    for start in [ALIGNED, ALIGNED + 1] {
+        trial.step(|_| {
+            let arguments = (&image, sampler, &mut tensor.sub_tensor_mut([start], [1])?);
+            // SAFETY: the one work-item writes the one element, and the image holds integers.
+            unsafe { read.launch([1], arguments) }
+        })?;
+    }
+    assert_eq!(trial.step(|_| tensor.to_vec())?, [&[0; ALIGNED][..], &[7, 7]].concat());
+    Ok(())
 }
 
 fn launching(trial: &mut Trial<'_>) -> Result<()> {

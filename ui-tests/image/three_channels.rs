@@ -1,0 +1,3 @@
+fn show(_photograph: &cltensor::ClImage<[u8; 3], 2>) {}
+
+fn main() {}
