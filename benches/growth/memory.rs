@@ -44,7 +44,11 @@ fn live_tensors(path: TransferPath, count: usize) -> Result<Duration> {
 /// The pool holds as many buffers, of as many sizes.
 fn recycled_tensors(count: usize) -> Result<Duration> {
     let scheduler = open(Staged)?;
-    let make_all = || (1..=count).map(|len| Tensor::<u8, 1>::new_on(&scheduler, [len])).collect::<cltensor::Result<Vec<_>>>();
+    let make_all = || {
+        (1..=count)
+            .map(|len| Tensor::<u8, 1>::new_on(&scheduler, [len]))
+            .collect::<cltensor::Result<Vec<_>>>()
+    };
     drop(make_all()?);
     scheduler.finish()?;
     let time = timed(|| Ok(make_all().map(drop)?))?;

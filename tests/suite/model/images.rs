@@ -32,9 +32,13 @@ enum Step {
     CopyFrom(Other),
     CopyTo(Other),
     /// A kernel copies it to a new tensor.
-    Gather { queue: usize },
+    Gather {
+        queue: usize,
+    },
     /// A kernel sets it from a new tensor. Only an extension lets it write three axes.
-    Scatter { queue: usize },
+    Scatter {
+        queue: usize,
+    },
 }
 
 /// A new tensor of the image's shape.
@@ -118,7 +122,8 @@ impl<const N: usize> Model<'_, N> {
             }
             Step::Scatter { .. } if N == 3 => {}
             Step::Scatter { queue } => {
-                let source = Tensor::from_slice_on(image.scheduler(), image.shape(), self.write_fresh())?;
+                let source =
+                    Tensor::from_slice_on(image.scheduler(), image.shape(), self.write_fresh())?;
                 self.launch("scatter", queue, vec![Arg::new(image), Arg::new(&source)])?;
             }
         }

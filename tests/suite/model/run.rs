@@ -215,7 +215,12 @@ impl Run<'_> {
             Read::Gather { queue } => {
                 let mut out = Tensor::<u8, 1>::new_on(&self.rig.queues[0], [at.len()])?;
                 view.lend_bytes(&mut |bytes| {
-                    self.rig.launch(&format!("gather{}", at.shape.len()), at, queue, vec![bytes, Arg::new(&mut out)])
+                    self.rig.launch(
+                        &format!("gather{}", at.shape.len()),
+                        at,
+                        queue,
+                        vec![bytes, Arg::new(&mut out)],
+                    )
                 })?;
                 Box::new(out)
             }

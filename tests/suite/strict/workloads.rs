@@ -5,8 +5,8 @@
 use std::mem;
 
 use cltensor::{
-    Addressing, Filter, Sampler, ClImage, Device, Error, Launch, Padding, Program, Result, Scheduler, SubTensorMut, Tensor,
-    TensorInfo,
+    Addressing, ClImage, Device, Error, Filter, Launch, Padding, Program, Result, Sampler,
+    Scheduler, SubTensorMut, Tensor, TensorInfo,
 };
 use cltensor_layer::Layer;
 
@@ -245,7 +245,8 @@ fn byte_kernel(trial: &mut Trial<'_>) -> Result<()> {
 fn stand_ins(trial: &mut Trial<'_>) -> Result<()> {
     /// A multiple of every device's alignment.
     const ALIGNED: usize = 1024;
-    let source = "__kernel void read(read_only image2d_t from, sampler_t sampler, __global uint *to) {
+    let source =
+        "__kernel void read(read_only image2d_t from, sampler_t sampler, __global uint *to) {
         *to = read_imageui(from, sampler, (int2)(5, 5)).x;
     }";
     let read = trial.step(|on| Program::build_on(on, source, "")?.kernel("read"))?;
