@@ -70,6 +70,16 @@ need_opencv() {
     python=$(python_with opencv-python-headless==4.10.0.84 scikit-image)
 }
 
+# Sets `model` to ResNet-18's weights, `photos` to scikit-image's folder of photographs, and `python`
+# to one that can read both and has the given packages too.
+# shellcheck disable=SC2034,SC2120 # The caller uses them, and may need no more packages.
+need_resnet() {
+    python=$(python_with huggingface_hub numpy pillow safetensors scikit-image "$@")
+    model=$("$python" -c 'from huggingface_hub import hf_hub_download
+print(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))')
+    photos=$("$python" -c 'import skimage.data; print(skimage.data.__path__[0])')
+}
+
 # Runs a cargo command that builds one executable, and prints its path.
 executable_of() {
     cargo "$@" --quiet --message-format json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'

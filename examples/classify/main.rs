@@ -1,0 +1,121 @@
+//! Runs ResNet-18 on photographs, all on the device, with no `unsafe` and no OpenCL C.
+
+#![forbid(unsafe_code)]
+
+mod network;
+#[path = "../common/open_picture.rs"]
+mod open_picture;
+mod prepare;
+mod profile;
+mod weights;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Parser;
+use cltensor::compute::Cast;
+use cltensor::{Scheduler, Tensor, f16};
+use image::RgbImage;
+
+use network::ResNet18;
+use open_picture::open_picture;
+use prepare::prepare;
+use profile::Profile;
+use weights::Weights;
+
+/// Prints each photograph's five best classes, as `class logit`.
+#[derive(Parser)]
+struct Arguments {
+    /// ResNet-18's weights, such as model.safetensors of timm/resnet18.a1_in1k on Hugging Face.
+    model: PathBuf,
+    /// PNG, JPEG or PNM files.
+    #[arg(required = true)]
+    photos: Vec<PathBuf>,
+    /// Store weights and activations as f16.
+    #[arg(long)]
+    f16: bool,
+    /// Run once more, and print each layer's time to the standard error.
+    #[arg(long)]
+    profile: bool,
+    /// Print each run's time, builds, buffers and memory to the standard error.
+    #[arg(long)]
+    stats: bool,
+    /// How many times to run each photograph.
+    #[arg(long, default_value = "1")]
+    runs: NonZero<usize>,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = if arguments.f16 { run::<f16>(&arguments) } else { run::<f32>(&arguments) };
+    if let Err(error) = outcome {
+        eprintln!("classify: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn run<T: Cast>(arguments: &Arguments) -> Result<()> {
+    let network = ResNet18::<T>::new(Weights::load(&arguments.model)?)
+        .with_context(|| format!("cannot make ResNet-18 of {}", arguments.model.display()))?;
+    // The pool would keep the file's tensors, which nothing needs again.
+    let scheduler = Scheduler::get()?;
+    scheduler.trim();
+    let weights_size = scheduler.memory().in_use;
+
+    for (index, path) in arguments.photos.iter().enumerate() {
+        let photo = open_picture(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        let (photo, mut logits) = (photo.into_rgb8(), Vec::new());
+        for _ in 0..arguments.runs.get() {
+            let start = Instant::now();
+            logits = classify(&network, &photo, &mut Profile::Off)?;
+            if arguments.stats {
+                print_stats(&scheduler, start, weights_size);
+            }
+        }
+        if arguments.profile {
+            let mut profile = Profile::On(Vec::new());
+            classify(&network, &photo, &mut profile)?;
+            profile.print();
+        }
+        if index > 0 {
+            println!();
+        }
+        print_best(&logits);
+    }
+    Ok(())
+}
+
+fn classify<T: Cast>(
+    network: &ResNet18<T>,
+    photo: &RgbImage,
+    profile: &mut Profile,
+) -> cltensor::Result<Vec<f32>> {
+    let pixels = profile.time("upload", || Tensor::from_image(photo))?;
+    let input = profile.time("prepare", || prepare(&pixels))?;
+    drop(pixels);
+    let logits = network.run(input, profile)?;
+    profile.time("download", || logits.to_vec())
+}
+
+fn print_best(logits: &[f32]) {
+    let mut classes = Vec::from_iter(logits.iter().enumerate());
+    classes.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    for (class, logit) in classes.iter().take(5) {
+        println!("{class} {logit:.4}");
+    }
+}
+
+/// The counts are since the process started.
+fn print_stats(scheduler: &Scheduler, start: Instant, weights_size: usize) {
+    let (milliseconds, memory) = (start.elapsed().as_secs_f64() * 1e3, scheduler.memory());
+    eprintln!(
+        "ms={milliseconds:.3} builds={} buffers={} activation_bytes={}",
+        scheduler.builds(),
+        memory.allocations,
+        memory.in_use + memory.pooled - weights_size,
+    );
+}
