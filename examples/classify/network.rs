@@ -76,8 +76,8 @@ impl<T: Cast> Block<T> {
 
 struct Convolution<T: Cast> {
     name: String,
-    /// Its weights are `[size, size, input channels, output channels]`.
-    filter: Affine<T, 4>,
+    /// Its weights are `[groups of outputs, size, size, inputs, outputs in a group]`.
+    filter: Affine<T, 5>,
     stride: usize,
 }
 
@@ -89,21 +89,23 @@ impl<T: Cast> Convolution<T> {
         profile: &mut Profile,
     ) -> Result<Tensor<T, 3>> {
         let (Affine { weights, bias }, stride) = (&self.filter, self.stride);
-        let ([height, width, _], [size, _, from, to]) = (input.shape(), weights.shape());
-        let shape = [height.div_ceil(stride), width.div_ceil(stride), to];
-        profile.time(&self.name, || {
-            compute::tensor(shape, (input, weights, bias), |[y, x, o], (input, weights, bias)| {
+        let ([height, width, _], [groups, size, _, from, group]) = (input.shape(), weights.shape());
+        let (height, width) = (height.div_ceil(stride), width.div_ceil(stride));
+        let (shape, inputs) = ([height, width, groups, group], (input, weights, bias));
+        let output = profile.time(&self.name, || {
+            compute::tensor(shape, inputs, |[y, x, g, o], (input, weights, bias)| {
                 let input = input.border(Border::Constant(T::zeroed()));
                 let (top, left) = (y * stride - size / 2, x * stride - size / 2);
                 let term = |dy, dx, c| {
                     let value = input.at([top + dy, left + dx, c]).cast::<f32>();
-                    value * weights.at([dy, dx, c, o]).cast::<f32>()
+                    value * weights.at([g, dy, dx, c, o]).cast::<f32>()
                 };
                 let tap = |dy, dx| sum_over(from, |c| term(dy, dx, c));
                 let sum = sum_over(size, |dy| sum_over(size, |dx| tap(dy, dx)));
-                activation(sum + bias.at([o])).cast()
+                activation(sum + bias.at([g * group + o])).cast()
             })
-        })
+        })?;
+        output.into_shape([height, width, groups * group])
     }
 }
 

@@ -10,6 +10,9 @@ use cltensor::{DataType, DynTensor, Tensor, bf16, f16};
 /// What PyTorch's batch normalisation adds to the variance.
 const EPSILON: f32 = 1e-5;
 
+/// How many outputs of a convolution have their weights side by side.
+const GROUP: usize = 32;
+
 /// A layer's weights, and a bias for each output.
 pub struct Affine<T: Cast, const N: usize> {
     pub weights: Tensor<T, N>,
@@ -25,14 +28,14 @@ impl Weights {
     }
 
     /// Folds the batch normalisation `norm` into the convolution `name`, whose `shape` in the file is
-    /// `[outputs, inputs, size, size]`. The outputs go last, so that neighbouring work-items read
-    /// neighbouring weights.
+    /// `[outputs, inputs, size, size]`. The outputs are split into groups, so that neighbouring
+    /// work-items read neighbouring weights, and each group's sums read theirs in one run.
     pub fn take_convolution<T: Cast>(
         &mut self,
         name: &str,
         norm: &str,
         shape: [usize; 4],
-    ) -> Result<Affine<T, 4>> {
+    ) -> Result<Affine<T, 5>> {
         let [outputs, inputs, height, width] = shape;
         let stored = self.take::<f32, 4>(&format!("{name}.weight"), shape)?;
         let mut vector = |part| self.take::<f32, 1>(&format!("{norm}.{part}"), [outputs]);
@@ -45,10 +48,11 @@ impl Weights {
         compute::update(&mut bias, (&mean, &scale), |bias, o, (mean, scale)| {
             bias - mean.at(o) * scale.at(o)
         })?;
-        let shape = [height, width, inputs, outputs];
+        let shape = [outputs / GROUP, height, width, inputs, GROUP];
         let weights =
-            compute::tensor(shape, (&stored, &scale), |[y, x, c, o], (stored, scale)| {
-                (stored.at([o, c, y, x]) * scale.at([o])).cast()
+            compute::tensor(shape, (&stored, &scale), |[g, y, x, c, o], (stored, scale)| {
+                let output = g * GROUP + o;
+                (stored.at([output, c, y, x]) * scale.at([output])).cast()
             })?;
         Ok(Affine { weights, bias })
     }
