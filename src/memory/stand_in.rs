@@ -21,7 +21,7 @@ pub(crate) enum StandIn {
     /// The same memory. The view's own access covers it.
     SubBuffer(MemHandle),
     /// Other memory, which the launch's batch copies to and from.
-    Copy(Storage),
+    Copy(Box<Storage>),
 }
 
 impl View<'_> {
@@ -63,7 +63,7 @@ impl StandIn {
         element: &ElementType,
     ) -> Result<Self> {
         let layout = Layout::dense(element, view.layout().extents())?;
-        Storage::uninitialised(scheduler, layout).map(Self::Copy)
+        Ok(Self::Copy(Storage::uninitialised(scheduler, layout)?.into()))
     }
 
     pub(crate) fn raw(&self) -> cl_mem {

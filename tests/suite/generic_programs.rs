@@ -129,3 +129,43 @@ fn c_name_serves_a_source_that_is_made_at_run_time() -> Result<()> {
     assert_eq!(x.to_vec()?, [[1, 2, 3, 4]]);
     Ok(())
 }
+
+/// The macro sees only an element's name, so it has a table of its own.
+#[test]
+fn the_macro_and_the_library_give_each_element_one_c_name() {
+    use cltensor::{QAsymm8Signed, QAsymm16, QSymm8, QSymm16, Unorm8, Unorm16};
+
+    macro_rules! assert_agree {
+        ($($element:ty),*) => {
+            cl_program! { struct Any<T: $($element)|*> = source "__kernel void idle(__global T *x) {}"; }
+            $(
+                let definition = format!("#define T {}\n", c_name::<$element>());
+                assert!(Any::<$element>::__source().text.contains(&definition), "{definition}");
+            )*
+        };
+    }
+    assert_agree!(
+        u8,
+        i8,
+        u16,
+        i16,
+        u32,
+        i32,
+        u64,
+        i64,
+        f16,
+        bf16,
+        f32,
+        f64,
+        QAsymm8,
+        QAsymm8Signed,
+        QSymm8,
+        QAsymm16,
+        QSymm16,
+        Unorm8,
+        Unorm16,
+        [u8; 3],
+        [f32; 4],
+        [QSymm8; 16]
+    );
+}

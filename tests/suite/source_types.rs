@@ -24,10 +24,10 @@ cl_program! {
 
         __kernel void flip(__global Spot *spots, Spot by) { spots[get_global_id(0)].y *= by.y; }
         __kernel void advance(__global struct body *b) { b += get_global_id(0); b->pos += b->vel; }
-        __kernel void arrange(__global struct Scene *scenes, State state, struct Tight tight) {
+        __kernel void arrange(__global struct Scene *scenes, State state, __global const struct Tight *tight) {
             __global struct Scene *s = scenes + 1;
             s->type = 1, s->normal.z = 2, s->corners[1].y = 3, s->range.high = 4;
-            s->self = tight.value, s->state = state, s->weights[39] = 6;
+            s->self = tight->value, s->state = state, s->weights[39] = 6;
         }
 
         __kernel void mark(__global int (*grid)[4], __global const float (*x)) {
@@ -58,10 +58,9 @@ fn an_imported_struct_is_an_element() -> Result<()> {
 #[test]
 fn an_import_has_its_vectors_arrays_inner_structs_and_padding() -> Result<()> {
     let mut scenes = Tensor::<Scene, 1>::new([2])?;
+    let tight = Tensor::from_slice([1], &[Tight { flag: 0, value: 9i32.to_le_bytes() }])?;
     // SAFETY: one work-item writes the second element.
-    unsafe {
-        Imports::new()?.arrange([1], &mut scenes, 5, Tight { flag: 0, value: 9i32.to_le_bytes() })
-    }?;
+    unsafe { Imports::new()?.arrange([1], &mut scenes, 5, &tight) }?;
     let mut arranged = Scene {
         r#type: 1,
         range: Scene_range { low: 0, high: 4 },

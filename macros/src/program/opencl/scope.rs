@@ -17,8 +17,11 @@ use super::types::{Access, Qualified, Space, Type, unsupported};
 /// A type, or why a kernel cannot take it.
 type Resolved = Result<Qualified, Problem>;
 
-/// What each name means, with the undecided directive, if any, under which it was defined.
-struct Meanings<T>(HashMap<Rc<str>, (Result<T, Problem>, Option<Location>)>);
+/// What each name means.
+struct Meanings<T>(HashMap<Rc<str>, Defined<T>>);
+
+/// A meaning, and the undecided directive, if any, under which it was defined.
+type Defined<T> = (Result<T, Problem>, Option<Location>);
 
 impl<T: Clone + PartialEq> Meanings<T> {
     fn get(&self, name: &str) -> Option<Result<T, Problem>> {
