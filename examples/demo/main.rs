@@ -1,5 +1,7 @@
 //! Equalises the middle third of a picture on the device, and shows its histogram before and after.
 
+#![forbid(unsafe_code)]
+
 mod chart;
 mod picture;
 
@@ -8,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use cltensor::{
-    Distribution1D, Padding, Scheduler, SubTensorMut, Tensor, TensorInfo, cl_object, cl_program,
+    Distribution1D, Padding, Scheduler, SubTensorMut, Tensor, TensorInfo, cl_object, compute,
 };
 use image::GrayImage;
 
@@ -16,8 +18,6 @@ cl_object! {
     /// What each of the 256 greys turns into.
     struct Lut { element: u8, size: 256 }
 }
-
-cl_program! { struct Kernels = "examples/demo/equalise.cl"; }
 
 /// Equalises the middle third of a picture on an OpenCL device.
 #[derive(Parser)]
@@ -47,9 +47,10 @@ impl Lut {
 }
 
 fn count(window: &SubTensorMut<'_, u8, 2>) -> cltensor::Result<Distribution1D> {
-    let (kernels, mut bins) = (Kernels::new()?, Distribution1D::new(256, 0, 256)?);
-    // SAFETY: there is one work-item for each pixel, and one bin for each `uchar`.
-    unsafe { kernels.count(window.shape(), window, &mut bins) }?;
+    let mut bins = Distribution1D::new(256, 0, 256)?;
+    compute::accumulate(&mut bins, window.shape(), window, |i, grey| {
+        ([grey.at(i).cast()], 1.into())
+    })?;
     Ok(bins)
 }
 
@@ -63,9 +64,8 @@ fn equalise(picture: &mut GrayImage) -> cltensor::Result<()> {
     let mut window = image.sub_tensor_mut(origin, middle)?;
 
     let before = count(&window)?;
-    let (kernels, lut) = (Kernels::new()?, Lut::equalising(&before)?);
-    // SAFETY: there is one work-item for each pixel, and one entry for each `uchar`.
-    unsafe { kernels.look_up(window.shape(), &mut window, &lut) }?;
+    let lut = Lut::equalising(&before)?;
+    compute::update(&mut window, &lut, |grey, _, lut| lut.at([grey.cast()]))?;
     let after = count(&window)?;
 
     println!("\nBefore\n{}", chart::draw(&before.map_read()?));

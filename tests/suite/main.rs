@@ -2,6 +2,7 @@
 
 mod absence;
 mod checked;
+mod compute;
 mod creation;
 mod debug;
 mod drivers;

@@ -1,5 +1,6 @@
-//! Padding is laid out as documented, and only `clear` and `copy_from_bytes` write it.
+//! Padding is laid out as documented, and only `clear`, `copy_from_bytes` and `fill_padding` write it.
 
+use cltensor::compute::Border;
 use cltensor::{Element, Padding, Result, Tensor, TensorInfo};
 
 use crate::support::assert_refused;
@@ -122,4 +123,43 @@ fn a_clone_has_the_padding_too() -> Result<()> {
     let clone = tensor.try_clone()?;
     assert_eq!((clone.info(), clone.to_bytes()?), (tensor.info(), vec![MARK, 1, 1, MARK]));
     Ok(())
+}
+
+#[test]
+fn padding_is_filled_as_each_border_says() -> Result<()> {
+    let mut planes = marked::<u8, 3>([2, 2, 3], Padding::new(1, 1, 0, 4))?;
+    planes.copy_from_slice(&[1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16])?;
+    for (border, first_plane) in [
+        (
+            Border::Replicate,
+            [[1, 1, 1, 1, 1, 2, 3, 3], [1, 1, 1, 1, 1, 2, 3, 3], [4, 4, 4, 4, 4, 5, 6, 6]],
+        ),
+        (
+            Border::Reflect,
+            [[4, 5, 6, 5, 4, 5, 6, 5], [1, 2, 3, 2, 1, 2, 3, 2], [4, 5, 6, 5, 4, 5, 6, 5]],
+        ),
+        (
+            Border::Wrap,
+            [[6, 4, 5, 6, 4, 5, 6, 4], [3, 1, 2, 3, 1, 2, 3, 1], [6, 4, 5, 6, 4, 5, 6, 4]],
+        ),
+        (
+            Border::Constant(99),
+            [[99; 8], [99, 99, 99, 99, 1, 2, 3, 99], [99, 99, 99, 99, 4, 5, 6, 99]],
+        ),
+    ] {
+        planes.fill_padding(border)?;
+        let second_plane =
+            first_plane.concat().into_iter().map(|cell| if cell == 99 { 99 } else { cell + 10 });
+        assert_eq!(
+            cells(&planes)?,
+            [first_plane.concat(), second_plane.collect()].concat(),
+            "{border:?}"
+        );
+    }
+
+    let mut empty = marked::<u8, 1>([0], Padding::new(0, 1, 0, 1))?;
+    assert_refused(empty.fill_padding(Border::Wrap), &["empty", "Border::Constant"]);
+    empty.fill_padding(Border::Constant(7))?;
+    assert_eq!(cells(&empty)?, [7, 7]);
+    Tensor::<f32, 2>::new([2, 2])?.fill_padding(Border::Wrap)
 }

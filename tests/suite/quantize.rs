@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use cltensor::{
     DataLayout, Padding, QAsymm8, QAsymm8Signed, QAsymm16, QSymm8, QSymm16, QuantizationInfo,
-    Quantized, Result, Tensor, TensorInfo,
+    Quantized, Result, Rounding, Tensor, TensorInfo,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -39,6 +39,20 @@ fn the_reference_values_hold() -> Result<()> {
     let quantization = QuantizationInfo::new(1.0 / 32.0, 1);
     assert_eq!(tensor.quantize::<QAsymm8>(quantization.clone())?.to_vec()?, [QAsymm8(0)]);
     assert_eq!(tensor.quantize::<QAsymm8Signed>(quantization)?.to_vec()?, [QAsymm8Signed(-90)]);
+    Ok(())
+}
+
+#[test]
+fn ties_may_round_to_even() -> Result<()> {
+    let ties = Tensor::from_slice([1, 4], &[0.5, 2.5, -2.5, 62.5])?;
+    let by_row = QuantizationInfo::per_channel(0, [9.0, 1.0], [0, 0]);
+    let even =
+        TensorInfo::new([2, 4]).with_quantization(by_row.with_rounding(Rounding::TiesToEven));
+    let mut rows = Tensor::<QSymm8, 2>::new(even)?;
+    rows.sub_tensor_mut([1, 0], [1, 4])?.quantize_from(&ties)?;
+    assert_eq!(rows.to_vec()?[4..], [0, 2, -2, 62].map(QSymm8));
+    let usual = ties.quantize::<QSymm8>(QuantizationInfo::new(1.0, 0))?;
+    assert_eq!(usual.to_vec()?, [1, 3, -3, 63].map(QSymm8));
     Ok(())
 }
 

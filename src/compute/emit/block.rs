@@ -140,7 +140,9 @@ impl<'a> Emitter<'a> {
                     false => self.code.known(format_args!("integer_{index}"), scalar, integer),
                 }
             }
-            Operation::Argument(index) => self.code.argument(scalar, index as usize),
+            Operation::Argument(index) => {
+                self.code.argument(scalar, self.subject.first_equal[index as usize])
+            }
             Operation::Coordinate(axis) => {
                 let step = block.steps(lane, 1 << axis).next().map_or(0, |(_, _, step)| step);
                 origin[axis as usize].plus(step as i128)

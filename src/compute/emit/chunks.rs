@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::code::Code;
 use super::value::{LowBits, Name, c_type};
 use crate::compute::ir::job::WIDEST_ACCESS;
 use crate::compute::ir::scalar::{Scalar, bits_below};
@@ -113,7 +112,7 @@ impl<W> Neighbours<W> {
 
 impl Loads {
     /// `unique` tells its variables from those of other loads.
-    pub(super) fn statements(&self, code: &Code, unique: usize) -> Vec<String> {
+    pub(super) fn statements(&self, names: &[String], unique: usize) -> Vec<String> {
         let (mut statements, word_type, size) =
             (Vec::new(), c_type(self.scalar), self.scalar.size());
         for (number, bytes) in self.accesses().into_iter().enumerate() {
@@ -137,7 +136,7 @@ impl Loads {
                         bits_below(offset % 4, size, width.min(4))
                     ),
                 };
-                statements.push(format!("const {word_type} {} = {value};", code.name(name)));
+                statements.push(format!("const {word_type} {} = {value};", names[name.0 as usize]));
             }
         }
         statements

@@ -198,7 +198,12 @@ impl Code {
     }
 
     pub(super) fn argument(&mut self, scalar: Scalar, index: usize) -> Value {
-        self.number(format!("argument_{index}"), scalar, Range::of(scalar), Origin::Argument(index))
+        self.number(
+            format!("{}_{index}", c_type(scalar)),
+            scalar,
+            Range::of(scalar),
+            Origin::Argument(index),
+        )
     }
 
     pub(super) fn offset_of(&mut self, operand: usize) -> Value {
@@ -242,7 +247,7 @@ impl Code {
             match statement {
                 Statement::Text(own) => line(own),
                 Statement::Loads(loads) => {
-                    loads.statements(self, position).iter().for_each(|own| line(own))
+                    loads.statements(&self.names, position).iter().for_each(|own| line(own))
                 }
             }
         }

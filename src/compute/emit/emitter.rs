@@ -19,6 +19,8 @@ pub(in crate::compute) struct Subject<'a> {
     pub tuning: &'a Tuning,
     /// Which of the job's integers are written into the source.
     pub is_constant: &'a [bool],
+    /// For each argument, an equal one to take in its place.
+    pub first_equal: &'a [usize],
 }
 
 pub(super) struct Emitter<'a> {

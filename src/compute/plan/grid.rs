@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::axis::{Axis, merge, plain_axes, without_units};
 use super::blocks::{grow, try_replace, unroll_short_axes};
-use super::power_of_two_below;
-use super::tuning::Tuning;
+use super::tuning::{Tuning, power_of_two_below};
 use super::usage::Usage;
 use crate::compute::ir::job::{Job, WIDEST_ACCESS};
 

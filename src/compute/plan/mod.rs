@@ -40,8 +40,3 @@ impl Plan {
         Self { grid, walk, group: tuning.group, is_small }
     }
 }
-
-/// The greatest power of two that is not above `value`, or 1.
-fn power_of_two_below(value: usize) -> usize {
-    1 << value.max(1).ilog2()
-}

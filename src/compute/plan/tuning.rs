@@ -70,6 +70,11 @@ impl Tuning {
     }
 
     pub(in crate::compute) fn with_group_at_most(self, limit: usize) -> Self {
-        Self { group: self.group.min(super::power_of_two_below(limit)), ..self }
+        Self { group: self.group.min(power_of_two_below(limit)), ..self }
     }
+}
+
+/// The greatest power of two that is not above `value`, or 1.
+pub(super) fn power_of_two_below(value: usize) -> usize {
+    1 << value.max(1).ilog2()
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
+use super::habits::Habits;
 use crate::build::BuiltKernel;
 use crate::compute::emit::numbers::Number;
 use crate::compute::ir::graph::Graph;
@@ -21,15 +22,13 @@ const MAX_NODES: usize = 1 << 20;
 const NODES_OF_A_JOB: usize = 128;
 const MAX_SOURCE_BYTES: usize = 1 << 25;
 
-/// How often an expression is built again because more of its integers vary, before all are taken to.
-const MAX_REBUILDS: usize = 2;
-
 pub(in crate::compute) struct Cache {
     pub tuning: Tuning,
     jobs: Bounded<Job, Arc<Prepared>>,
     /// By their whole source.
     kernels: Bounded<String, Arc<BuiltKernel>>,
-    integers: Bounded<(&'static Location<'static>, Graph), Arc<Mutex<Integers>>>,
+    /// Of each expression, in each place where a program has it.
+    habits: Bounded<(&'static Location<'static>, Graph), Arc<Mutex<Habits>>>,
 }
 
 /// How to run a job.
@@ -38,6 +37,8 @@ pub(super) struct Prepared {
     pub passes: Vec<Pass>,
     /// If not 0, the size of one more operand, which the first pass fills for the second.
     pub scratch_bytes: usize,
+    /// For each argument, the one that the kernels take in its place.
+    pub first_equal: Vec<usize>,
 }
 
 pub(super) struct Pass {
@@ -48,13 +49,6 @@ pub(super) struct Pass {
     pub has_number_buffer: bool,
     pub work_items: usize,
     pub group: usize,
-}
-
-/// Those that one expression in one place has come with.
-struct Integers {
-    /// `None` for one that has varied.
-    values: Vec<Option<u64>>,
-    rebuilds: usize,
 }
 
 impl Cache {
@@ -70,26 +64,33 @@ impl Cache {
         tuning: impl FnOnce() -> Tuning,
     ) -> Arc<Self> {
         let new = || {
-            let (jobs, integers) = (Bounded::new(MAX_NODES), Bounded::new(MAX_NODES));
+            let (jobs, habits) = (Bounded::new(MAX_NODES), Bounded::new(MAX_NODES));
             Ok::<_, Infallible>(Self {
                 tuning: tuning(),
                 jobs,
                 kernels: Bounded::new(MAX_SOURCE_BYTES),
-                integers,
+                habits,
             })
         };
         let Ok(cache) = context.attachment(new);
         cache
     }
 
+    /// How to run the job with these arguments.
     #[inline]
     pub(super) fn prepared<E>(
         &self,
         job: &Job,
+        arguments: &[u64],
         prepare: impl FnOnce() -> Result<Prepared, E>,
     ) -> Result<Arc<Prepared>, E> {
-        self.jobs
-            .get_or_make(job, job.graph.nodes.len() + NODES_OF_A_JOB, || prepare().map(Arc::new))
+        let suits = |prepared: &Arc<Prepared>| {
+            prepared.first_equal.iter().zip(arguments).all(|(&first, &own)| arguments[first] == own)
+        };
+        match self.jobs.get(job).filter(suits) {
+            Some(prepared) => Ok(prepared),
+            None => Ok(self.jobs.insert(job.clone(), weight_of(job), prepare()?.into())),
+        }
     }
 
     pub(super) fn kernel<E>(
@@ -97,25 +98,30 @@ impl Cache {
         source: &str,
         build: impl FnOnce() -> Result<BuiltKernel, E>,
     ) -> Result<Arc<BuiltKernel>, E> {
-        self.kernels.get_or_make(source, source.len(), || build().map(Arc::new))
+        match self.kernels.get(source) {
+            Some(kernel) => Ok(kernel),
+            None => Ok(self.kernels.insert(source.into(), source.len(), build()?.into())),
+        }
     }
 
-    /// Which of a job's integers have been the same in every call of its expression.
-    pub(super) fn constant_integers(&self, job: &Job) -> Vec<bool> {
-        let first = || {
-            let values = job.integers.iter().copied().map(Some).collect();
-            Ok::<_, Infallible>(Arc::new(Mutex::new(Integers { values, rebuilds: 0 })))
-        };
-        let (key, weight) = ((job.site, job.graph.clone()), job.graph.nodes.len() + NODES_OF_A_JOB);
-        let Ok(seen) = self.integers.get_or_make(&key, weight, first);
-        let Integers { values, rebuilds } = &mut *seen.lock();
-        let has_changed = |(old, new): (&Option<u64>, &u64)| old.is_some_and(|old| old != *new);
-        *rebuilds += usize::from(values.iter().zip(&job.integers).any(has_changed));
-        for (old, &new) in values.iter_mut().zip(&job.integers) {
-            *old = old.filter(|&old| old == new && *rebuilds <= MAX_REBUILDS);
-        }
-        values.iter().map(Option::is_some).collect()
+    /// Those of the job's expression, this call included.
+    pub(super) fn habits(&self, job: &Job, arguments: &[u64]) -> Habits {
+        let key = (job.site, job.graph.clone());
+        let shared = self.habits.get(&key).unwrap_or_else(|| {
+            self.habits.insert(
+                key,
+                weight_of(job),
+                Mutex::new(Habits::new(&job.integers, arguments)).into(),
+            )
+        });
+        let mut habits = shared.lock();
+        habits.learn(&job.integers, arguments);
+        habits.clone()
     }
+}
+
+fn weight_of(job: &Job) -> usize {
+    job.graph.nodes.len() + NODES_OF_A_JOB
 }
 
 /// A map that forgets everything when it is too heavy. Few programs come near that, and the builds
@@ -131,28 +137,23 @@ impl<K: Hash + Eq, V: Clone> Bounded<K, V> {
         Self { entries: Mutex::default(), max_weight }
     }
 
-    /// `make` runs outside the lock, as it may take long. A race only wastes work.
     #[inline]
-    fn get_or_make<Q, E>(
-        &self,
-        key: &Q,
-        weight: usize,
-        make: impl FnOnce() -> Result<V, E>,
-    ) -> Result<V, E>
+    fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
-        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
         K: Borrow<Q>,
     {
-        if let Some(found) = self.entries.lock().0.get(key) {
-            return Ok(found.clone());
-        }
-        let made = make()?;
+        self.entries.lock().0.get(key).cloned()
+    }
+
+    /// Values are made outside the lock, as that may take long. A race only wastes work.
+    fn insert(&self, key: K, weight: usize, value: V) -> V {
         let (entries, total) = &mut *self.entries.lock();
         if *total + weight > self.max_weight {
             entries.clear();
             *total = 0;
         }
         *total += weight;
-        Ok(entries.entry(key.to_owned()).or_insert(made).clone())
+        entries.insert(key, value.clone());
+        value
     }
 }

@@ -50,7 +50,8 @@ pub(in crate::compute) fn run(
     let operands = std::mem::take(&mut bindings.operands);
     let job = Job { site: Location::caller(), graph, integers, operands, shape, over, effect };
     let (context, cache) = (scheduler.context(), Cache::of(scheduler.context()));
-    let prepared = cache.prepared(&job, || prepare(context, &cache, &job))?;
+    let prepared =
+        cache.prepared(&job, &arguments, || prepare(context, &cache, &job, &arguments))?;
     if prepared.scratch_bytes > 0 {
         scratch = Tensor::<u8, 1>::unwritten_on(scheduler, [prepared.scratch_bytes])?;
         bindings.write::<u8>(scratch.handle_mut().view, OldElements::Replaced);

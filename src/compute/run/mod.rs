@@ -2,6 +2,7 @@
 
 mod bindings;
 pub(super) mod cache;
+mod habits;
 mod launch;
 mod prepare;
 

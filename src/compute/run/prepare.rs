@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cache::{Cache, Pass, Prepared};
+use super::habits::Habits;
 use crate::build::Built;
 use crate::compute::bounds::proof::Proof;
 use crate::compute::emit::emitter::Subject;
@@ -24,7 +25,12 @@ const MAX_OPERANDS: usize = 64;
 /// The most indices in `over`. Counting past them cannot overflow.
 const MAX_OVER: usize = usize::MAX >> 4;
 
-pub(super) fn prepare(context: &Context, cache: &Cache, job: &Job) -> Result<Prepared> {
+pub(super) fn prepare(
+    context: &Context,
+    cache: &Cache,
+    job: &Job,
+    arguments: &[u64],
+) -> Result<Prepared> {
     check_limit("an expression's number of objects", job.operands.len(), MAX_OPERANDS)?;
     if job.extents().any(|extent| extent == 0) {
         return Ok(Prepared::default());
@@ -40,13 +46,17 @@ pub(super) fn prepare(context: &Context, cache: &Cache, job: &Job) -> Result<Pre
         return Ok(Prepared::default());
     }
 
-    let (first, second_job) = pass(context, cache, (job, &proof), cache.tuning)?;
-    let mut prepared = Prepared { passes: vec![first], scratch_bytes: 0 };
+    let habits = cache.habits(job, arguments);
+    let (first, second_job) = pass(context, cache, (job, &proof, &habits), cache.tuning)?;
+    let mut prepared =
+        Prepared { passes: vec![first], scratch_bytes: 0, first_equal: habits.first_equal };
     if let Some(job) = second_job {
         let scratch = &job.operands[job.operands.len() - 1];
         prepared.scratch_bytes = scratch.num_elements() * scratch.element_size();
         let tuning = Tuning { may_split: false, ..cache.tuning };
-        prepared.passes.push(pass(context, cache, (&job, &Proof::of(&job)?), tuning)?.0);
+        prepared.passes.push(
+            pass(context, cache, (&job, &Proof::of(&job)?, &Habits::new(&[], &[])), tuning)?.0,
+        );
     }
     Ok(prepared)
 }
@@ -59,10 +69,10 @@ fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
 fn pass(
     context: &Context,
     cache: &Cache,
-    (job, proof): (&Job, &Proof),
+    (job, proof, habits): (&Job, &Proof, &Habits),
     mut tuning: Tuning,
 ) -> Result<(Pass, Option<Job>)> {
-    let (usage, is_constant) = (Usage::of(job, proof), cache.constant_integers(job));
+    let (usage, is_constant) = (Usage::of(job, proof), habits.constant_integers());
     loop {
         let plan = Plan::of(job, &usage, &tuning);
         let (mut first, mut second) = (job.clone(), None);
@@ -79,6 +89,7 @@ fn pass(
             plan: &plan,
             tuning: &tuning,
             is_constant: &is_constant,
+            first_equal: &habits.first_equal,
         };
         let emitted = emit(subject, context.device().max_parameter_size());
         if emitted.uses_doubles && !context.device().has_extension("cl_khr_fp64") {

@@ -1,0 +1,7 @@
+//! `compute` as users meet it. Random expressions and plans are tested inside the library.
+
+mod builds;
+mod elements;
+mod objects;
+mod reductions;
+mod refusals;
