@@ -1,7 +1,6 @@
 //! How OpenCL C spells an element.
 
 use super::data_type::DataType;
-use super::lanes::Lanes;
 
 /// An element's type in OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,19 +36,6 @@ impl CType {
             c_type.declare(&mut source);
         }
         source
-    }
-
-    /// What a source calls it: a scalar, a vector or a struct if it is one, and else an array.
-    pub(crate) fn name(&self) -> String {
-        let (mut item, mut lengths) = (*self, String::new());
-        while let Self::Array(inner, length) = item {
-            (item, lengths) = (*inner, format!("{lengths}[{length}]"));
-        }
-        let built_in = Lanes::of(*self).and_then(|lanes| lanes.c_names().into_iter().next());
-        built_in.unwrap_or_else(|| match item {
-            Self::Struct(name, _) => format!("{name}{lengths}"),
-            _ => format!("{}{lengths}", self.number().and_then(DataType::c_name).unwrap_or("void")),
-        })
     }
 
     /// The number that it is, or that its arrays hold.

@@ -57,3 +57,18 @@ impl Lanes {
         matches!(self.count, 2 | 4 | 8 | 16)
     }
 }
+
+impl CType {
+    /// What a source calls it: a scalar, a vector or a struct if it is one, and else an array.
+    pub(crate) fn name(&self) -> String {
+        let (mut item, mut lengths) = (*self, String::new());
+        while let Self::Array(inner, length) = item {
+            (item, lengths) = (*inner, format!("{lengths}[{length}]"));
+        }
+        let built_in = Lanes::of(*self).and_then(|lanes| lanes.c_names().into_iter().next());
+        built_in.unwrap_or_else(|| match item {
+            Self::Struct(name, _) => format!("{name}{lengths}"),
+            _ => format!("{}{lengths}", self.number().and_then(DataType::c_name).unwrap_or("void")),
+        })
+    }
+}

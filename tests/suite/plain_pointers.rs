@@ -108,10 +108,9 @@ fn a_view_of_another_librarys_sub_buffer_is_copied() -> Result<()> {
         let raw = memory::create_sub_buffer(parent.cl_buffer()?, 0, kind, region).unwrap();
         let mut inner = Tensor::<i32, 1>::from_cl_buffer(&Scheduler::get()?, [2048], raw)?;
         memory::release_mem_object(raw).unwrap();
-        let mut view = inner.sub_tensor_mut([1024], [2])?;
-        Plain::new()?.add([2], &mut view, 1)?;
-        assert_eq!(view.to_vec()?, [2049, 2050]);
+        Plain::new()?.add([2], &mut inner.sub_tensor_mut([1024], [2])?, 1)?;
     }
+    assert_eq!(parent.to_vec()?[2047..2051], [2047, 2049, 2050, 2050]);
     Ok(())
 }
 

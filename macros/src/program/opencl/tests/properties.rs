@@ -15,11 +15,18 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("local T @[8]", "__local float *@"),
     ("TENSOR3(const real, @)", "TENSOR3(const float, @)"),
     ("global Particle *restrict @", "__global Particle *@"),
+    ("global const Shape (*@)[SIDES]", "__global const Shape (*@)[3]"),
+    ("write_only image2d_t @", "write_only image2d_t @"),
+    ("KIND(const Frame, @)", "KIND(const Frame, @)"),
 ];
 
 const PRELUDE: &str = "#define T float\ntypedef T real;\n#define GLUE(a, b) a ## b\n\
     #define CAT(a, ...) GLUE(a, __VA_ARGS__)\n#define VECTOR(n) CAT(T, n)\n\
-    #define INPUT(type, name) global const type *name\n";
+    #define INPUT(type, name) global const type *name\n\
+    enum { NONE = -1, SIDES = NONE + 4 };\n\
+    typedef struct __attribute__((aligned(8))) shape {\n\
+        union { T size, corners[SIDES]; }; struct { char name[sizeof(real)]; } label;\n\
+    } Shape;\n";
 
 /// What may stand between any two parameters.
 const GAPS: &[&str] = &[
@@ -38,6 +45,7 @@ const DEBRIS: &[&str] = &[
     "kernel ", "typedef ", "struct ", "__attribute__", "defined ", "CAT(", "T ", "H ", "TENSOR2(",
     "\n#if ", "\n#elif ", "\n#else\n", "\n#endif\n", "\n#ifdef cl_x\n", "\n#define ", "\n#undef ",
     "\n#define T ", "\n#error\n", "\n#include ", "\n#pragma once\n", "1 ? ", " << 99", "/0", "0x",
+    "union ", "enum ", "sizeof(", "=", "-", "__attribute__((packed))", "shape ", "PART(p0, ",
 ];
 
 /// A source, and its description.

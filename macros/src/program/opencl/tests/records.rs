@@ -66,6 +66,7 @@ fn structs_past_the_limits_are_refused() {
             format!("struct S0 {{ char a; }}; {doubling} struct S {{ struct S99 a; }};"),
             "4096 fields",
         ),
+        ("struct S { int a[sizeof(struct { int b; })]; };".into(), "is not known"),
         ("struct S { int a[1 << 30][1L << 40]; };".into(), "limit of 1073741824 bytes"),
         (
             format!("struct S {{ {} int a; {} }};", "struct {".repeat(999), "} a;".repeat(999)),
