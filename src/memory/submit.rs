@@ -42,21 +42,27 @@ impl Claim<'_> {
 }
 
 /// Like [`submit`], for buffers that are already claimed.
+#[inline]
 fn run<R>(
     scheduler: &Scheduler,
     claims: &mut [Claim<'_>],
     operation: impl FnOnce(&mut Batch<'_>) -> Result<R>,
 ) -> Result<R> {
     // Where other libraries may be using a buffer, if that is not this queue.
-    let foreign_queues: SmallVec<[&Scheduler; 2]> = claims
-        .iter()
-        .filter(|claim| claim.record.exposed && claim.buffer.scheduler() != scheduler)
-        .map(|claim| claim.buffer.scheduler())
-        .collect();
-    for foreign in &foreign_queues {
-        scheduler.order_after([&foreign.marker()?])?;
+    let mut foreign_queues = Vec::new();
+    for claim in &*claims {
+        let own_queue = claim.buffer.scheduler();
+        if claim.record.exposed && own_queue != scheduler {
+            scheduler.order_after([&own_queue.marker()?])?;
+            foreign_queues.push(own_queue);
+        }
     }
-    scheduler.order_after(claims.iter().flat_map(Claim::predecessors))?;
+    // Most operations follow only commands of their own queue, and are spared the call.
+    let is_in_order =
+        |claim: &Claim<'_>| claim.predecessors().all(|each| scheduler.has_queued(each));
+    if !claims.iter().all(is_in_order) {
+        scheduler.order_after(claims.iter().flat_map(Claim::predecessors))?;
+    }
 
     let mut batch = Batch::new(scheduler);
     let outcome = operation(&mut batch);

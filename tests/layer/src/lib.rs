@@ -25,6 +25,9 @@
 //! | `no-svm` | Devices report no shared virtual memory. |
 //! | `no-images` | Devices report no images. |
 //! | `small-memory` | Devices report [`SMALL_MEMORY`] bytes of memory. |
+//! | `first-is-gpu` | Each platform's first device reports that it is a GPU. |
+//! | `first-lacks-compiler` | It reports no compiler. |
+//! | `first-is-embedded` | It reports the embedded profile, in which 64-bit integers are optional. |
 //! | `eager` | Commands start when the driver likes, for drivers that stall behind user events. |
 //! | `broken-platform` | A platform that fails every query is listed first. |
 //! | `no-devices` | No platform has a device. |

@@ -1,6 +1,6 @@
 //! What the scheduler asks of the driver, and what it makes of a failure.
 
-use cltensor::{Device, Scheduler, Tensor, TransferPath};
+use cltensor::{Device, DeviceKind, Scheduler, Tensor, TransferPath};
 use cltensor_layer::{Fault, Isolated, Layer};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -46,6 +46,33 @@ fn idle_queues_add_no_call_to_an_operation() {
         }
         assert_eq!(calls_of_a_read(), alone);
     });
+}
+
+/// Gives PoCL two devices, of which the first claims to be a GPU, and checks which is preferred.
+fn assert_preferred(switch: &str, expected: DeviceKind) {
+    let process = Isolated::test().env("POCL_DEVICES", "pthread pthread");
+    let process = process.env("CLTENSOR_DEVICE", "Portable Computing");
+    process.under_layer(&format!("first-is-gpu,{switch}")).passes(|| {
+        assert_eq!(Device::preferred().unwrap().kind(), expected);
+    });
+}
+
+#[test]
+#[ignore = "needs the strict layer"]
+fn a_gpu_that_works_is_preferred_to_a_cpu() {
+    assert_preferred("", DeviceKind::Gpu);
+}
+
+#[test]
+#[ignore = "needs the strict layer"]
+fn a_cpu_is_preferred_to_a_gpu_with_no_compiler() {
+    assert_preferred("first-lacks-compiler", DeviceKind::Cpu);
+}
+
+#[test]
+#[ignore = "needs the strict layer"]
+fn a_cpu_is_preferred_to_a_gpu_with_no_64_bit_integers() {
+    assert_preferred("first-is-embedded", DeviceKind::Cpu);
 }
 
 /// The layer's script installs PoCL, whose device can be divided.

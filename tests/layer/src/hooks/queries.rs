@@ -1,9 +1,12 @@
 //! Queries, and the switches that change their answers.
 
+use std::ptr;
+
 use opencl_sys::{
-    CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_NOT_FOUND,
-    CL_DEVICE_SVM_CAPABILITIES, CL_FALSE, CL_OUT_OF_HOST_MEMORY, cl_device_svm_capabilities,
-    cl_device_type, cl_int, cl_uint,
+    CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_SUPPORT,
+    CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE, CL_DEVICE_SVM_CAPABILITIES,
+    CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE, CL_OUT_OF_HOST_MEMORY,
+    cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
 };
 
 use super::{Raw, Status, code, counted, counted_on, status, store};
@@ -52,7 +55,7 @@ queries!(
 );
 
 /// No driver has this handle, and none is ever given it.
-const BROKEN_PLATFORM: Raw = std::ptr::dangling_mut();
+const BROKEN_PLATFORM: Raw = ptr::dangling_mut();
 
 fn working(platform: Raw) -> Status {
     if platform == BROKEN_PLATFORM { Err(CL_OUT_OF_HOST_MEMORY) } else { Ok(()) }
@@ -68,7 +71,7 @@ unsafe extern "C" fn clGetPlatformIDs(
             return status(driver!(clGetPlatformIDs(room, list, count_out)));
         }
         let mut count = 0;
-        status(driver!(clGetPlatformIDs(0, std::ptr::null_mut(), &raw mut count)))?;
+        status(driver!(clGetPlatformIDs(0, ptr::null_mut(), &raw mut count)))?;
         store(count_out, count + 1);
         store(list, BROKEN_PLATFORM);
         if room > 1 {
@@ -125,8 +128,29 @@ unsafe extern "C" fn clGetDeviceInfo(
             CL_DEVICE_GLOBAL_MEM_SIZE if SWITCHES.small_memory => {
                 store(value.cast(), SMALL_MEMORY as u64);
             }
+            CL_DEVICE_TYPE if SWITCHES.first_is_gpu && is_first(device) => {
+                store(value.cast(), CL_DEVICE_TYPE_GPU);
+            }
+            CL_DEVICE_COMPILER_AVAILABLE if SWITCHES.first_lacks_compiler && is_first(device) => {
+                store(value.cast(), CL_FALSE);
+            }
+            CL_DEVICE_PROFILE if SWITCHES.first_is_embedded && is_first(device) => {
+                let profile = *b"EMBEDDED_PROFILE\0";
+                store(size_out, profile.len());
+                if size >= profile.len() {
+                    store(value.cast(), profile);
+                }
+            }
             _ => {}
         }
         Ok(())
     }))
+}
+
+unsafe fn is_first(device: Raw) -> bool {
+    let (mut platform, mut first): (Raw, Raw) = (ptr::null_mut(), ptr::null_mut());
+    let answer = (&raw mut platform).cast();
+    driver!(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, size_of::<Raw>(), answer, ptr::null_mut()));
+    driver!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &raw mut first, ptr::null_mut()));
+    device == first
 }
