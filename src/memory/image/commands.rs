@@ -58,10 +58,10 @@ impl Batch<'_> {
         }
     }
 
-    /// Fills an image with the bytes of a buffer from `offset` on.
+    /// Fills an image with the first bytes of a buffer.
     pub(super) fn copy_buffer_to_image(
         &mut self,
-        (buffer, offset): (&MemHandle, usize),
+        buffer: &MemHandle,
         (image, geometry): (&MemHandle, &Geometry),
     ) -> Result<Command> {
         let Pixels { origin, extent } = geometry.all();
@@ -70,16 +70,16 @@ impl Batch<'_> {
         // SAFETY: no host memory is involved, and the arrays outlive the call.
         unsafe {
             self.enqueue("clEnqueueCopyBufferToImage", |q| {
-                cl::enqueue_copy_buffer_to_image(q, buffer, image, offset, at, size, 0, null())
+                cl::enqueue_copy_buffer_to_image(q, buffer, image, 0, at, size, 0, null())
             })
         }
     }
 
-    /// Copies an image to the bytes of a buffer from `offset` on.
+    /// Copies an image to the first bytes of a buffer.
     pub(super) fn copy_image_to_buffer(
         &mut self,
         (image, geometry): (&MemHandle, &Geometry),
-        (buffer, offset): (&MemHandle, usize),
+        buffer: &MemHandle,
     ) -> Result<Command> {
         let Pixels { origin, extent } = geometry.all();
         let (buffer, image, at, size) =
@@ -87,7 +87,7 @@ impl Batch<'_> {
         // SAFETY: no host memory is involved, and the arrays outlive the call.
         unsafe {
             self.enqueue("clEnqueueCopyImageToBuffer", |q| {
-                cl::enqueue_copy_image_to_buffer(q, image, buffer, at, size, offset, 0, null())
+                cl::enqueue_copy_image_to_buffer(q, image, buffer, at, size, 0, 0, null())
             })
         }
     }

@@ -7,11 +7,10 @@ use crate::memory::submit::submit;
 use crate::memory::view::{View, ViewMut};
 
 impl View<'_> {
-    /// Where a copy to or from an image starts in this view's buffer, if one command can make it.
-    fn offset_for_image_copy(&self) -> Option<usize> {
-        let layout = self.layout();
-        let is_aligned = layout.offset().is_multiple_of(layout.element_size());
-        (is_aligned && layout.is_contiguous()).then(|| layout.offset())
+    /// Whether one command can copy between this view and an image. OpenCL allows an offset into
+    /// the buffer, but Rusticl 26.1 then writes to the wrong bytes, even past the buffer's end.
+    fn suits_an_image_copy(&self) -> bool {
+        self.layout().offset() == 0 && self.layout().is_contiguous()
     }
 
     /// A buffer for the pixels of this image.
@@ -41,14 +40,14 @@ impl ViewMut<'_> {
         geometry: &Geometry,
         source: &View<'_>,
     ) -> Result<()> {
-        let Some(offset) = source.offset_for_image_copy() else {
+        if !source.suits_an_image_copy() {
             let mut scratch = self.as_view().scratch_for_pixels()?;
             scratch.view_mut().copy_from(source)?;
             return self.copy_into_image(geometry, &scratch.view());
-        };
+        }
         let (image, writing) = self.into_overwrite();
         submit(image.buffer().scheduler(), &mut [source.access(), writing], |batch| {
-            let (from, to) = ((source.buffer().mem(), offset), (image.buffer().mem(), geometry));
+            let (from, to) = (source.buffer().mem(), (image.buffer().mem(), geometry));
             batch.copy_buffer_to_image(from, to).map(drop)
         })
     }
@@ -59,14 +58,14 @@ impl ViewMut<'_> {
         geometry: &Geometry,
         image: &View<'_>,
     ) -> Result<()> {
-        let Some(offset) = self.as_view().offset_for_image_copy() else {
+        if !self.as_view().suits_an_image_copy() {
             let mut scratch = image.scratch_for_pixels()?;
             scratch.view_mut().copy_from_image(geometry, image)?;
             return self.copy_from(&scratch.view());
-        };
+        }
         let (target, writing) = self.into_overwrite();
         submit(target.buffer().scheduler(), &mut [image.access(), writing], |batch| {
-            let (from, to) = ((image.buffer().mem(), geometry), (target.buffer().mem(), offset));
+            let (from, to) = ((image.buffer().mem(), geometry), target.buffer().mem());
             batch.copy_image_to_buffer(from, to).map(drop)
         })
     }
