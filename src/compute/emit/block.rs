@@ -5,7 +5,8 @@ use super::value::Value;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::graph::{NodeId, Operation};
 use crate::compute::plan::axis::Axis;
-use crate::compute::plan::usage::{Coordinates, Usage};
+use crate::compute::plan::flow::Coordinates;
+use crate::compute::plan::usage::Usage;
 use crate::layout::MAX_RANK;
 
 /// The value of each coordinate in a block's first lane.
@@ -36,6 +37,11 @@ impl Block<'_> {
             entries *= length;
         }
         self.values[node.index()][entry]
+    }
+
+    /// How far along a coordinate a lane is from the first.
+    pub(super) fn step(&self, lane: usize, coordinate: usize) -> usize {
+        self.steps(lane, 1 << coordinate).next().map_or(0, |(_, _, step)| step)
     }
 
     /// For each unrolled coordinate among these, its length and how far along it `lane` is.
@@ -144,8 +150,7 @@ impl<'a> Emitter<'a> {
                 self.code.argument(scalar, self.subject.first_equal[index as usize])
             }
             Operation::Coordinate(axis) => {
-                let step = block.steps(lane, 1 << axis).next().map_or(0, |(_, _, step)| step);
-                origin[axis as usize].plus(step as i128)
+                origin[axis as usize].plus(block.step(lane, axis as usize) as i128)
             }
             Operation::Extent { operand, axis } => self.extent(operand as usize, axis as usize),
             Operation::Place(_) => self.locate(node, &self.indices(block, node, lane)),

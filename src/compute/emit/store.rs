@@ -5,9 +5,26 @@ use super::block::{Origin, zero_origin};
 use super::emitter::Emitter;
 use super::value::Value;
 use crate::compute::bounds::range::Range;
+use crate::compute::ir::graph::Binary;
 use crate::compute::ir::job::Store;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::plan::axis::Axis;
+
+/// The block that the code has gone to so far.
+struct Target {
+    origin: Origin,
+    unrolled: Vec<Axis>,
+    /// For a coordinate whose last block is moved back, how many of this block's first indices are
+    /// those of the block before.
+    repeated: Vec<(usize, Value)>,
+    open_loops: usize,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self { origin: zero_origin(), unrolled: Vec::new(), repeated: Vec::new(), open_loops: 0 }
+    }
+}
 
 impl Emitter<'_> {
     /// Gives the number of work-groups.
@@ -114,7 +131,7 @@ impl Emitter<'_> {
 
     /// The first block of the work-item at a position among an axis's blocks, and the end of its run.
     fn blocks_at(&mut self, axis: &Axis, position: Value) -> (Value, Value) {
-        let Some(run) = axis.run.filter(|_| !axis.is_whole) else {
+        let Some(run) = axis.run else {
             return (position, position.plus(1));
         };
         let (run, blocks) =
@@ -125,43 +142,63 @@ impl Emitter<'_> {
     }
 
     fn store_blocks(&mut self, stores: &[Store], positions: &[Value]) {
-        let (grid, mut origin, mut loops) = (&self.subject.plan.grid, zero_origin(), 0);
-        for (axis, &position) in grid.iter().zip(positions).filter(|(axis, _)| !axis.is_whole) {
-            let position = self.code.narrowed(position, Range::below(axis.block_items()));
-            let (mut block, end) = self.blocks_at(axis, position);
-            if axis.run.is_some() {
-                block = self.code.open_loop([block, end, Value::index(1)], None);
-                loops += 1;
-            }
-            origin[axis.coordinate] = self.start_of(axis, block);
+        let mut target = Target::default();
+        for (axis, &position) in self.subject.plan.grid.iter().zip(positions) {
+            self.enter_blocks(&mut target, axis, position);
         }
-        self.store_block(stores, &origin, grid);
-        (0..loops).for_each(|_| self.code.close());
+        self.store_block(stores, target);
     }
 
     /// A work-item that is at the fringe of one axis may be at blocks of the others.
     fn store_fringe(&mut self, stores: &[Store], positions: &[Value]) {
-        let (grid, mut origin, mut loops) = (&self.subject.plan.grid, zero_origin(), 0);
-        for (axis, &position) in grid.iter().zip(positions).filter(|(axis, _)| !axis.is_whole) {
-            let (first, end) = self.blocks_at(axis, position);
-            let (mut first, mut end) = (self.start_of(axis, first), self.start_of(axis, end));
-            if axis.may_have_fringe {
-                let (is_at_blocks, alone) =
-                    (self.is_at_blocks(axis, position), self.fringe_index(axis, position));
-                first = self.code.select(is_at_blocks, first, alone);
-                end = self.code.select(is_at_blocks, end, alone.plus(1));
+        let mut target = Target::default();
+        for (axis, &position) in self.subject.plan.grid.iter().zip(positions) {
+            match axis.may_have_fringe {
+                true => self.enter_one_by_one(&mut target, axis, position),
+                false => self.enter_blocks(&mut target, axis, position),
             }
-            if axis.block > 1 || axis.run.is_some() {
-                // Unrolled, it would take as many registers as a block does.
-                let pragma = self.subject.tuning.is_gpu.then_some("unroll 1");
-                first = self.code.open_loop([first, end, Value::index(1)], pragma);
-                loops += 1;
-            }
-            origin[axis.coordinate] = self.code.narrowed(first, Range::below(axis.extent));
         }
-        let whole: Vec<_> = grid.iter().filter(|axis| axis.is_whole).copied().collect();
-        self.store_block(stores, &origin, &whole);
-        (0..loops).for_each(|_| self.code.close());
+        self.store_block(stores, target);
+    }
+
+    /// Goes to the blocks of the work-item at a position among an axis's blocks.
+    fn enter_blocks(&mut self, target: &mut Target, axis: &Axis, position: Value) {
+        target.unrolled.push(*axis);
+        if axis.is_whole {
+            return;
+        }
+        let position = self.code.narrowed(position, Range::below(axis.block_items()));
+        let (mut block, end) = self.blocks_at(axis, position);
+        if axis.run.is_some() {
+            block = self.code.open_loop([block, end, Value::index(1)], None);
+            target.open_loops += 1;
+        }
+        let mut start = self.start_of(axis, block);
+        if axis.overlap() > 0 {
+            let (unmoved, last) =
+                (start, self.of_axis(axis, "last_start", axis.extent - axis.block));
+            start = self.code.min(unmoved, last);
+            target.repeated.push((axis.coordinate, self.code.sub(unmoved, start)));
+        }
+        target.origin[axis.coordinate] = start;
+    }
+
+    /// Goes through the indices of the work-item at any position of an axis, one at a time.
+    fn enter_one_by_one(&mut self, target: &mut Target, axis: &Axis, position: Value) {
+        let (is_at_blocks, alone) =
+            (self.is_at_blocks(axis, position), self.fringe_index(axis, position));
+        let (first, end) = self.blocks_at(axis, position);
+        let [mut index, end] = [(first, alone), (end, alone.plus(1))].map(|(block, in_fringe)| {
+            let start = self.start_of(axis, block);
+            self.code.select(is_at_blocks, start, in_fringe)
+        });
+        if axis.block > 1 || axis.run.is_some() {
+            // Unrolled, it would take as many registers as a block does.
+            let pragma = self.subject.tuning.is_gpu.then_some("unroll 1");
+            index = self.code.open_loop([index, end, Value::index(1)], pragma);
+            target.open_loops += 1;
+        }
+        target.origin[axis.coordinate] = self.code.narrowed(index, Range::below(axis.extent));
     }
 
     /// The index of the work-item at a position past an axis's blocks.
@@ -176,15 +213,37 @@ impl Emitter<'_> {
         self.code.select(is_before, before, after)
     }
 
-    fn store_block(&mut self, stores: &[Store], origin: &Origin, axes: &[Axis]) {
-        let (graph, block) = (&self.subject.job.graph, &self.evaluate(origin, axes));
-        self.write((0..block.num_lanes()).flat_map(|lane| {
-            stores.iter().map(move |&Store { place, offset, value }| Write {
+    fn store_block(&mut self, stores: &[Store], target: Target) {
+        let (graph, block) =
+            (&self.subject.job.graph, &self.evaluate(&target.origin, &target.unrolled));
+        // Lanes that are new under the same condition are written together.
+        let mut groups: Vec<(Value, Vec<Write>)> = Vec::new();
+        for lane in 0..block.num_lanes() {
+            let tests = target.repeated.iter().map(|&(coordinate, repeated)| {
+                self.code.binary(
+                    Binary::LessOrEqual,
+                    repeated,
+                    Value::index(block.step(lane, coordinate)),
+                )
+            });
+            let tests = tests.collect();
+            let is_new = self.code.all(tests);
+            let writes = stores.iter().map(|&Store { place, offset, value }| Write {
                 operand: graph.place(place).operand as usize,
                 address: block.value(place, lane),
                 offset: offset as usize,
                 value: block.value(value, lane),
-            })
-        }));
+            });
+            match groups.iter_mut().find(|group| group.0 == is_new) {
+                Some(group) => group.1.extend(writes),
+                None => groups.push((is_new, writes.collect())),
+            }
+        }
+        for (is_new, writes) in groups {
+            self.code.open_if(is_new);
+            self.write(writes);
+            self.code.close();
+        }
+        (0..target.open_loops).for_each(|_| self.code.close());
     }
 }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::usage::{Coordinates, Usage};
+use super::flow::Coordinates;
+use super::usage::Usage;
 use crate::compute::ir::job::{Job, MAX_CHANNELS};
 
 /// The values of one coordinate. From `lead` on come `blocks` blocks, for which code is unrolled.
 /// The indices before and after them are the fringe, and are done one at a time.
 ///
-/// Invariant: `blocks >= 1`, and `lead + blocks * block <= extent`.
+/// Invariant: `blocks >= 1` and `block <= extent`. The blocks end within the extent, except that with
+/// no fringe the last may pass it. That one is moved back, and writes only what no other does.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Axis {
     pub coordinate: usize,
@@ -60,9 +62,26 @@ impl Axis {
         (blocks > 0).then_some(Self { block, lead: within.start, blocks, may_have_fringe, ..self })
     }
 
+    /// With blocks that cover it, if it is as long as one.
+    pub(super) fn covered_by(self, block: usize) -> Option<Self> {
+        let blocks = self.extent.div_ceil(block);
+        (block <= self.extent).then_some(Self {
+            block,
+            lead: 0,
+            blocks,
+            may_have_fringe: false,
+            ..self
+        })
+    }
+
     /// How many indices are outside the blocks.
     pub(in crate::compute) fn fringe(&self) -> usize {
-        self.extent - self.blocks * self.block
+        self.extent.saturating_sub(self.blocks * self.block)
+    }
+
+    /// How many indices are in both of the last two blocks.
+    pub(in crate::compute) fn overlap(&self) -> usize {
+        (self.blocks * self.block).saturating_sub(self.extent)
     }
 
     pub(super) fn fringe_share(&self) -> f64 {

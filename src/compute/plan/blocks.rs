@@ -79,7 +79,7 @@ pub(super) fn grow(
             let longer = match axis {
                 _ if axis.is_whole || axis.block >= MAX_SHARING_BLOCK => return None,
                 _ if axis.is_short() => axis.whole(),
-                _ => lengthen(axis, 2 * axis.block)?,
+                _ => lengthen(axis, axis.extent.min(2 * axis.block))?,
             };
             let mut trial = axes.to_vec();
             trial[position] = longer;
@@ -109,7 +109,9 @@ fn time_per_index(usage: &Usage, axes: &[Axis]) -> f64 {
         .map(|(&depends, weight)| weight.time * copies(axes.iter(), depends))
         .sum();
     let in_blocks = (time + ITEM_TIME) / copies(axes.iter(), u16::MAX);
+    let repeats: f64 =
+        axes.iter().map(|axis| 1.0 + axis.overlap() as f64 / axis.extent as f64).product();
     let share: f64 = axes.iter().map(|axis| 1.0 - axis.fringe_share()).product();
     // The fringe shares nothing, and holds up the work-items beside it.
-    share * in_blocks + (1.0 - share) * 2.0 * (usage.cost() + ITEM_TIME)
+    share * repeats * in_blocks + (1.0 - share) * 2.0 * (usage.cost() + ITEM_TIME)
 }

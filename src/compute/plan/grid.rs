@@ -12,17 +12,21 @@ use crate::compute::ir::job::{Job, WIDEST_ACCESS};
 const RUN_TIME: f64 = 131072.0;
 
 /// The work-items along a row and across rows that share the cache lines of a transposed read.
-const GPU_TILE: [usize; 2] = [8, 32];
+const GPU_TILE: [usize; 2] = [4, 64];
 const CPU_TILE: [usize; 2] = [1, 4];
 
 pub(super) fn for_store(job: &Job, usage: &Usage, tuning: &Tuning, is_small: bool) -> Vec<Axis> {
     let mut axes = plain_axes(0, &job.shape);
     let mut row = axes.len() - 1;
     let mut is_transposed = false;
-    if !is_small {
+    if is_small && !tuning.is_gpu {
+        // One work-item is then often enough, and wakes only one thread.
+        axes = merge(job, usage, axes);
+        row = axes.len() - 1;
+    } else if !is_small {
         axes = merge(job, usage, without_units(axes));
         row = unroll_short_axes(usage, &mut axes);
-        let planner = Planner { job, usage, tuning };
+        let planner = Planner { job, usage, tuning, row: axes[row].coordinate };
         for axis in axes.iter_mut().filter(|axis| !axis.is_whole) {
             *axis = planner.in_blocks(*axis, 1, Some).unwrap_or(*axis);
         }
@@ -52,6 +56,8 @@ struct Planner<'a> {
     job: &'a Job,
     usage: &'a Usage,
     tuning: &'a Tuning,
+    /// The coordinate that runs along the target's rows.
+    row: usize,
 }
 
 impl Planner<'_> {
@@ -63,6 +69,14 @@ impl Planner<'_> {
         block: usize,
         align: impl Fn(usize) -> Option<usize>,
     ) -> Option<Axis> {
+        // A work-item of the fringe would run a block's loops one after another, and hold up the
+        // whole launch. But a CPU's compiler makes vectors only of a row that has no tests.
+        if self.usage.has_loops && (self.tuning.is_gpu || axis.coordinate != self.row) {
+            // Lanes that are repeated would read elements that others are writing.
+            let may_overlap = !self.usage.reads_target;
+            let covered = axis.covered_by(block).filter(|_| align(0) == Some(0))?;
+            return (may_overlap || covered.overlap() == 0).then_some(covered);
+        }
         [self.interior(&axis), 0..axis.extent].into_iter().find_map(|within| {
             let blocked = axis.in_blocks(block, align(within.start)?..within.end)?;
             (blocked.fringe_share() <= self.tuning.max_fringe).then_some(blocked)

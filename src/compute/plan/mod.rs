@@ -4,10 +4,13 @@
 
 pub(super) mod axis;
 mod blocks;
+pub(super) mod flow;
 mod grid;
+mod lines;
 pub(super) mod tuning;
 pub(super) mod usage;
 pub(super) mod walk;
+mod weights;
 
 use super::ir::job::{Effect, Job};
 use axis::Axis;

@@ -2,38 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::flow::{Coordinates, Flow};
+use super::lines::{Line, lines};
+use super::weights::{Weight, weights};
 use crate::compute::bounds::proof::Proof;
 use crate::compute::bounds::range::Range;
-use crate::compute::ir::graph::{Binary, Graph, NodeId, Operation, Unary};
+use crate::compute::ir::graph::{Graph, NodeId, Operation};
 use crate::compute::ir::job::{Effect, Job, MAX_CHANNELS};
-use crate::compute::ir::scalar::Scalar;
-
-/// A set of coordinates, with a bit for each.
-pub(in crate::compute) type Coordinates = u16;
-
-/// A loop of unknown length is taken to be this long.
-const LONG_LOOP: i128 = 4096;
-
-/// An index that is `step * coordinate + rest`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
-    pub coordinate: usize,
-    pub step: i128,
-    pub rest: Range,
-}
-
-/// The nodes that depend on one set of coordinates.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Weight {
-    /// Roughly the instructions that they run.
-    pub time: f64,
-    /// Roughly the instructions that they are.
-    pub size: f64,
-}
 
 pub(in crate::compute) struct Usage {
-    is_live: Vec<bool>,
-    depends: Vec<Coordinates>,
+    flow: Flow,
     lines: Vec<Option<Line>>,
     /// Every place that is read or written.
     pub(super) places: Vec<NodeId>,
@@ -44,43 +22,42 @@ pub(in crate::compute) struct Usage {
     /// Those that choose among a pixel's channels.
     pub(super) choosing_channels: Coordinates,
     pub(super) has_loops: bool,
+    pub(super) reads_target: bool,
     pub(super) weights: BTreeMap<Coordinates, Weight>,
 }
 
 impl Usage {
     pub(in crate::compute) fn of(job: &Job, proof: &Proof) -> Self {
-        let loops = loops_of_variables(&job.graph);
+        let flow = Flow::of(job, proof);
+        let lines = lines(job, proof, &flow);
         let mut usage = Self {
-            is_live: live_nodes(job, proof, &loops),
-            depends: dependences(&job.graph, &loops),
-            lines: Vec::with_capacity(job.graph.nodes.len()),
+            weights: weights(job, proof, &flow, &lines),
+            flow,
+            lines,
             places: Vec::new(),
             computed: 0,
             bounding: 0,
             choosing_channels: 0,
             has_loops: false,
-            weights: BTreeMap::new(),
+            reads_target: false,
         };
         for (node, _) in job.graph.iter() {
-            let line = usage.is_live(node).then(|| usage.line_of(job, proof, node)).flatten();
-            usage.lines.push(line);
             if usage.is_live(node) {
                 usage.note_uses(job, proof, node);
             }
         }
         job.effect.visit_roots(|root| usage.note_computed(&job.graph, root));
-        usage.weigh(job, proof);
         usage
     }
 
     /// Whether the node may run, and the job's effect needs it.
     pub(in crate::compute) fn is_live(&self, node: NodeId) -> bool {
-        self.is_live[node.index()]
+        self.flow.is_live[node.index()]
     }
 
     /// The coordinates that its value may change with.
     pub(in crate::compute) fn depends(&self, node: NodeId) -> Coordinates {
-        self.depends[node.index()]
+        self.flow.depends[node.index()]
     }
 
     pub(super) fn line(&self, node: NodeId) -> Option<Line> {
@@ -88,7 +65,7 @@ impl Usage {
     }
 
     /// Roughly the instructions for one index.
-    pub(super) fn cost(&self) -> f64 {
+    pub(in crate::compute) fn cost(&self) -> f64 {
         self.weights.values().map(|weight| weight.time).sum()
     }
 
@@ -132,41 +109,6 @@ impl Usage {
         self.places.iter().filter_map(|&place| self.step_along_row(job, place, coordinate)).max()
     }
 
-    fn line_of(&self, job: &Job, proof: &Proof, node: NodeId) -> Option<Line> {
-        let moved = |line: Line, how, by| Line {
-            rest: line.rest.binary(how, proof.range(by), Scalar::I64),
-            ..line
-        };
-        let scaled = |line: Line, factor: i128| {
-            let step = line.step.checked_mul(factor).filter(|step| step.abs() < 1 << 32)?;
-            Some(Line {
-                step,
-                rest: line.rest.binary(Binary::Mul, Range::exactly(factor), Scalar::I64),
-                ..line
-            })
-        };
-        match job.graph[node].operation {
-            Operation::Coordinate(axis) => {
-                Some(Line { coordinate: axis as usize, step: 1, rest: Range::exactly(0) })
-            }
-            Operation::Channel { index, .. } => self.line(index),
-            Operation::Binary(Binary::Add, a, b) => match self.line(a) {
-                Some(line) => Some(moved(line, Binary::Add, b)),
-                None => Some(moved(self.line(b)?, Binary::Add, a)),
-            },
-            Operation::Binary(Binary::Sub, a, b) => match self.line(a) {
-                Some(line) => Some(moved(line, Binary::Sub, b)),
-                None => Some(moved(scaled(self.line(b)?, -1)?, Binary::Add, a)),
-            },
-            Operation::Binary(Binary::Mul, a, b) => {
-                let (line, factor) =
-                    self.line(a).map(|line| (line, b)).or(self.line(b).map(|line| (line, a)))?;
-                scaled(line, proof.range(factor).only_value()?)
-            }
-            _ => None,
-        }
-    }
-
     fn note_uses(&mut self, job: &Job, proof: &Proof, node: NodeId) {
         let graph = &job.graph;
         match graph[node].operation {
@@ -188,6 +130,7 @@ impl Usage {
                 return;
             }
             Operation::Channel { index, .. } => self.choosing_channels |= self.depends(index),
+            Operation::Read { place, .. } => self.reads_target |= job.operand_at(place).is_written,
             Operation::Loop { .. } => {
                 self.has_loops = true;
                 self.bounding |= self.depends(node);
@@ -200,127 +143,6 @@ impl Usage {
     fn note_computed(&mut self, graph: &Graph, node: NodeId) {
         if let Operation::Coordinate(axis) = graph[node].operation {
             self.computed |= 1 << axis;
-        }
-    }
-
-    fn weigh(&mut self, job: &Job, proof: &Proof) {
-        let shifted = self.shifted_coordinates(job);
-        let mut repeats = vec![1.0];
-        for (node, recorded) in job.graph.iter() {
-            let times = repeats[repeats.len() - 1];
-            match recorded.operation {
-                Operation::Loop { .. } if self.is_live(node) => {
-                    let Range { low, high } = proof.range(node);
-                    repeats.push(times * (high - low + 1).min(LONG_LOOP) as f64);
-                }
-                Operation::Loop { .. } => repeats.push(0.0),
-                Operation::EndLoop => drop(repeats.pop()),
-                _ => {}
-            }
-            if !self.is_live(node) {
-                continue;
-            }
-            let (time, size) = match recorded.operation {
-                Operation::Integer(_) | Operation::Argument(_) | Operation::Extent { .. } => {
-                    (0.0, 0.0)
-                }
-                _ if self.line(node).is_some() => (0.0, 0.25),
-                Operation::Place(_) => (8.0, 2.0),
-                Operation::Unary(Unary::Math(_), _) | Operation::Binary(Binary::Math(_), ..) => {
-                    (16.0, 32.0)
-                }
-                Operation::Binary(Binary::Div | Binary::Rem, ..) => (8.0, 8.0),
-                _ => (1.0, 1.0),
-            };
-            let depends = self.depends(node);
-            self.weights.entry(depends).or_default().size += size;
-            // Neighbours along an axis share most of a stencil's reads.
-            let shared = match recorded.operation {
-                Operation::Place(_) => shifted[job.graph.place(node).operand as usize],
-                _ => 0,
-            };
-            self.weights.entry(depends).or_default().time += 0.25 * time * times;
-            self.weights.entry(depends & !shared).or_default().time += 0.75 * time * times;
-        }
-    }
-
-    /// For each operand, the coordinates along which it is read at more than one offset.
-    fn shifted_coordinates(&self, job: &Job) -> Vec<Coordinates> {
-        let (mut shifted, mut first_offsets) = (vec![0; job.operands.len()], BTreeMap::new());
-        for place in self.places.iter().map(|&place| job.graph.place(place)) {
-            for line in place.indices.iter().filter_map(|&index| self.line(index)) {
-                let first =
-                    *first_offsets.entry((place.operand, line.coordinate)).or_insert(line.rest);
-                if first != line.rest && line.step.abs() == 1 {
-                    shifted[place.operand as usize] |= 1 << line.coordinate;
-                }
-            }
-        }
-        shifted
-    }
-}
-
-/// For each node, the first loop that is not before it. That is a variable's own.
-fn loops_of_variables(graph: &Graph) -> Vec<usize> {
-    let (mut loops, mut next) = (vec![0; graph.nodes.len()], 0);
-    for (node, recorded) in graph.iter().rev() {
-        if matches!(recorded.operation, Operation::Loop { .. }) {
-            next = node.index();
-        }
-        loops[node.index()] = next;
-    }
-    loops
-}
-
-/// A loop and all of its variables are live together.
-fn live_nodes(job: &Job, proof: &Proof, loops: &[usize]) -> Vec<bool> {
-    let mut is_wanted = vec![false; job.graph.nodes.len()];
-    let mut is_live = is_wanted.clone();
-    job.effect.visit_roots(|root| is_wanted[root.index()] = true);
-    for (node, recorded) in job.graph.iter().rev() {
-        let decides = match recorded.operation {
-            Operation::Variable(_) => loops[node.index()],
-            Operation::Set { variable, .. } => loops[variable.index()],
-            _ => node.index(),
-        };
-        if is_wanted[decides] && proof.may_run(node) {
-            is_live[node.index()] = true;
-            job.graph.visit_uses(recorded.operation, |used| is_wanted[used.index()] = true);
-            if let Operation::Get(variable) = recorded.operation {
-                is_wanted[loops[variable.index()]] = true;
-            }
-        }
-    }
-    is_live
-}
-
-/// All of a loop's variables are taken to depend on whatever any does, so that the passes are as few
-/// as loops are deep.
-fn dependences(graph: &Graph, loops: &[usize]) -> Vec<Coordinates> {
-    let mut depends = vec![0; graph.nodes.len()];
-    let mut of_state = depends.clone();
-    loop {
-        let before = of_state.clone();
-        for (node, recorded) in graph.iter() {
-            let mut own = 0;
-            graph.visit_uses(recorded.operation, |used| own |= depends[used.index()]);
-            let mut join_state = |variable: NodeId| {
-                of_state[loops[variable.index()]] |= own;
-                of_state[loops[variable.index()]]
-            };
-            depends[node.index()] = match recorded.operation {
-                Operation::Coordinate(axis) => 1 << axis,
-                Operation::Variable(_) => join_state(node),
-                Operation::Get(variable) | Operation::Set { variable, .. } => join_state(variable),
-                Operation::Loop { .. } => {
-                    join_state(node);
-                    own
-                }
-                _ => own,
-            };
-        }
-        if of_state == before {
-            return depends;
         }
     }
 }

@@ -70,9 +70,7 @@ pub(super) fn for_reduce(
         let count = axes.len();
         axes.extend(&walk.axes);
         // The work-items of a group meet at barriers, so there is no fringe.
-        let exactly = |axis: Axis, block| {
-            axis.in_blocks(block, 0..axis.extent).filter(|axis| axis.fringe() == 0)
-        };
+        let exactly = |axis: Axis, block| axis.covered_by(block).filter(|axis| axis.overlap() == 0);
         let mut blocks = std::iter::successors(Some(columns), |block| Some(block / 2))
             .take_while(|&block| block > 1);
         blocks.any(|block| {
@@ -99,7 +97,7 @@ pub(super) fn for_reduce(
 pub(super) fn for_scatter(job: &Job, usage: &Usage, tuning: &Tuning, is_small: bool) -> Walk {
     let mut walk = blocks_of_over(job, usage, tuning, is_small);
     let steps = walk.steps();
-    let busy = (tuning.busy_items / tuning.group / 4).min(steps / (tuning.group * MIN_STEPS));
+    let busy = (tuning.busy_items / tuning.group).min(steps / (tuning.group * MIN_STEPS));
     let bounded = steps.div_ceil(tuning.group * tuning.max_steps).min(MAX_PARTS);
     (walk.lanes, walk.parts, walk.is_along_rows) = (tuning.group, busy.max(bounded), true);
     walk

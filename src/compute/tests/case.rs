@@ -159,7 +159,7 @@ impl Mapping {
                     Term::Operation("add", [inside, Term::Variable(variables - 1), other].into())
                 }
                 (Some(_), 10) => other.with("mul", i64::random(random)),
-                (None, 0) => other.with("mul", random.i64(1..9)).with("rem", last + 1),
+                (None, 0) => other.with("mul", random.i64(1..9)).with("rem_euclid", last + 1),
                 (None, 1) => other.with("sub", 1).clamped(0, last),
                 _ => inside,
             }
