@@ -1,49 +1,22 @@
 //! The names that stand for types and constants, and reading declarations with them.
 
-use std::collections::HashMap;
+mod compound;
+mod constant;
+mod meanings;
+
 use std::rc::Rc;
 
-use super::condition;
+use meanings::Meanings;
+
 use super::declarator::{Attributes, Declarator, Step};
-use super::limits::{NESTING, STRUCT_BYTES, check_nesting};
+use super::limits::{NESTING, check_nesting};
 use super::problem::Problem;
-use super::record::{Body, Member, Placing, Record};
-use super::token::{
-    BRACES, Kind, Location, PARENTHESES, Token, spell, split_at_commas, split_into_members,
-    take_enclosed,
-};
+use super::record::{Body, Record};
+use super::token::{BRACES, Location, Token, split_at_commas, take_enclosed};
 use super::types::{Access, Qualified, Space, Type, unsupported};
 
 /// A type, or why a kernel cannot take it.
 type Resolved = Result<Qualified, Problem>;
-
-/// What each name means.
-struct Meanings<T>(HashMap<Rc<str>, Defined<T>>);
-
-/// A meaning, and the undecided directive, if any, under which it was defined.
-type Defined<T> = (Result<T, Problem>, Option<Location>);
-
-impl<T: Clone + PartialEq> Meanings<T> {
-    fn get(&self, name: &str) -> Option<Result<T, Problem>> {
-        self.0.get(name).map(|(meaning, _)| meaning.clone())
-    }
-
-    /// A name may be defined again, as in each arm of a fork, if the definitions agree.
-    fn define(&mut self, name: &Token, mut new: Result<T, Problem>, directive: Option<&Location>) {
-        if let Some((old, earlier)) = self.0.get(&name.text) {
-            let what = format!("`{}`", name.text);
-            new = match directive.or(earlier.as_ref()) {
-                _ if *old == new => old.clone(),
-                Some(directive) => Err(Problem::undecided(&what, directive)),
-                None => Err(Problem::new(
-                    format!("{what} is defined again, differently, at {}", name.at),
-                    "remove one of the definitions",
-                )),
-            };
-        }
-        self.0.insert(Rc::clone(&name.text), (new, directive.cloned()));
-    }
-}
 
 /// What has been declared at file scope.
 pub struct Scope {
@@ -62,9 +35,9 @@ impl Scope {
     pub(super) fn new(rust_structs: &[String]) -> Self {
         Self {
             rust_structs: rust_structs.to_vec(),
-            typedefs: Meanings(HashMap::new()),
-            tags: Meanings(HashMap::new()),
-            enumerators: Meanings(HashMap::new()),
+            typedefs: Meanings::new(),
+            tags: Meanings::new(),
+            enumerators: Meanings::new(),
             directive: None,
             depth: 0,
         }
@@ -185,80 +158,6 @@ impl Scope {
         (qualified, attributes, tokens)
     }
 
-    /// Takes what follows `struct`, `union` or `enum` off `tokens`.
-    fn compound(&mut self, keyword: &Token, tokens: &mut &[Token]) -> Resolved {
-        let mut attributes = Attributes::default();
-        attributes.take_from(tokens);
-        let tag = tokens.first().filter(|tag| tag.is_word());
-        *tokens = &tokens[usize::from(tag.is_some())..];
-        let members = take_enclosed(BRACES, tokens);
-        if members.is_some() {
-            attributes.take_from(tokens);
-        }
-        if keyword.is("enum") {
-            self.define_enumerators(members.unwrap_or(&[]));
-            let name = tag.map(|tag| format!("enum {}", tag.text)).unwrap_or_default();
-            return Ok(Type::Stored { name, scalar: "int" }.into());
-        }
-        let body = members.map(|members| {
-            self.nested(&keyword.at, |scope| scope.body(members, keyword.is("union"), &attributes))
-        });
-        let record = match (tag, body) {
-            (Some(tag), body) => {
-                if let Some(body) = body {
-                    self.tags.define(tag, body, self.directive.as_ref());
-                }
-                tagged(&keyword.text, &tag.text, Err(incomplete(&tag.text)))
-            }
-            (None, Some(body)) => {
-                Record { name: String::new(), spelling: String::new(), tag: None, body }
-            }
-            (None, None) => return Err(unsupported(&format!("`{}` alone", keyword.text))),
-        };
-        Ok(self.with_body(Type::Record(record).into()))
-    }
-
-    fn body(
-        &mut self,
-        tokens: &[Token],
-        is_union: bool,
-        attributes: &Attributes<'_>,
-    ) -> Result<Rc<Body>, Problem> {
-        if let Some(doubt) = tokens.iter().find(|token| token.is_doubt()) {
-            return Err(Problem::undecided("a field of the struct", &doubt.at));
-        }
-        let mut members = Vec::new();
-        for declaration in split_into_members(tokens) {
-            let (specified, attributes, declarators) = self.specifiers(declaration);
-            let specified = specified?;
-            for written in split_at_commas(declarators) {
-                let Declarator { name, steps, attributes } =
-                    Declarator::read(written, attributes.clone())?;
-                let declared = self.apply(specified.clone(), &steps)?;
-                let is_unnamed_record =
-                    matches!(&declared.base, Type::Record(it) if it.name.is_empty());
-                if name.is_some() || is_unnamed_record {
-                    let name = name.map(|name| name.text.to_string()).unwrap_or_default();
-                    members.push(Member { name, declared, placing: self.placing(&attributes)? });
-                }
-            }
-        }
-        Body::new(members, is_union, self.placing(attributes)?).map(Rc::new)
-    }
-
-    fn define_enumerators(&mut self, tokens: &[Token]) {
-        let mut next = Ok(0);
-        for (name, rest) in split_at_commas(tokens).flat_map(<[_]>::split_first) {
-            let value = match rest.split_first() {
-                _ if name.is_doubt() => Err(Problem::undecided("an enum's value", &name.at)),
-                Some((_equals, expression)) => self.constant(expression),
-                None => next,
-            };
-            next = value.clone().map(|value| value.wrapping_add(1));
-            self.enumerators.define(name, value, self.directive.as_ref());
-        }
-    }
-
     fn apply(&mut self, mut declared: Qualified, steps: &[Step<'_>]) -> Resolved {
         for step in steps.iter().rev() {
             match step {
@@ -275,53 +174,6 @@ impl Scope {
             }
         }
         Ok(declared)
-    }
-
-    fn placing(&mut self, attributes: &Attributes<'_>) -> Result<Placing, Problem> {
-        let least_alignment = self.alignment(attributes)?.unwrap_or(1);
-        Ok(Placing { is_packed: attributes.is_packed, least_alignment })
-    }
-
-    fn alignment(&mut self, attributes: &Attributes<'_>) -> Result<Option<usize>, Problem> {
-        let Some(argument) = attributes.aligned else { return Ok(None) };
-        let bytes = usize::try_from(self.constant(argument)?).ok();
-        let bytes = bytes.filter(|bytes| bytes.is_power_of_two() && *bytes <= STRUCT_BYTES);
-        bytes.map(Some).ok_or_else(|| unsupported(&format!("`aligned{}`", spell(argument))))
-    }
-
-    /// The value of an expression of literals, enumerators and the sizes of types.
-    fn constant(&mut self, written: &[Token]) -> Result<i64, Problem> {
-        let (mut literals, mut rest) = (Vec::new(), written);
-        while let Some(token) = rest.split_off_first() {
-            let value = if token.is("sizeof")
-                && let Some(operand) = take_enclosed(PARENTHESES, &mut rest)
-                // A body in an attribute would be read again for each declarator, at every depth.
-                && !operand.iter().any(|token| token.is("{"))
-            {
-                Some(self.nested(&token.at, |scope| scope.size_of(operand))?)
-            } else {
-                self.enumerators.get(&token.text).transpose()?
-            };
-            let literal = |kind, text: &str| Token::new(kind, text, &token.at);
-            match value {
-                Some(value) if value < 0 => literals.extend([
-                    literal(Kind::Symbol, "-"),
-                    literal(Kind::Number, &value.unsigned_abs().to_string()),
-                ]),
-                Some(value) => literals.push(literal(Kind::Number, &value.to_string())),
-                None => literals.push(token.clone()),
-            }
-        }
-        condition::integer(&literals).ok_or_else(|| {
-            let cause = format!("a length or an alignment, `{}`, is not known", spell(written));
-            Problem::new(cause, "use integers and enumerators, and `define:` any macro")
-        })
-    }
-
-    fn size_of(&mut self, tokens: &[Token]) -> Result<i64, Problem> {
-        let (specified, attributes, written) = self.specifiers(tokens);
-        let declared = self.apply(specified?, &Declarator::read(written, attributes)?.steps)?;
-        Ok(declared.size_and_alignment()?.0 as i64)
     }
 
     fn nested<T>(
