@@ -45,7 +45,10 @@ impl Drop for Buffer {
         let record = self.record.get_mut();
         let (hazards, exposed) = (mem::take(&mut record.hazards), record.exposed);
         let pool = self.context().pool();
-        if is_unmapped && !exposed && allocation.is_recyclable() && self.context().check().is_ok() {
+        // Until its first command, a lazy driver's buffer may be one that it has no memory for.
+        let is_backed = allocation.svm().is_some() || hazards.has_been_written();
+        let is_worth_keeping = allocation.is_recyclable() && is_backed && !exposed;
+        if is_unmapped && is_worth_keeping && self.context().check().is_ok() {
             return pool.keep(allocation, hazards);
         }
         pool.count_dropped(&allocation);

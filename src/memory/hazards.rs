@@ -42,6 +42,11 @@ impl Hazards {
         }
     }
 
+    /// Whether any command has written the memory.
+    pub(super) fn has_been_written(&self) -> bool {
+        self.last_write.is_some()
+    }
+
     /// Whether a use in `mode` would have nothing to wait for, as far as the driver can say.
     pub(super) fn have_ended(&self, mode: Mode) -> bool {
         self.before(mode).all(|command| command.has_ended().unwrap_or(false))

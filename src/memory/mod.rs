@@ -3,6 +3,14 @@
 //! [`View`] and [`ViewMut`] carry the borrows that make the operations here safe. The buffer's
 //! record adds what borrows cannot express: the order of queued commands, and mappings whose
 //! guards were forgotten.
+//!
+//! | job | files |
+//! |---|---|
+//! | Owning and borrowing | `storage`, `view`, `buffer`, `handover` |
+//! | Getting and keeping memory | `allocation`, `pool`; for staging, `block` and `staging_pool` |
+//! | What a buffer remembers | `record`, with its `hazards` and `open_mappings` |
+//! | Queueing in order | `submit` takes a `claim` on each buffer and lends a `batch` of `commands` |
+//! | Operations | `mapping`, `staged`, `slices`, `fill`, `copy`, `stand_in`, and those of an `image` |
 
 mod allocation;
 mod batch;

@@ -82,7 +82,8 @@ impl Selection {
         }
         let is_even = |axis: usize| {
             let step: usize = outer[axis + 1..].iter().product();
-            let mut stepped = (0..rows.len()).filter(|row| row / step % outer[axis] > 0);
+            let mut stepped =
+                (0..rows.len()).filter(|row| !(row / step).is_multiple_of(outer[axis]));
             stepped.all(|row| rows[row] - rows[row - step] == rows[step] - rows[0])
         };
         let is_strided = (0..outer.len()).all(is_even);

@@ -27,8 +27,12 @@ fn a_refused_allocation_empties_the_pool_and_is_tried_again() {
             drop(tensor);
             scheduler.trim();
         }
-        layer.arm(Fault::Allocation(0));
-        assert!(Tensor::<u8, 1>::new_on(&scheduler, [1000]).is_err());
+        // With nothing to free the refusal stands, and leaves no buffer that has no memory.
+        for index in 0..2 {
+            layer.arm(Fault::Allocation(index));
+            assert!(Tensor::<u8, 1>::new_on(&scheduler, [1000]).is_err());
+            assert_eq!((scheduler.memory().in_use, scheduler.memory().pooled), (0, 0));
+        }
     });
 }
 
