@@ -23,7 +23,9 @@ RUNS = 400 if DEVICE == "cuda" else 20
 
 
 def pytorch_network(dtype, layout):
-    model = {name: torch.from_numpy(w).to(DEVICE, torch.float32) for name, w in load_file(MODEL).items()}
+    model = {
+        name: torch.from_numpy(w).to(DEVICE, torch.float32) for name, w in load_file(MODEL).items()
+    }
     folded = {}
     for name in [name.removesuffix(".weight") for name, w in model.items() if w.ndim == 4]:
         norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
@@ -32,7 +34,9 @@ def pytorch_network(dtype, layout):
         bias = model[f"{norm}.bias"] - model[f"{norm}.running_mean"] * scale
         folded[name] = weights.to(dtype, memory_format=layout), bias.to(dtype)
     classifier = model["fc.weight"].to(dtype), model["fc.bias"].to(dtype)
-    mean, deviation = (255 * torch.tensor(x, device=DEVICE)[:, None, None] for x in [MEAN, DEVIATION])
+    mean, deviation = (
+        255 * torch.tensor(x, device=DEVICE)[:, None, None] for x in [MEAN, DEVIATION]
+    )
     blocks = [f"layer{stage}.{block}" for stage in "1234" for block in "01"]
 
     def convolve(x, name, stride):
