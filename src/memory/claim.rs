@@ -63,6 +63,17 @@ impl Claim<'_> {
     #[inline]
     pub(super) fn admit(&mut self, access: Access<'_>) -> Result<()> {
         self.buffer.context().check()?;
+        let Record { deferred, mappings, needs_zeroing, .. } = &*self.record;
+        if deferred.is_some() || !mappings.is_empty() || *needs_zeroing {
+            self.settle_for(access)?;
+        }
+        self.mode = self.mode.max(access.usage.mode);
+        Ok(())
+    }
+
+    /// The part of `admit` that most operations skip. It is apart to keep a launch's code short.
+    #[inline(never)]
+    fn settle_for(&mut self, access: Access<'_>) -> Result<()> {
         if let Some(error) = &self.record.deferred {
             let error = error.clone();
             // The lost write may have been to any part of a split. So the error stays for the other
@@ -77,12 +88,10 @@ impl Claim<'_> {
             self.in_mode(Mode::Write, Self::zero_buffer)?;
             self.record.needs_zeroing = false;
         }
-        self.mode = self.mode.max(access.usage.mode);
         Ok(())
     }
 
     /// Closes the mappings that cannot live beside `usage`.
-    #[inline]
     pub(super) fn close_forgotten(&mut self, usage: Usage) -> Result<()> {
         while let Some(forgotten) = self.record.mappings.forgotten(usage) {
             self.close(forgotten, Changes::Discard)?;
@@ -106,18 +115,15 @@ impl Claim<'_> {
 
     /// Notes the last command of this operation, which followed its predecessors.
     #[inline]
-    pub(super) fn note(&mut self, command: &Command) {
-        if self.mode == Mode::Write {
+    pub(super) fn note(&mut self, command: Command) {
+        if self.mode == Mode::Write && self.record.prefetched.is_some() {
             self.drop_prefetched();
         }
         self.record.hazards.note(self.mode, command);
     }
 
-    #[inline]
     pub(super) fn drop_prefetched(&mut self) {
-        if self.record.prefetched.is_some()
-            && let Some(download) = self.record.prefetched.take()
-        {
+        if let Some(download) = self.record.prefetched.take() {
             self.buffer.context().staging_pool().give_back(download.block);
         }
     }

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use crate::scheduler::Command;
+use crate::scheduler::{Command, Scheduler};
 
 /// How an operation or a mapping uses memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,14 +32,22 @@ impl Hazards {
 
     /// Notes a command that followed those [`before`](Self::before) it.
     #[inline]
-    pub(super) fn note(&mut self, mode: Mode, command: &Command) {
+    pub(super) fn note(&mut self, mode: Mode, command: Command) {
         if mode == Mode::Write {
             self.reads.clear();
-            self.last_write = Some(command.clone());
+            self.last_write = Some(command);
         } else {
-            self.reads.retain(|read| !read.shares_queue_with(command) && !read.is_confirmed());
-            self.reads.push(command.clone());
+            self.reads.retain(|read| !read.shares_queue_with(&command) && !read.is_confirmed());
+            self.reads.push(command);
         }
+    }
+
+    /// Whether all that a use in `mode` must follow is on `scheduler`'s queue.
+    #[inline]
+    pub(super) fn are_all_on(&self, scheduler: &Scheduler, mode: Mode) -> bool {
+        let is_there = |command| scheduler.has_queued(command);
+        self.last_write.as_ref().is_none_or(is_there)
+            && (mode == Mode::Read || self.reads.iter().all(is_there))
     }
 
     /// Whether any command has written the memory.

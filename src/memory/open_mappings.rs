@@ -55,6 +55,11 @@ pub(super) struct OpenMappings {
 }
 
 impl OpenMappings {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.backings.is_empty()
+    }
+
     pub(super) fn open(&mut self, usage: Usage, backing: Backing) -> MappingId {
         let id = MappingId { usage, serial: self.ever_opened };
         self.ever_opened += 1;
@@ -73,11 +78,7 @@ impl OpenMappings {
 
     /// A mapping that cannot live beside `usage`. As that is happening now, the mapping's guard
     /// must have been forgotten.
-    #[inline]
     pub(super) fn forgotten(&self, usage: Usage) -> Option<MappingId> {
-        if self.backings.is_empty() {
-            return None;
-        }
         usage.rivals().into_iter().find_map(|rivals| {
             let first = MappingId { usage: *rivals.start(), serial: 0 };
             let last = MappingId { usage: *rivals.end(), serial: u64::MAX };

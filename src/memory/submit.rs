@@ -1,6 +1,6 @@
 //! Queueing an operation's commands in program order, whichever queue they go to.
 
-use std::{ptr, slice};
+use std::{iter, ptr, slice};
 
 use smallvec::SmallVec;
 
@@ -19,19 +19,29 @@ pub(crate) fn submit<R>(
     // Every thread locks in the same order, and each buffer once.
     accesses.sort_unstable_by_key(|access| ptr::from_ref(access.buffer));
     let mut claims = SmallVec::<[Claim<'_>; 8]>::new();
-    for access in &*accesses {
-        match claims.last_mut() {
-            Some(claim) if ptr::eq(claim.buffer, access.buffer) => claim.admit(*access)?,
-            _ => claims.push(access.claim()?),
+    for of_one_buffer in accesses.chunk_by(|a, b| ptr::eq(a.buffer, b.buffer)) {
+        let mut claim = of_one_buffer[0].buffer.lock();
+        for access in of_one_buffer {
+            claim.admit(*access)?;
         }
+        claims.push(claim);
     }
-    let outcome = run(scheduler, &mut claims, operation)?;
-    // Each buffer was either zeroed when it was claimed, or has now been overwritten.
-    claims.iter_mut().for_each(|claim| claim.record.needs_zeroing = false);
-    Ok(outcome)
+    let claims = &mut claims[..];
+    let outcome = run(scheduler, claims, operation);
+    if outcome.is_ok() {
+        // Each buffer was either zeroed when it was claimed, or has now been overwritten.
+        claims.iter_mut().for_each(|claim| claim.record.needs_zeroing = false);
+    }
+    outcome
 }
 
-impl Claim<'_> {
+impl<'a> Claim<'a> {
+    /// The queue on which other libraries may be using the buffer, if that is not `scheduler`.
+    #[inline]
+    fn foreign_queue(&self, scheduler: &Scheduler) -> Option<&'a Scheduler> {
+        Some(self.buffer.scheduler()).filter(|own| self.record.exposed && *own != scheduler)
+    }
+
     /// Queues commands that use this buffer alone, on its own queue.
     pub(super) fn run<R>(
         &mut self,
@@ -48,31 +58,37 @@ fn run<R>(
     claims: &mut [Claim<'_>],
     operation: impl FnOnce(&mut Batch<'_>) -> Result<R>,
 ) -> Result<R> {
-    // Where other libraries may be using a buffer, if that is not this queue.
-    let mut foreign_queues = Vec::new();
-    for claim in &*claims {
-        let own_queue = claim.buffer.scheduler();
-        if claim.record.exposed && own_queue != scheduler {
-            scheduler.order_after([&own_queue.marker()?])?;
-            foreign_queues.push(own_queue);
-        }
-    }
-    // Most operations follow only commands of their own queue, and are spared the call.
-    let is_in_order =
-        |claim: &Claim<'_>| claim.predecessors().all(|each| scheduler.has_queued(each));
-    if !claims.iter().all(is_in_order) {
-        scheduler.order_after(claims.iter().flat_map(Claim::predecessors))?;
+    let follows_own_queue_only = |claim: &Claim<'_>| {
+        claim.foreign_queue(scheduler).is_none()
+            && claim.record.hazards.are_all_on(scheduler, claim.mode)
+    };
+    let involves_other_queues = !claims.iter().all(follows_own_queue_only);
+    if involves_other_queues {
+        follow_other_queues(scheduler, claims)?;
     }
 
     let mut batch = Batch::new(scheduler);
     let outcome = operation(&mut batch);
     // Even a failed operation may have queued something.
-    if let Some(last) = &batch.into_last() {
-        claims.iter_mut().for_each(|claim| claim.note(last));
-        scheduler.flush()?;
-        for foreign in foreign_queues {
-            foreign.order_after([last])?;
+    let Some(last) = batch.into_last() else { return outcome };
+    let for_other_queues = involves_other_queues.then(|| last.clone());
+    for (command, claim) in iter::repeat_n(last, claims.len()).zip(&mut *claims) {
+        claim.note(command);
+    }
+    scheduler.flush()?;
+    if let Some(last) = for_other_queues {
+        for foreign in claims.iter().filter_map(|claim| claim.foreign_queue(scheduler)) {
+            foreign.order_after([&last])?;
         }
     }
     outcome
+}
+
+/// Holds back `scheduler` until other queues have done with the buffers.
+#[inline(never)]
+fn follow_other_queues(scheduler: &Scheduler, claims: &[Claim<'_>]) -> Result<()> {
+    for foreign in claims.iter().filter_map(|claim| claim.foreign_queue(scheduler)) {
+        scheduler.order_after([&foreign.marker()?])?;
+    }
+    scheduler.order_after(claims.iter().flat_map(Claim::predecessors))
 }

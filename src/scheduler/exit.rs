@@ -7,7 +7,7 @@
 //! destroyed before any of them. So a thread that ends, or that calls `exit`, first waits for the
 //! queues that it launched on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -52,12 +52,23 @@ impl Drop for UsedQueues {
 #[inline]
 pub(super) fn wait_at_thread_exit(log: &Arc<Log>) {
     thread_local! {
-        static USED: RefCell<UsedQueues> =
-            const { RefCell::new(UsedQueues { logs: BTreeMap::new(), prune_at: 0 }) };
+        /// Spares a run of launches on one queue the search of `USED`.
+        static LATEST: Cell<Option<QueueId>> = const { Cell::new(None) };
     }
     // Windows stops a driver's threads before it destroys anything, so the wait could not end.
     if cfg!(windows) {
         return;
+    }
+    if LATEST.replace(Some(log.queue())) != Some(log.queue()) {
+        remember(log);
+    }
+}
+
+#[inline(never)]
+fn remember(log: &Arc<Log>) {
+    thread_local! {
+        static USED: RefCell<UsedQueues> =
+            const { RefCell::new(UsedQueues { logs: BTreeMap::new(), prune_at: 0 }) };
     }
     // It fails only in another thread-local's destructor, when it is too late to help.
     let _ = USED.try_with(|used| {

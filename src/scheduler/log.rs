@@ -87,10 +87,15 @@ impl Logs {
         let command = Command::new(enqueue()?, call, place);
         *ever_queued += 1;
         if commands.is_empty() {
-            self.busy.lock().insert(log.queue, log.clone());
+            self.list_as_busy(log);
         }
         commands.push_back(command.clone());
         Ok(command)
+    }
+
+    #[inline(never)]
+    fn list_as_busy(&self, log: &Arc<Log>) {
+        self.busy.lock().insert(log.queue, log.clone());
     }
 
     /// Takes the commands that have ended off every log, noting any failure.

@@ -236,6 +236,7 @@ impl Scheduler {
 
     /// Starts the queued commands. Every operation ends with this, so any queue may wait for any
     /// command (Flush and Finish). After a failure that no longer holds, so it fails the context.
+    #[inline]
     pub(crate) fn flush(&self) -> Result<()> {
         cl::flush(self.cl_queue())
             .called("clFlush")
