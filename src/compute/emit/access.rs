@@ -35,6 +35,9 @@ impl Emitter<'_> {
                 true => self.code.size(format_args!("stride_{operand}_{axis}"), stride),
                 false => Value::index(stride),
             };
+            // A CPU's compiler sees a run of memory more easily in arithmetic as wide as a pointer.
+            let index =
+                if self.subject.tuning.is_gpu { index } else { self.code.lengthened(index) };
             address = self.code.mul_plus(index, stride, address);
         }
         address

@@ -1,13 +1,20 @@
 //! Going through the graph once for all the lanes of a block.
 
+use std::ops;
+
 use super::emitter::Emitter;
 use super::value::Value;
 use crate::compute::bounds::range::Range;
-use crate::compute::ir::graph::{NodeId, Operation};
+use crate::compute::ir::graph::{Binary, NodeId, Operation};
+use crate::compute::ir::scalar::Scalar;
 use crate::compute::plan::axis::Axis;
 use crate::compute::plan::flow::Coordinates;
 use crate::compute::plan::usage::Usage;
 use crate::layout::MAX_RANK;
+
+/// The most nodes, over all lanes, and the most steps that a loop is unrolled into.
+const UNROLLED_NODES: usize = 2048;
+const MAX_UNROLLED_STEPS: usize = 16;
 
 /// The value of each coordinate in a block's first lane.
 pub(super) type Origin = [Value; 2 * MAX_RANK];
@@ -84,42 +91,78 @@ impl<'a> Emitter<'a> {
         let mut block = Block {
             usage,
             unrolled: unrolled.collect(),
-            values: Vec::with_capacity(graph.nodes.len()),
+            values: vec![Vec::new(); graph.nodes.len()],
         };
         assert!(block.steps(0, usage.bounding).next().is_none(), "lanes run their loops together");
 
-        // How many of the open loops are, or are inside, one that is left out.
-        let mut idle_loops = 0;
-        for (node, recorded) in graph.iter() {
-            let mut values = Vec::new();
-            match recorded.operation {
-                Operation::Loop { start, end } => {
-                    let bounds = (idle_loops == 0 && usage.is_live(node))
-                        .then(|| [start, end].map(|each| block.value(each, 0)));
-                    match bounds.filter(|[start, end]| {
-                        Range::counting(start.range(), end.range()).is_some()
-                    }) {
-                        Some([start, end]) => {
-                            values.push(self.code.open_loop([start, end, Value::index(1)], None))
-                        }
-                        None => idle_loops += 1,
-                    }
-                }
-                Operation::EndLoop if idle_loops > 0 => idle_loops -= 1,
-                Operation::EndLoop => self.code.close(),
-                _ if idle_loops == 0 && usage.is_live(node) => {
-                    values.extend(
-                        block
-                            .distinct_lanes(node)
-                            .into_iter()
-                            .map(|lane| self.lane(origin, &block, node, lane)),
-                    );
-                }
-                _ => {}
-            }
-            block.values.push(values);
-        }
+        self.evaluate_nodes(origin, &mut block, 0..graph.nodes.len());
         block
+    }
+
+    /// The nodes hold whole loops.
+    fn evaluate_nodes(
+        &mut self,
+        origin: &Origin,
+        block: &mut Block<'_>,
+        mut nodes: ops::Range<usize>,
+    ) {
+        let graph = &self.subject.job.graph;
+        while let Some(node) = nodes.next().map(|node| NodeId(node as u32)) {
+            let is_live = block.usage.is_live(node);
+            if let Operation::Loop { start, end } = graph[node].operation {
+                let body = graph.body_of(node);
+                nodes.start = body.end + 1;
+                if is_live {
+                    let bounds = [start, end].map(|bound| block.value(bound, 0));
+                    self.evaluate_loop(origin, block, (node, body), bounds);
+                }
+            } else if is_live {
+                let lanes = block.distinct_lanes(node).into_iter();
+                block.values[node.index()] =
+                    lanes.map(|lane| self.lane(origin, block, node, lane)).collect();
+            }
+        }
+    }
+
+    /// A GPU gets several steps of a short loop at once, so that their reads are wide and are under
+    /// way together. Its compiler does worse when it is asked to unroll.
+    fn evaluate_loop(
+        &mut self,
+        origin: &Origin,
+        block: &mut Block<'_>,
+        (counter, body): (NodeId, ops::Range<usize>),
+        [start, end]: [Value; 2],
+    ) {
+        let nodes = &self.subject.job.graph.nodes[body.clone()];
+        let is_innermost = !nodes.iter().any(|node| node.operation == Operation::EndLoop);
+        let trips = end.range().binary(Binary::Sub, start.range(), Scalar::I64).only_value();
+        let is_unrolled = is_innermost && self.subject.tuning.is_gpu && !self.subject.plan.is_small;
+        let room =
+            (UNROLLED_NODES / (nodes.len().max(1) * block.num_lanes())).min(MAX_UNROLLED_STEPS);
+        let mut stretches = vec![([start, end], 1)];
+        if let Some(trips) =
+            trips.filter(|&trips| is_unrolled && room > 1 && trips >= MAX_UNROLLED_STEPS as i128)
+        {
+            let steps = 1 << room.ilog2();
+            let count = self.code.sub(end, start);
+            let left =
+                self.code.binary(Binary::And, count, Value::constant(Scalar::I64, steps - 1));
+            let middle = self.code.sub(end, left);
+            stretches = vec![([start, middle], steps), ([middle, end], 1)];
+            stretches.truncate(if trips % steps == 0 { 1 } else { 2 });
+        }
+        for ([start, end], steps) in stretches {
+            let Some(range) = Range::counting(start.range(), end.range()) else { continue };
+            let first =
+                self.code.open_loop([start, end, Value::constant(Scalar::I64, steps)], None);
+            let first =
+                self.code.narrowed(first, Range { high: range.high - (steps - 1), ..range });
+            for step in 0..steps {
+                block.values[counter.index()] = vec![first.plus(step)];
+                self.evaluate_nodes(origin, block, body.clone());
+            }
+            self.code.close();
+        }
     }
 
     /// The indices of a place in one lane, before its edge moves them.

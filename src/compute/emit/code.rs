@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::chunks::Loads;
 use super::numbers::{Numbers, Origin};
-use super::value::{Name, Value, c_type, holder, literal};
+use super::value::{LowBits, Name, Value, c_type, holder, literal};
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::scalar::Scalar;
 
@@ -62,7 +62,7 @@ impl Code {
     }
 
     /// Opens a loop from `first` to before `end`, and gives its counter. `step` is positive, and
-    /// only a step of 1 may come near the greatest `I64`. A `pragma` says how to unroll it.
+    /// only a step of 1 may come near the greatest `I64`.
     pub(super) fn open_loop(
         &mut self,
         [first, end, step]: [Value; 3],
@@ -71,14 +71,15 @@ impl Code {
         let past = Range::exactly(end.range().high + step.range().high - 1);
         let held = holder(Scalar::I64, first.range().join(end.range()).join(past));
         let range = Range::counting(first.range(), end.range()).unwrap_or(first.range());
-        let name = self.new_name("k");
+        let (name, low_bits) =
+            (self.new_name("k"), first.low_bits().add(step.low_bits().mul(LowBits::default())));
         let [first, end, step] = [first, end, step].map(|value| self.text(value, held));
         if let Some(pragma) = pragma {
             self.statement(format!("#pragma {pragma}"));
         }
         let k = self.name(name).to_owned();
         self.open(format_args!("for ({} {k} = {first}; {k} < {end}; {k} += {step})", c_type(held)));
-        Value::variable(Scalar::I64, name, held, range)
+        Value::variable(Scalar::I64, name, held, range).with_low_bits(low_bits)
     }
 
     pub(super) fn new_name(&mut self, prefix: &str) -> Name {
@@ -186,6 +187,16 @@ impl Code {
             variable.range = if both.low <= both.high { both } else { variable.range };
         }
         value
+    }
+
+    /// The same index, such that arithmetic on it is done in 64 bits.
+    pub(super) fn lengthened(&mut self, index: Value) -> Value {
+        let Some(variable) = index.variable else { return index };
+        let (long, range) = (
+            self.text(index.without_constant(), Scalar::I64),
+            variable.range.join(Range::of(Scalar::U32)),
+        );
+        self.define(Scalar::I64, range, long).plus(index.constant)
     }
 
     /// A count or a size that follows from the job, as an index that is not in the source.

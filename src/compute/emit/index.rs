@@ -81,6 +81,12 @@ impl Code {
             (Binary::And, _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => {
                 self.split_at_bit(a, mask.count_ones(), false)
             }
+            // An `i32` plus a constant needs 64 bits, but not once a border has limited it.
+            (Binary::Min | Binary::Max, None, _)
+                if left.range().fits(Scalar::I32) && !a.range().fits(Scalar::I32) =>
+            {
+                Some(self.integer_binary(operation, left, b.plus(-a.constant)).plus(a.constant))
+            }
             _ => None,
         }
     }

@@ -170,7 +170,9 @@ impl Emitter<'_> {
         let position = self.code.narrowed(position, Range::below(axis.block_items()));
         let (mut block, end) = self.blocks_at(axis, position);
         if axis.run.is_some() {
-            block = self.code.open_loop([block, end, Value::index(1)], None);
+            // PoCL does this unasked only for its own loops.
+            let pragma = axis.is_interleaved.then_some("clang loop interleave_count(4)");
+            block = self.code.open_loop([block, end, Value::index(1)], pragma);
             target.open_loops += 1;
         }
         let mut start = self.start_of(axis, block);
@@ -240,9 +242,13 @@ impl Emitter<'_> {
             }
         }
         for (is_new, writes) in groups {
-            self.code.open_if(is_new);
-            self.write(writes);
-            self.code.close();
+            if is_new.as_constant() == Some(1) {
+                self.write(writes);
+            } else {
+                self.code.open_if(is_new);
+                self.write(writes);
+                self.code.close();
+            }
         }
         (0..target.open_loops).for_each(|_| self.code.close());
     }

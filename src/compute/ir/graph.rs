@@ -185,6 +185,17 @@ impl Graph {
         }
     }
 
+    /// The nodes between a `Loop` and its `EndLoop`.
+    pub(in crate::compute) fn body_of(&self, opening: NodeId) -> std::ops::Range<usize> {
+        let (first, mut open) = (opening.index() + 1, 1);
+        let length = self.nodes[first..].iter().position(|node| {
+            open += i32::from(matches!(node.operation, Operation::Loop { .. }));
+            open -= i32::from(node.operation == Operation::EndLoop);
+            open == 0
+        });
+        first..first + length.expect("a recording closes its loops")
+    }
+
     /// Calls `visit` with each node that an operation uses.
     #[inline]
     pub(in crate::compute) fn visit_uses(&self, operation: Operation, visit: impl FnMut(NodeId)) {

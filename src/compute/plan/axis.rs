@@ -25,6 +25,8 @@ pub(in crate::compute) struct Axis {
     pub may_have_fringe: bool,
     /// How many blocks one work-item loops over, if it loops.
     pub run: Option<usize>,
+    /// Whether that loop should do several of a CPU's vectors at once.
+    pub is_interleaved: bool,
     /// How many neighbours along it are kept in neighbouring work-items: a power of two.
     pub tile: usize,
 }
@@ -42,6 +44,7 @@ impl Axis {
             is_whole,
             may_have_fringe,
             run: None,
+            is_interleaved: false,
             tile: 1,
         }
     }

@@ -15,8 +15,11 @@ const MAX_LANES: usize = 256;
 /// Each lane of a loop holds its state in registers.
 const MAX_LANES_OF_LOOPS: usize = 32;
 
-/// The longest block that is chosen only for what it shares.
-const MAX_SHARING_BLOCK: usize = 8;
+/// The longest block that is chosen only for what it shares: without loops, and with them.
+const MAX_SHARING_BLOCK: [usize; 2] = [4, 8];
+
+/// Roughly the instructions that take as long as moving a byte. Sharing gains nothing below that.
+const BYTE_TIME: f64 = 3.5;
 
 /// Roughly the instructions that a work-item spends on finding its place.
 const ITEM_TIME: f64 = 12.0;
@@ -72,12 +75,13 @@ pub(super) fn grow(
     (count, workers): (usize, usize),
     lengthen: impl Fn(Axis, usize) -> Option<Axis>,
 ) {
+    let longest = MAX_SHARING_BLOCK[usize::from(usage.has_loops)];
     loop {
         let now = time_per_index(usage, axes);
         let candidates = (0..count).filter_map(|position| {
             let axis = axes[position];
             let longer = match axis {
-                _ if axis.is_whole || axis.block >= MAX_SHARING_BLOCK => return None,
+                _ if axis.is_whole || axis.block >= longest => return None,
                 _ if axis.is_short() => axis.whole(),
                 _ => lengthen(axis, axis.extent.min(2 * axis.block))?,
             };
@@ -108,7 +112,8 @@ fn time_per_index(usage: &Usage, axes: &[Axis]) -> f64 {
         .iter()
         .map(|(&depends, weight)| weight.time * copies(axes.iter(), depends))
         .sum();
-    let in_blocks = (time + ITEM_TIME) / copies(axes.iter(), u16::MAX);
+    let in_blocks =
+        ((time + ITEM_TIME) / copies(axes.iter(), u16::MAX)).max(BYTE_TIME * usage.bytes as f64);
     let repeats: f64 =
         axes.iter().map(|axis| 1.0 + axis.overlap() as f64 / axis.extent as f64).product();
     let share: f64 = axes.iter().map(|axis| 1.0 - axis.fringe_share()).product();

@@ -11,6 +11,11 @@ use crate::compute::ir::job::{Job, WIDEST_ACCESS};
 /// Roughly the instructions in the run of one of a CPU's work-items.
 const RUN_TIME: f64 = 131072.0;
 
+/// Interleaving suits a step of at most this many instructions. In a shorter run, what it leaves
+/// over for single steps costs more than it saves.
+const LIGHT_COST: f64 = 32.0;
+const LONG_RUN: usize = 2048;
+
 /// The work-items along a row and across rows that share the cache lines of a transposed read.
 const GPU_TILE: [usize; 2] = [4, 64];
 const CPU_TILE: [usize; 2] = [1, 4];
@@ -47,7 +52,12 @@ pub(super) fn for_store(job: &Job, usage: &Usage, tuning: &Tuning, is_small: boo
         let lanes: usize = axes.iter().map(|axis| axis.block).product();
         let run =
             if is_transposed { 4 } else { (RUN_TIME / (usage.cost() * lanes as f64)) as usize };
-        axes[row].run = Some(run.clamp(1, tuning.max_steps));
+        let (run, axis) = (run.clamp(1, tuning.max_steps), &mut axes[row]);
+        axis.run = Some(run);
+        axis.is_interleaved = !is_small
+            && axis.block == 1
+            && usage.cost() <= LIGHT_COST
+            && run.min(axis.blocks) >= LONG_RUN;
     }
     axes
 }

@@ -8,7 +8,7 @@ use super::weights::{Weight, weights};
 use crate::compute::bounds::proof::Proof;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::graph::{Graph, NodeId, Operation};
-use crate::compute::ir::job::{Effect, Job, MAX_CHANNELS};
+use crate::compute::ir::job::{Effect, Job, MAX_CHANNELS, Operand};
 
 pub(in crate::compute) struct Usage {
     flow: Flow,
@@ -21,6 +21,8 @@ pub(in crate::compute) struct Usage {
     pub(in crate::compute) bounding: Coordinates,
     /// Those that choose among a pixel's channels.
     pub(super) choosing_channels: Coordinates,
+    /// Those of one element of each operand that has a new one for every index.
+    pub(super) bytes: usize,
     pub(super) has_loops: bool,
     pub(super) reads_target: bool,
     pub(super) weights: BTreeMap<Coordinates, Weight>,
@@ -38,6 +40,7 @@ impl Usage {
             computed: 0,
             bounding: 0,
             choosing_channels: 0,
+            bytes: 0,
             has_loops: false,
             reads_target: false,
         };
@@ -47,6 +50,9 @@ impl Usage {
             }
         }
         job.effect.visit_roots(|root| usage.note_computed(&job.graph, root));
+        let indices: usize = job.extents().fold(1, usize::saturating_mul);
+        let streamed = job.operands.iter().filter(|operand| operand.num_elements() >= indices);
+        usage.bytes = streamed.map(Operand::element_size).sum();
         usage
     }
 
@@ -65,7 +71,7 @@ impl Usage {
     }
 
     /// Roughly the instructions for one index.
-    pub(in crate::compute) fn cost(&self) -> f64 {
+    pub(super) fn cost(&self) -> f64 {
         self.weights.values().map(|weight| weight.time).sum()
     }
 

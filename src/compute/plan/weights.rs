@@ -53,6 +53,7 @@ pub(super) fn weights(
             Operation::Integer(_) | Operation::Argument(_) | Operation::Extent { .. } => continue,
             _ if lines[node.index()].is_some() => (0.0, 0.25),
             Operation::Place(_) => (8.0, 2.0),
+            Operation::Unary(Unary::ToHalf, _) => (16.0, 2.0),
             Operation::Unary(Unary::Math(_), _) | Operation::Binary(Binary::Math(_), ..) => {
                 (16.0, 32.0)
             }
@@ -60,14 +61,29 @@ pub(super) fn weights(
             _ => (1.0, 1.0),
         };
         let depends = flow.depends[node.index()];
-        let unshared = if repeats_elsewhere[node.index()] { depends & !shifted } else { depends };
-        for (coordinates, share) in [(depends, 1.0 - SHARED), (unshared, SHARED)] {
+        let sharing = if repeats_elsewhere[node.index()] { depends & shifted } else { 0 };
+        for (coordinates, share) in shares(depends, sharing) {
             let weight = weights.entry(coordinates).or_default();
             weight.time += share * time * times;
             weight.size += share * size;
         }
     }
     weights
+}
+
+/// Splits a node's work by the coordinates that it is done anew for. Along each of `sharing`, of
+/// which the innermost three count, most of it is not.
+fn shares(depends: Coordinates, sharing: Coordinates) -> Vec<(Coordinates, f64)> {
+    let bits = (0..Coordinates::BITS)
+        .rev()
+        .map(|coordinate| 1 << coordinate)
+        .filter(|bit| sharing & bit != 0);
+    bits.take(3).fold(vec![(depends, 1.0)], |shares, bit: Coordinates| {
+        let halves = |(anew, share): (Coordinates, f64)| {
+            [(anew, share * (1.0 - SHARED)), (anew & !bit, share * SHARED)]
+        };
+        shares.into_iter().flat_map(halves).collect()
+    })
 }
 
 /// The coordinates along which some operand is read at more than one offset.

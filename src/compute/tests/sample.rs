@@ -88,7 +88,7 @@ macro_rules! integers {
                 "neg": -a => a.wrapping_neg();
                 "shl": a << b => a.wrapping_shl(b as u32);
                 "shr": a >> b => a.wrapping_shr(b as u32);
-                "abs": a.abs() => i128::from(a).abs() as Self;
+                "abs": a.abs() => i128::from(a).unsigned_abs() as Self;
                 "signum": a.signum() => i128::from(a).signum() as Self;
                 "div_euclid": a.div_euclid(b) => if b == 0 { 0 } else { a.wrapping_div_euclid(b) };
                 "rem_euclid": a.rem_euclid(b) => if b == 0 { 0 } else { a.wrapping_rem_euclid(b) };

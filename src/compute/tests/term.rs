@@ -130,6 +130,8 @@ impl Terms<'_> {
             5 if variables < 5 => {
                 let bounds = [-1..2, 0..5].map(|range| match self.random.u8(..4) {
                     0 => self.term(Type::I64, 1, variables).clamped(range.start, range.end),
+                    // Long enough to be unrolled.
+                    1 if variables == 3 => Term::integer(9 * self.random.i64(range)),
                     _ => Term::integer(self.random.i64(range)),
                 });
                 let (first, step) =
