@@ -1,6 +1,7 @@
 //! `compute` as users meet it. Random expressions and plans are tested inside the library.
 
 mod builds;
+mod edges;
 mod elements;
 mod objects;
 mod reductions;
