@@ -63,18 +63,24 @@ pub fn const_argument(expr: &Expr) -> TokenStream {
     }
 }
 
+/// The formulas of `[formula; 3]`, or none for any other size.
+fn repeated_formula(size: &Expr) -> Result<Vec<Expr>> {
+    let Expr::Repeat(repeat) = bare_expr(size) else { return Ok(Vec::new()) };
+    let Some(count) = number(&repeat.len) else { return Ok(Vec::new()) };
+    check_rank(&repeat.len, count)?;
+    Ok(vec![(*repeat.expr).clone(); count])
+}
+
 /// Also returns the rank as a number, where the spec shows it.
 fn size_and_rank(size: Expr, rank: Entry<Expr>) -> Result<(Size, TokenStream, Option<usize>)> {
     let stated = rank.as_ref().and_then(|(_, rank)| number(rank));
     if let (Some((_, rank)), Some(stated)) = (&rank, stated) {
         check_rank(rank, stated)?;
     }
+    let repeated = repeated_formula(&size)?;
     let formulas: Vec<Expr> = match (bare_expr(&size), &rank) {
+        _ if !repeated.is_empty() => repeated,
         (Expr::Array(array), _) => array.elems.iter().cloned().collect(),
-        (Expr::Repeat(repeat), _) if let Some(count) = number(&repeat.len) => {
-            check_rank(&repeat.len, count)?;
-            vec![(*repeat.expr).clone(); count]
-        }
         (Expr::Tuple(_), _) => return refuse(size, "a shape is an array: write `[height, width]`"),
         (Expr::Binary(_) | Expr::Lit(_), _) | (_, None) => vec![size.clone()],
         (_, Some((_, rank))) => return Ok((Size::Info(size), const_argument(rank), stated)),

@@ -76,24 +76,17 @@ fn parent_of(parent: Type, generics: &Generics) -> Result<(Parent, Option<usize>
         PathArguments::AngleBracketed(list) if list.args.len() == 1 => list.args.first(),
         _ => None,
     });
-    match argument {
-        Some(GenericArgument::Const(rank)) => {
-            number(rank).map(|number| check_rank(rank, number)).transpose()?;
-            Ok((Parent::Any { rank: const_argument(rank), undeclared: None }, number(rank)))
-        }
-        Some(GenericArgument::Type(rank)) if let Some(rank) = word(rank) => {
-            let declared = generics.const_params().any(|generic| generic.ident == *rank);
-            Ok((
-                Parent::Any {
-                    rank: rank.to_token_stream(),
-                    undeclared: (!declared).then(|| rank.clone()),
-                },
-                None,
-            ))
-        }
-        _ => {
-            refuse(parent, "a parent is a kind's type, or `impl ClObject<P>` with its rank for `P`")
-        }
+    if let Some(GenericArgument::Const(rank)) = argument {
+        number(rank).map(|number| check_rank(rank, number)).transpose()?;
+        Ok((Parent::Any { rank: const_argument(rank), undeclared: None }, number(rank)))
+    } else if let Some(GenericArgument::Type(rank)) = argument
+        && let Some(rank) = word(rank)
+    {
+        let declared = generics.const_params().any(|generic| generic.ident == *rank);
+        let undeclared = (!declared).then(|| rank.clone());
+        Ok((Parent::Any { rank: rank.to_token_stream(), undeclared }, None))
+    } else {
+        refuse(parent, "a parent is a kind's type, or `impl ClObject<P>` with its rank for `P`")
     }
 }
 
