@@ -67,7 +67,9 @@ pub enum Error {
         code: i32,
         /// The code's name, such as `CL_OUT_OF_RESOURCES`.
         name: &'static str,
-        /// Whether that left the context unusable, as a failed flush does.
+        /// Whether that left the context unusable, as a failed flush does. Users ask
+        /// `is_context_failure`.
+        #[doc(hidden)]
         context_failed: bool,
     },
 
