@@ -20,6 +20,9 @@ pub(super) const MAX_NODES: usize = 1 << 15;
 /// The longest chain of operations in which each uses the one before. Compilers recurse along it.
 pub(super) const MAX_DEPTH: u32 = 1 << 11;
 
+/// The most loops in one expression. A compiler's time grows faster than their number.
+const MAX_LOOPS: usize = 128;
+
 /// The most loops inside one another.
 pub(super) const MAX_LOOP_DEPTH: usize = 8;
 
@@ -45,6 +48,14 @@ impl RecordingId {
 pub(super) struct Scales {
     pub operand: u32,
     pub values: QuantizationInfo,
+}
+
+pub(super) const CHANNEL_WORDS: usize = 3;
+
+/// What a kernel gets of one channel: the bits of its scale, of the scale's reciprocal and of its offset.
+pub(super) fn channel_words(values: &QuantizationInfo, channel: usize) -> [u32; CHANNEL_WORDS] {
+    let scale = values.scales()[channel];
+    [scale.to_bits(), scale.recip().to_bits(), values.offsets()[channel] as u32]
 }
 
 /// What a closure did.
@@ -73,6 +84,7 @@ pub(super) struct Recorder {
     recording: Recording,
     positions: SmallVec<[Position; 32]>,
     open_loops: SmallVec<[NodeId; MAX_LOOP_DEPTH]>,
+    num_loops: usize,
     /// The words of every value that has several, one value after another.
     words: Vec<NodeId>,
     mistake: Option<Box<Error>>,
@@ -120,8 +132,18 @@ impl Recorder {
     fn new(id: RecordingId, num_operands: u32, scales: Vec<Scales>) -> Self {
         let mut recording = Recording::default();
         recording.graph.nodes.reserve(24);
-        let (positions, open_loops, words) = Default::default();
-        Self { id, num_operands, scales, recording, positions, open_loops, words, mistake: None }
+        let (positions, open_loops, num_loops, words) = Default::default();
+        Self {
+            id,
+            num_operands,
+            scales,
+            recording,
+            positions,
+            open_loops,
+            num_loops,
+            words,
+            mistake: None,
+        }
     }
 
     pub(super) fn id(&self) -> RecordingId {
@@ -204,6 +226,8 @@ impl Recorder {
     /// Gives the counter.
     pub(super) fn open_loop(&mut self, start: NodeId, end: NodeId) -> Option<NodeId> {
         self.check_limit("the nesting of loops", self.open_loops.len() + 1, MAX_LOOP_DEPTH)?;
+        self.num_loops += 1;
+        self.check_limit("an expression's number of loops", self.num_loops, MAX_LOOPS)?;
         let counter = self.push(Scalar::I64, Operation::Loop { start, end })?;
         self.positions[counter.index()].owner = Some(counter);
         self.open_loops.push(counter);

@@ -70,6 +70,8 @@ enum Origin {
     Svm(Svm),
     /// A vector, which the buffer's destructor callback frees.
     Adopted,
+    /// The driver, for contents that are used once. Pooled, such buffers would only pile up.
+    Copied,
     /// Other code made the buffer.
     Foreign,
     /// The driver made an image.
@@ -154,6 +156,12 @@ impl Allocation {
             context.create_buffer_at(cl::CL_MEM_USE_HOST_PTR, size, svm.pointer.get().cast())
         }?;
         Ok(new(mem, Origin::Svm(svm)))
+    }
+
+    /// Holds a copy of `bytes`, with no command.
+    pub(super) fn copy_of(context: &Context, bytes: &[u8]) -> Result<Self> {
+        let mem = context.create_buffer_from(bytes)?;
+        Ok(Self { mem, origin: Origin::Copied, capacity: bytes.len(), alignment: DRIVER_ALIGNMENT })
     }
 
     pub(super) fn of_image(mem: MemHandle, geometry: Geometry, size: usize) -> Self {

@@ -85,6 +85,24 @@ impl Storage {
         Ok(storage)
     }
 
+    /// Like `from_slice` for a layout with no padding, but it never waits for the queue, as a map in
+    /// place does.
+    pub(crate) fn without_waiting<T: Element>(
+        scheduler: &Scheduler,
+        layout: Layout,
+        elements: &[T],
+    ) -> Result<Self> {
+        let size = layout.buffer_size();
+        if size == 0 || scheduler.transfer_path() == TransferPath::Staged {
+            return Self::from_slice(scheduler, layout, elements);
+        }
+        assert_eq!(size, size_of_val(elements), "the elements fill the buffer");
+        scheduler.context().check()?;
+        let allocation = Allocation::copy_of(scheduler.context(), bytemuck::cast_slice(elements))?;
+        scheduler.context().pool().count_new(&allocation);
+        Ok(Self { buffer: Buffer::new(scheduler, Some(allocation), size), layout })
+    }
+
     /// Like `from_slice`, but takes the vector's memory as the buffer's where that saves the copy.
     pub(crate) fn from_vec<T: Element>(
         scheduler: &Scheduler,

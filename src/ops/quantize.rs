@@ -85,11 +85,8 @@ fn quantize<Q: Quantized, const N: usize>(
     source: &SubTensor<'_, f32, N>,
 ) -> Result<()> {
     check_pair(&target, source)?;
-    let rounding =
-        target.info().quantization_info().ok_or_else(QuantizationInfo::missing)?.rounding();
     assign_seeing_target(&mut target, source, |target, index, source| {
-        let (scale, offset) = target.scale_and_offset(index);
-        source.at(index).quantize_rounding(scale, offset, rounding)
+        target.channel_at(index).quantize(source.at(index))
     })
 }
 

@@ -78,15 +78,18 @@ fn extreme_values_scales_and_offsets_agree() -> Result<()> {
         3.0 * SMALLEST,
         1e-39,
         f32::MIN_POSITIVE,
+        1e-12,
         1.0,
         2f32.next_down(),
         2147483648.0,
+        1e12,
+        1e24,
         f32::MAX,
     ];
     let specials = sizes.into_iter().chain([0.0, 0.49999997, f32::INFINITY, f32::NAN]);
     let values: Vec<_> = specials.flat_map(|value| [value, -value]).collect();
     for scale in sizes {
-        for offset in [0, -3, 16_777_217, i32::MAX - 100, i32::MIN] {
+        for offset in [0, -3, 8_388_607, 16_777_217, i32::MAX - 100, i32::MIN] {
             check::<QSymm16>(&values, scale, offset)?;
         }
     }

@@ -3,6 +3,8 @@
 //! OpenCL lets division be 2.5 ulp off, and lets a device flush subnormal numbers to zero. So the
 //! results rest only on `+`, `*` and `mul_add`, which are correctly rounded, of normal numbers.
 
+use std::ops::RangeInclusive;
+
 use smallvec::smallvec;
 
 use super::input::Input;
@@ -10,12 +12,17 @@ use super::operators::IntoExpr;
 use super::value::{Expr, Index};
 use crate::compute::ir::graph::{Operation, Place, Unary};
 use crate::compute::ir::scalar::Scalar;
-use crate::compute::record::with_recorder;
+use crate::compute::record::{channel_words, with_recorder};
 use crate::element::{Quantized, Rounding};
 
 const MAGNITUDE: i32 = i32::MAX;
 const INFINITY: i32 = 0x7f80_0000;
 const FRACTION_BITS: i32 = 23;
+
+/// With one of these, no quotient of a value up to `HUGE` overflows, that of `HUGE` is clamped, and
+/// only those that round to 0 meet a subnormal number.
+const ORDINARY_SCALES: RangeInclusive<f32> = 1e-12..=1e12;
+const HUGE: f32 = 1e24;
 
 impl<Q: Quantized, const N: usize> Input<Q, N> {
     /// The real number that the element at `index` stands for, by the object's own scales. It is
@@ -34,28 +41,77 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
     /// ```
     pub fn real(self, index: [Index; N]) -> Expr<f32> {
         let element = self.at(index);
-        let (scale, offset) = self.scale_and_offset(index);
-        element.dequantize(scale, offset)
+        self.channel_at(index).dequantize(element)
     }
 
-    /// Those of the channel that `index` is in, which the caller reads or writes.
-    pub(crate) fn scale_and_offset(self, index: [Index; N]) -> (Expr<f32>, Expr<i32>) {
+    /// The one that `index` is in, which the caller reads or writes.
+    pub(crate) fn channel_at(self, index: [Index; N]) -> Channel {
         let values = with_recorder(|recorder| recorder.scales_of(self.operand));
-        let word = |row: usize| {
-            Expr::<i32>::from_node(|recorder| {
-                let (values, scalar) = (values.clone()?, Scalar::I32);
+        let [scale, reciprocal, offset] = std::array::from_fn(|word| {
+            Expr::<u32>::from_node(|recorder| {
+                let (values, scalar) = (values.clone()?, Scalar::U32);
                 let Some(axis) = values.axis() else {
-                    let both = [values.scales()[0].to_bits(), values.offsets()[0] as u32];
-                    return recorder.argument(scalar, both[row].into());
+                    return recorder.argument(scalar, channel_words(&values, 0)[word].into());
                 };
                 let indices =
-                    smallvec![Index::from(row).node(recorder)?, index[axis].node(recorder)?];
+                    smallvec![Index::from(word).node(recorder)?, index[axis].node(recorder)?];
                 let operand = recorder.table_of(self.operand, values);
                 let place = recorder.locate(Place { operand, indices, edge: self.edge() })?;
                 recorder.push(scalar, Operation::Read { place, offset: 0 })
             })
+        });
+        let is_ordinary = values.as_ref().is_some_and(|values| {
+            values.scales().iter().all(|scale| ORDINARY_SCALES.contains(scale))
+                && values.offsets().iter().all(|offset| offset.unsigned_abs() < 1 << FRACTION_BITS)
+        });
+        Channel {
+            scale: Expr::from_bits(scale),
+            offset: offset.cast(),
+            reciprocal: is_ordinary.then(|| Expr::from_bits(reciprocal)),
+            rounding: values.map(|values| values.rounding()).unwrap_or_default(),
+        }
+    }
+}
+
+/// How an element is quantized.
+#[derive(Clone, Copy)]
+pub(crate) struct Channel {
+    scale: Expr<f32>,
+    offset: Expr<i32>,
+    /// Of the scale, correctly rounded. It is given only if the scale is ordinary and the offset
+    /// fits a float, which saves most of the work.
+    reciprocal: Option<Expr<f32>>,
+    rounding: Rounding,
+}
+
+impl Channel {
+    pub(crate) fn quantize<Q: Quantized>(self, value: Expr<f32>) -> Expr<Q> {
+        let quotient = match self.reciprocal {
+            Some(reciprocal) => {
+                let finite = value.is_nan().select(0.0, value.clamp(-HUGE, HUGE));
+                rounded_quotient(finite, self.scale, reciprocal)
+            }
+            None => value.quotient_by(self.scale),
         };
-        (float_from_bits(word(0)), word(1))
+        let steps = match self.rounding {
+            Rounding::TiesAwayFromZero => quotient.round(),
+            Rounding::TiesToEven => quotient.round_ties_even(),
+        };
+        // The sum is exact wherever it is within 16 bits.
+        let ((high, low), (least, greatest)) = (exact_parts(self.offset), limits::<Q>());
+        let sum = if self.reciprocal.is_some() {
+            steps + self.offset.cast::<f32>()
+        } else {
+            steps + high + low
+        };
+        sum.clamp(least, greatest).cast::<i32>().unary(Unary::Cast)
+    }
+
+    fn dequantize<Q: Quantized>(self, element: Expr<Q>) -> Expr<f32> {
+        match self.reciprocal {
+            Some(_) => (element.stored() - self.offset).cast::<f32>() * self.scale,
+            None => element.dequantize(self.scale, self.offset),
+        }
     }
 }
 
@@ -94,23 +150,8 @@ impl Expr<f32> {
         scale: impl IntoExpr<f32>,
         offset: impl IntoExpr<i32>,
     ) -> Expr<Q> {
-        self.quantize_rounding(scale.into(), offset.into(), Rounding::default())
-    }
-
-    pub(crate) fn quantize_rounding<Q: Quantized>(
-        self,
-        scale: Expr<f32>,
-        offset: Expr<i32>,
-        rounding: Rounding,
-    ) -> Expr<Q> {
-        let quotient = self.quotient_by(scale);
-        let steps = match rounding {
-            Rounding::TiesAwayFromZero => quotient.round(),
-            Rounding::TiesToEven => quotient.round_ties_even(),
-        };
-        // The sum is exact wherever it is within 16 bits.
-        let ((high, low), (least, greatest)) = (exact_parts(offset), limits::<Q>());
-        (steps + high + low).clamp(least, greatest).cast::<i32>().unary(Unary::Cast)
+        let (scale, offset) = (scale.into(), offset.into());
+        Channel { scale, offset, reciprocal: None, rounding: Rounding::default() }.quantize(self)
     }
 
     /// `self / divisor`, correctly rounded wherever that can change a quantized value. NaN gives 0.
@@ -120,10 +161,7 @@ impl Expr<f32> {
         let (a, a_exponent) = split(magnitude);
         let (b, b_exponent) = split(divisor_magnitude.max(1));
 
-        // One step brings a / b within an ulp, and a second rounds it correctly (Markstein's theorem).
-        let reciprocal = exact_reciprocal(b);
-        let refine = |quotient: Self| (-quotient).mul_add(b, a).mul_add(reciprocal, quotient);
-        let quotient = refine(refine(a * reciprocal));
+        let quotient = rounded_quotient(a, b, exact_reciprocal(b));
 
         // Past 2^60 either way, every quotient rounds to zero or is clamped, as infinity must be.
         let b_exponent = divisor_magnitude.eq(0).select(-255, b_exponent);
@@ -133,6 +171,13 @@ impl Expr<f32> {
         let greatest_valid = divisor_magnitude.lt(INFINITY).select::<i32>(INFINITY, -1);
         magnitude.gt(greatest_valid).select(0.0, quotient * power)
     }
+}
+
+/// `a / b`, correctly rounded if nothing on the way is subnormal or infinite. One step brings it
+/// within an ulp, and a second rounds it (Markstein's theorem).
+fn rounded_quotient(a: Expr<f32>, b: Expr<f32>, reciprocal: Expr<f32>) -> Expr<f32> {
+    let refine = |quotient: Expr<f32>| (-quotient).mul_add(b, a).mul_add(reciprocal, quotient);
+    refine(refine(a * reciprocal))
 }
 
 /// The significand and exponent of a float's magnitude, which is `significand * 2^(exponent - 150)`.

@@ -102,7 +102,7 @@ impl Usage {
         let axis = indices.iter().position(|&index| self.depends(index) & 1 << coordinate != 0)?;
         let elements = match operand.shape[axis + 1..] {
             [] => 1,
-            [channels] if channels <= MAX_CHANNELS => channels,
+            [channels @ 1..=MAX_CHANNELS] => channels,
             _ => return None,
         };
         let line = self.line(indices[axis]).filter(|line| line.coordinate == coordinate)?;

@@ -68,6 +68,10 @@ pub(super) fn weights(
             weight.size += share * size;
         }
     }
+    // Each word that is written is a statement too.
+    let mut words = 0.0;
+    job.effect.visit_roots(|_| words += 0.5);
+    weights.entry(Coordinates::MAX).or_default().size += words;
     weights
 }
 

@@ -9,12 +9,12 @@ use super::cache::{Cache, Pass, Prepared};
 use super::prepare::prepare;
 use crate::compute::emit::numbers::{Number, Origin};
 use crate::compute::ir::job::{Effect, Job};
-use crate::compute::record::{Recording, Scales};
+use crate::compute::record::{CHANNEL_WORDS, Recording, Scales, channel_words};
 use crate::error::Result;
 use crate::kinds::Tensor;
-use crate::layout::Axes;
-use crate::memory::submit;
-use crate::object::{ClObject, ClObjectMut};
+use crate::layout::{Axes, Layout, TensorInfo};
+use crate::memory::{Storage, submit};
+use crate::object::ClObjectMut;
 use crate::scheduler::Scheduler;
 
 type Words = SmallVec<[u32; 32]>;
@@ -45,7 +45,7 @@ pub(in crate::compute) fn run(
         tables.iter().map(|scales| table(scheduler, scales)).collect::<Result<Vec<_>>>()?;
     let mut scratch;
     let mut bindings = bindings.shortened();
-    tables.iter().for_each(|table| bindings.read::<i32>(&table.handle().view));
+    tables.iter().for_each(|table| bindings.read::<u32>(&table.view()));
 
     let operands = std::mem::take(&mut bindings.operands);
     let job = Job { site: Location::caller(), graph, integers, operands, shape, over, effect };
@@ -69,18 +69,16 @@ fn launch(
     if prepared.passes.is_empty() {
         return scheduler.context().check();
     }
-    let mut numbers = SmallVec::<[(Words, Option<Box<Tensor<u32, 1>>>); 2]>::new();
+    let mut numbers = SmallVec::<[(Words, Option<Box<Storage>>); 2]>::new();
     for pass in &prepared.passes {
         let words = words_of(pass, bindings, arguments);
-        let buffer = pass
-            .has_number_buffer
-            .then(|| Tensor::from_slice_on(scheduler, [words.len()], &words).map(Box::new));
+        let buffer =
+            pass.has_number_buffer.then(|| upload(scheduler, [words.len()], &words).map(Box::new));
         numbers.push((words, buffer.transpose()?));
     }
     let mut accesses = SmallVec::<[_; 8]>::from_slice(&bindings.accesses);
-    accesses.extend(
-        numbers.iter().filter_map(|(_, buffer)| Some(buffer.as_ref()?.handle().view.access())),
-    );
+    accesses
+        .extend(numbers.iter().filter_map(|(_, buffer)| Some(buffer.as_ref()?.view().access())));
 
     submit(scheduler, &mut accesses, |batch| {
         prepared.passes.iter().zip(&numbers).try_for_each(|(pass, (words, buffer))| {
@@ -95,7 +93,7 @@ fn launch(
                     kernel.set_arg(position, &bindings.buffers[operand].0.raw())?;
                 }
                 match buffer {
-                    Some(buffer) => kernel.set_arg(last, &buffer.handle().view.buffer().raw())?,
+                    Some(buffer) => kernel.set_arg(last, &buffer.view().buffer().raw())?,
                     None => kernel.set_arg(last, &words[..])?,
                 }
                 batch.launch(&kernel, &[pass.work_items], Some(&[pass.group])).map(drop)
@@ -120,8 +118,17 @@ fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
     words
 }
 
-/// The bits of each channel's scale in one row, and its offset in the next.
-fn table(scheduler: &Scheduler, Scales { values, .. }: &Scales) -> Result<Tensor<i32, 2>> {
-    let rows = [bytemuck::cast_slice(values.scales()), values.offsets()].concat();
-    Tensor::from_vec_on(scheduler, [2, values.offsets().len()], rows)
+/// A row for each of a channel's words.
+fn table(scheduler: &Scheduler, scales: &Scales) -> Result<Storage> {
+    let channels = scales.values.scales().len();
+    let row = |word| (0..channels).map(move |channel| channel_words(&scales.values, channel)[word]);
+    upload(scheduler, [CHANNEL_WORDS, channels], &Vec::from_iter((0..CHANNEL_WORDS).flat_map(row)))
+}
+
+fn upload<const N: usize>(
+    scheduler: &Scheduler,
+    shape: [usize; N],
+    words: &[u32],
+) -> Result<Storage> {
+    Storage::without_waiting(scheduler, Layout::new::<u32, N>(TensorInfo::new(shape))?, words)
 }

@@ -6,3 +6,4 @@ mod elements;
 mod objects;
 mod reductions;
 mod refusals;
+mod waiting;

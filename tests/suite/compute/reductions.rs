@@ -1,6 +1,6 @@
 //! What reductions give at the edges, and how accurately.
 
-use cltensor::compute::{self, Max, Min, Sum};
+use cltensor::compute::{self, Border, Max, Min, Sum};
 use cltensor::{Result, Tensor, f16};
 
 #[test]
@@ -75,5 +75,15 @@ fn large_float_sums_are_accurate_whatever_the_layout() -> Result<()> {
 
     window.sub_tensor_mut([5, 5], [1, 1])?.fill(f32::INFINITY)?;
     assert_eq!(compute::sum(&window)?, f32::INFINITY);
+    Ok(())
+}
+
+#[test]
+fn a_long_reduction_may_read_an_input_with_empty_rows() -> Result<()> {
+    let (empty, mut total) = (Tensor::<u32, 2>::new([100_000, 0])?, Tensor::new([1])?);
+    compute::reduce(&mut total, Sum, [100_000], &empty, |_, [y], empty| {
+        empty.border(Border::Constant(1)).at([y, 0.into()])
+    })?;
+    assert_eq!(total.to_vec()?, [100_000]);
     Ok(())
 }

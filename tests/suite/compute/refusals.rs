@@ -131,6 +131,7 @@ fn expressions_past_the_limits_are_refused() -> Result<()> {
     assert_eq!(limit_of(error_of(|x, _| (0..1_000_000).fold(x, |x, _| x * x).cast())), 2048);
     assert_eq!(limit_of(error_of(|x, _| (0..1_000_000).fold(x, |_, term| x + term).cast())), 32768);
     assert_eq!(limit_of(error_of(|_, _| nested(9))), 8);
+    assert_eq!(limit_of(error_of(|_, _| (0..129).map(|_| nested(1)).sum())), 128);
     let endless =
         compute::reduce(&mut Tensor::<u8, 1>::new([1])?, Sum, [usize::MAX; 2], (), |_, _, ()| {
             1.into()
