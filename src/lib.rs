@@ -3,6 +3,9 @@
 // Lets the macros name this crate the same way inside it as outside.
 extern crate self as cltensor;
 
+// First, so that rustdoc lists `Scheduler`'s own methods before those that other modules add.
+mod scheduler;
+
 mod build;
 pub mod compute;
 mod element;
@@ -16,7 +19,6 @@ mod layout;
 mod manual;
 mod memory;
 mod object;
-mod scheduler;
 
 // Rustdoc lists their methods after those above.
 mod interop;
