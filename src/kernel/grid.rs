@@ -85,7 +85,7 @@ impl Launch {
     /// Has the device time the kernel, for [`Event::duration`](crate::Event::duration). The launch
     /// then waits for its queue and for the kernel.
     ///
-    /// Timing is not always on because it would add 8 µs to every command on NVIDIA's driver.
+    /// To time launches with no wait, use [`Scheduler::new_profiling_queue`].
     pub fn timed(self) -> Self {
         Self { timed: true, ..self }
     }

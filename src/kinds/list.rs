@@ -22,8 +22,9 @@ pub(crate) const COUNT_LIMIT: u32 = 0xF000_0000;
 cl_object! {
     /// Items that kernels add, up to a capacity of at most `i32::MAX`, in no promised order.
     ///
-    /// A kernel adds one with `PUSH(list, value)`, and `compute::append` does likewise. A new or
-    /// cleared list is empty. The methods that read it wait for the work that writes it.
+    /// A kernel adds one with `PUSH(list, value)`, and [`append`](crate::compute::append) does
+    /// likewise. A new or cleared list is empty. The methods that read it wait for the work that
+    /// writes it.
     ///
     /// ```
     /// let mut corners = cltensor::List::<[u32; 2]>::new(500)?;
