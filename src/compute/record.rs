@@ -6,6 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
+use bytemuck::cast_slice;
 use smallvec::SmallVec;
 
 use super::ir::graph::{Graph, NodeId, Operation, Place};
@@ -52,10 +53,12 @@ pub(super) struct Scales {
 
 pub(super) const CHANNEL_WORDS: usize = 3;
 
-/// What a kernel gets of one channel: the bits of its scale, of the scale's reciprocal and of its offset.
-pub(super) fn channel_words(values: &QuantizationInfo, channel: usize) -> [u32; CHANNEL_WORDS] {
-    let scale = values.scales()[channel];
-    [scale.to_bits(), scale.recip().to_bits(), values.offsets()[channel] as u32]
+/// What a kernel gets of the channels: a row of the bits of their scales, one of the scales'
+/// reciprocals, and one of their offsets.
+pub(super) fn channel_words(values: &QuantizationInfo) -> Vec<u32> {
+    let reciprocals: Vec<f32> = values.scales().iter().map(|scale| scale.recip()).collect();
+    [cast_slice::<_, u32>(values.scales()), cast_slice(&reciprocals), cast_slice(values.offsets())]
+        .concat()
 }
 
 /// What a closure did.

@@ -18,6 +18,9 @@ const PLAIN_STEPS: usize = 16;
 /// The most results that a CPU keeps apart for one element, for its compiler to make a vector of.
 const CPU_SPREAD: usize = 16;
 
+/// Roughly the most instructions in a step that is worth unrolling.
+const LIGHT_STEP: f64 = 128.0;
+
 /// Where a work-item is.
 struct Seat {
     local: Value,
@@ -159,7 +162,10 @@ impl Emitter<'_> {
         let states: Vec<_> =
             (0..self.elements_in_block() * spread).map(|_| self.code.state(identity)).collect();
 
-        let step = self.code.open_loop(steps, None);
+        // A GPU then has several steps' reads under way at once.
+        let is_light =
+            is_gpu && self.subject.usage.cost() * (states.len() * terms) as f64 <= LIGHT_STEP;
+        let step = self.code.open_loop(steps, is_light.then_some("unroll 8"));
         self.move_to(&mut origin, stretch, step);
         let axes: Vec<Axis> = [&plan.grid[..], &stretch.axes].concat();
         let block = self.evaluate(&origin, &axes);

@@ -51,7 +51,7 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
             Expr::<u32>::from_node(|recorder| {
                 let (values, scalar) = (values.clone()?, Scalar::U32);
                 let Some(axis) = values.axis() else {
-                    return recorder.argument(scalar, channel_words(&values, 0)[word].into());
+                    return recorder.argument(scalar, channel_words(&values)[word].into());
                 };
                 let indices =
                     smallvec![Index::from(word).node(recorder)?, index[axis].node(recorder)?];

@@ -43,7 +43,7 @@ impl Tuning {
             group: 256,
             block_bytes: 16,
             min_items: 256 * units,
-            busy_items: 2048 * units,
+            busy_items: 4096 * units,
             small_work: 16384.0 * units as f64,
             max_fringe: 0.125,
             max_steps: 4096,

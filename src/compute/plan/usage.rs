@@ -71,7 +71,7 @@ impl Usage {
     }
 
     /// Roughly the instructions for one index.
-    pub(super) fn cost(&self) -> f64 {
+    pub(in crate::compute) fn cost(&self) -> f64 {
         self.weights.values().map(|weight| weight.time).sum()
     }
 

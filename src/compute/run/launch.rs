@@ -118,11 +118,8 @@ fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
     words
 }
 
-/// A row for each of a channel's words.
-fn table(scheduler: &Scheduler, scales: &Scales) -> Result<Storage> {
-    let channels = scales.values.scales().len();
-    let row = |word| (0..channels).map(move |channel| channel_words(&scales.values, channel)[word]);
-    upload(scheduler, [CHANNEL_WORDS, channels], &Vec::from_iter((0..CHANNEL_WORDS).flat_map(row)))
+fn table(scheduler: &Scheduler, Scales { values, .. }: &Scales) -> Result<Storage> {
+    upload(scheduler, [CHANNEL_WORDS, values.scales().len()], &channel_words(values))
 }
 
 fn upload<const N: usize>(
