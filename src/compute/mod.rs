@@ -17,6 +17,7 @@ mod tests;
 mod whole;
 
 pub use arguments::{Inputs, Targets};
+#[doc(inline)]
 pub use calls::Reduction::{Max, Min, Sum};
 pub use calls::{Reduction, accumulate, append, assign, reduce, tensor, update};
 pub use expr::input::{Border, Input};

@@ -28,8 +28,10 @@ impl View<'_> {
     /// Whether OpenCL allows a sub-buffer of its elements (Creating Buffer Objects).
     pub(crate) fn can_be_sub_buffer(&self) -> Result<bool> {
         let (layout, buffer) = (self.layout(), self.buffer());
-        let alignment = buffer.scheduler().device().sub_buffer_alignment();
-        if layout.num_elements() == 0
+        let device = buffer.scheduler().device();
+        let alignment = device.sub_buffer_alignment();
+        if !device.has_sound_sub_buffers()
+            || layout.num_elements() == 0
             || !layout.is_contiguous()
             || !layout.offset().is_multiple_of(alignment)
         {

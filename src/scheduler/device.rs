@@ -292,6 +292,11 @@ impl Device {
         self.0.platform_name != "Oclgrind"
     }
 
+    /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.
+    pub(crate) fn has_sound_sub_buffers(&self) -> bool {
+        !self.0.is_remote
+    }
+
     /// Whether its server has gone. PoCL-Remote may then report as complete a command that never
     /// ran, and this is the only way to tell.
     pub(super) fn is_lost(&self) -> Result<bool> {
