@@ -54,8 +54,14 @@ fn only_a_misaligned_view_is_copied() -> Result<()> {
     let scheduler = other_context();
     let (plain, mut all) =
         (Plain::new_on(&scheduler)?, Tensor::<i32, 1>::new_on(&scheduler, [2048])?);
+    // Intel's runtime makes a buffer over shared virtual memory a sub-buffer, and those do not nest.
+    let parent = opencl3::memory::get_mem_object_info(
+        all.cl_buffer()?,
+        opencl3::memory::CL_MEM_ASSOCIATED_MEMOBJECT,
+    );
+    let is_nested = isize::from(parent.unwrap()) != 0;
     let before = scheduler.memory().allocations;
-    for (start, copies) in [(1024, 0), (1023, 1), (1023, 1)] {
+    for (start, copies) in [(1024, is_nested.into()), (1023, 1), (1023, 1)] {
         // SAFETY: there is one work-item for each element of the view.
         unsafe { plain.add([1024], &mut all.sub_tensor_mut([start], [1024])?, 1) }?;
         assert_eq!(scheduler.memory().allocations - before, copies);

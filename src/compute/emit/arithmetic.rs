@@ -16,8 +16,24 @@ impl Code {
         if let (None, None, Some(constant)) = (a.variable, b.variable, range.only_value()) {
             return Value::constant(operation.result(a.scalar), constant);
         }
+        if a.scalar == Scalar::I16 {
+            match (operation, a.as_constant(), b.as_constant()) {
+                (Binary::Sub, Some(0), _) | (Binary::Mul, Some(-1), _) => {
+                    return self.negated_short(b);
+                }
+                (Binary::Mul | Binary::Div, _, Some(-1)) => return self.negated_short(a),
+                _ => {}
+            }
+        }
         self.keeping_constant_apart(operation, a, b)
             .unwrap_or_else(|| self.integer_binary(operation, a, b))
+    }
+
+    /// NVIDIA's compiler takes the least `short` to 32768 where it sees a negation. It cannot see
+    /// that an argument is 0.
+    pub(super) fn negated_short(&mut self, value: Value) -> Value {
+        let zero = self.known("zero", Scalar::I16, 0);
+        self.integer_binary(Binary::Sub, zero, value)
     }
 
     pub(super) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {

@@ -52,6 +52,10 @@ impl Code {
             Unary::Negate => format!("-{x}"),
             Unary::Abs if from.is_float() => format!("fabs({x})"),
             Unary::Abs if !from.is_signed_integer() => return value,
+            Unary::Abs if from == Scalar::I16 => {
+                let negated = self.negated_short(value);
+                format!("{x} < 0 ? {} : {x}", self.text(negated, from))
+            }
             Unary::Abs => {
                 let exact = holder(from, value.range().join(range));
                 let wrapping = Scalar::unsigned(exact.size().max(4));

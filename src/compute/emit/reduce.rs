@@ -163,9 +163,10 @@ impl Emitter<'_> {
             (0..self.elements_in_block() * spread).map(|_| self.code.state(identity)).collect();
 
         // A GPU then has several steps' reads under way at once.
+        let pragma = if stretch.max_steps > 2 * PLAIN_STEPS { "unroll 16" } else { "unroll 8" };
         let is_light =
             is_gpu && self.subject.usage.cost() * (states.len() * terms) as f64 <= LIGHT_STEP;
-        let step = self.code.open_loop(steps, is_light.then_some("unroll 8"));
+        let step = self.code.open_loop(steps, is_light.then_some(pragma));
         self.move_to(&mut origin, stretch, step);
         let axes: Vec<Axis> = [&plan.grid[..], &stretch.axes].concat();
         let block = self.evaluate(&origin, &axes);

@@ -18,6 +18,12 @@ const WARP: usize = 32;
 const MIN_STEPS: usize = 4;
 const MIN_STEPS_OF_PARTS: usize = 16;
 
+/// The fewest blocks side by side that still read whole cache lines.
+const NARROW_COLUMNS: usize = 4;
+
+/// A device is busy enough with its `busy_items` divided by this.
+const BUSY_ENOUGH: usize = 5;
+
 /// The most partial results of one element. The second pass combines them in one work-group.
 const MAX_PARTS: usize = 1 << 14;
 
@@ -138,6 +144,16 @@ fn blocks_of_over(job: &Job, usage: &Usage, tuning: &Tuning, is_small: bool) -> 
 /// Gives each of `blocks` blocks of the grid enough workers to keep the device busy.
 fn share_out(walk: &mut Walk, blocks: usize, tuning: &Tuning) {
     let (steps, wanted) = (walk.steps(), tuning.busy_items.div_ceil(blocks));
+    // A second pass costs as much as reading some megabytes. So where narrow work-groups alone keep
+    // the device busy enough, they take whole columns.
+    let lanes_if_narrow = tuning.group / NARROW_COLUMNS;
+    if !walk.is_along_rows
+        && (tuning.group / WARP + 1..=lanes_if_narrow).contains(&wanted.div_ceil(BUSY_ENOUGH))
+        && (lanes_if_narrow * MIN_STEPS..=lanes_if_narrow * tuning.max_steps).contains(&steps)
+    {
+        (walk.lanes, walk.parts) = (wanted.div_ceil(BUSY_ENOUGH).next_power_of_two(), 1);
+        return;
+    }
     let most_lanes = match walk.is_along_rows {
         true => tuning.group.min(wanted.next_power_of_two().max(WARP)),
         false => (tuning.group / blocks.next_power_of_two().min(WARP))

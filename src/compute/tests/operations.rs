@@ -11,36 +11,48 @@ use crate::scheduler::Scheduler;
 /// More than any type has operations.
 const RESULTS: usize = 32;
 
+/// Tries every operation on edge values, of which the first goes through the operation `before`.
+fn check_operations<T: Sample>(before: Option<&str>) -> Result<()> {
+    let (edges, count) = (Tensor::from_slice([T::EDGES.len()], T::EDGES)?, T::EDGES.len());
+    let before = before.map(T::operation);
+    let results: Tensor<[T; RESULTS], 2> = compute::tensor([count; 2], &edges, |[y, x], edges| {
+        let [a, b, c] = [y, x, (y + 2 * x) % count].map(|index| edges.at([index]));
+        let a = before.map_or(a, |before| (before.traced)(a, b, c));
+        std::array::from_fn(|which| {
+            T::OPERATIONS.get(which).map_or(a, |operation| (operation.traced)(a, b, c))
+        })
+        .into()
+    })?;
+    assert!(T::OPERATIONS.len() <= RESULTS);
+    for (position, results) in results.to_vec()?.into_iter().enumerate() {
+        let (y, x) = (position / count, position % count);
+        let [a, b, c] = [y, x, (y + 2 * x) % count].map(|index| T::EDGES[index]);
+        let a = before.map_or(a, |before| (before.plain)(a, b, c));
+        for (operation, result) in T::OPERATIONS.iter().zip(results) {
+            let (name, expected) = (operation.name, (operation.plain)(a, b, c));
+            assert_eq!(
+                bits(result),
+                bits(expected),
+                "{name}({a:?}, {b:?}, {c:?}) is {result:?}, not {expected:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn exact_operations_give_what_rust_gives() -> Result<()> {
-    fn check<T: Sample>() -> Result<()> {
-        let (edges, count) = (Tensor::from_slice([T::EDGES.len()], T::EDGES)?, T::EDGES.len());
-        let results: Tensor<[T; RESULTS], 2> =
-            compute::tensor([count; 2], &edges, |[y, x], edges| {
-                let [a, b, c] = [y, x, (y + 2 * x) % count].map(|index| edges.at([index]));
-                std::array::from_fn(|which| {
-                    T::OPERATIONS.get(which).map_or(a, |operation| (operation.traced)(a, b, c))
-                })
-                .into()
-            })?;
-        assert!(T::OPERATIONS.len() <= RESULTS);
-        for (position, results) in results.to_vec()?.into_iter().enumerate() {
-            let (y, x) = (position / count, position % count);
-            let [a, b, c] = [y, x, (y + 2 * x) % count].map(|index| T::EDGES[index]);
-            for (operation, result) in T::OPERATIONS.iter().zip(results) {
-                let (name, expected) = (operation.name, (operation.plain)(a, b, c));
-                assert_eq!(
-                    bits(result),
-                    bits(expected),
-                    "{name}({a:?}, {b:?}, {c:?}) is {result:?}, not {expected:?}"
-                );
-            }
-        }
-        Ok(())
-    }
     Type::of(Scheduler::get()?.device())
         .iter()
-        .try_for_each(|&each| with_type!(each, T => check::<T>()))
+        .try_for_each(|&each| with_type!(each, T => check_operations::<T>(None)))
+}
+
+/// A device that computes in 32 bits must not let the wider result show.
+#[test]
+fn the_least_narrow_integer_negates_to_itself() -> Result<()> {
+    ["neg", "abs"].into_iter().try_for_each(|before| {
+        check_operations::<i16>(Some(before)).and(check_operations::<i8>(Some(before)))
+    })
 }
 
 #[test]
