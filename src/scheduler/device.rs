@@ -292,6 +292,11 @@ impl Device {
         self.0.platform_name != "Oclgrind"
     }
 
+    /// Oclgrind 21.10 lacks some of what its own optimiser writes, such as `llvm.abs`.
+    pub(crate) fn has_sound_optimiser(&self) -> bool {
+        self.0.platform_name != "Oclgrind"
+    }
+
     /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.
     pub(crate) fn has_sound_sub_buffers(&self) -> bool {
         !self.0.is_remote

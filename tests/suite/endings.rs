@@ -101,14 +101,23 @@ fn queue_work() -> Result<Tensor<u32, 1>> {
     Ok(tensor)
 }
 
+/// Runs `body` in a process that finds nothing in any cache. With its cache merely off, PoCL would
+/// delete files that another test's process is linking.
+fn passes_while_compiling(body: impl FnOnce()) {
+    let folder = tempfile::tempdir().unwrap();
+    let isolated =
+        Isolated::test().env("POCL_CACHE_DIR", folder.path()).env("TMPDIR", folder.path());
+    isolated.env("CLTENSOR_CACHE", "off").passes(body);
+}
+
 #[test]
 fn a_process_that_returns_with_work_queued_exits_0() {
-    Isolated::test().env("POCL_KERNEL_CACHE", "0").passes(|| drop(queue_work().unwrap()));
+    passes_while_compiling(|| drop(queue_work().unwrap()));
 }
 
 #[test]
 fn a_process_that_calls_exit_with_work_queued_exits_0() {
-    Isolated::test().env("POCL_KERNEL_CACHE", "0").passes(|| {
+    passes_while_compiling(|| {
         let tensor = queue_work().unwrap();
         let _pending = tensor.map_read_async::<u32>().unwrap();
         process::exit(0);

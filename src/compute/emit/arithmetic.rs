@@ -127,6 +127,13 @@ impl Code {
             Binary::SaturatingAdd => ("add_sat", Binary::Add),
             _ => ("sub_sat", Binary::Sub),
         };
+        if (plain, a.scalar) == (Binary::Sub, Scalar::I64) {
+            // Oclgrind's function is wrong for `0 - LONG_MIN`.
+            let [a, b] = [a, b].map(|side| self.text(side, Scalar::I64));
+            return format!(
+                "min(max({a}, LONG_MIN + max({b}, 0L)), LONG_MAX + min({b}, 0L)) - {b}"
+            );
+        }
         if a.scalar.size() >= 4 {
             return self.call(function, a, b, a.scalar);
         }

@@ -106,7 +106,9 @@ fn pass(
                 eprintln!("// {}\n{}", job.site, emitted.source);
             }
             // PoCL prints how many warnings there were, such as that a comparison is always true.
-            Built::new(context, &emitted.source, "-w")?.into_kernel(KERNEL_NAME)
+            let options =
+                if context.device().has_sound_optimiser() { "-w" } else { "-w -cl-opt-disable" };
+            Built::new(context, &emitted.source, options)?.into_kernel(KERNEL_NAME)
         })?;
 
         // A kernel that needs many registers may allow smaller work-groups than its device does.
