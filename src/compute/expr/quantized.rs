@@ -88,7 +88,7 @@ impl Channel {
     pub(crate) fn quantize<Q: Quantized>(self, value: Expr<f32>) -> Expr<Q> {
         let quotient = match self.reciprocal {
             Some(reciprocal) => {
-                let finite = value.is_nan().select(0.0, value.clamp(-HUGE, HUGE));
+                let finite = limited(value.is_nan().select(0.0, value), -HUGE, HUGE);
                 rounded_quotient(finite, self.scale, reciprocal)
             }
             None => value.quotient_by(self.scale),
@@ -104,7 +104,9 @@ impl Channel {
         } else {
             steps + high + low
         };
-        sum.clamp(least, greatest).cast::<i32>().unary(Unary::Cast)
+        // This leaves a small whole number in the lowest bits, and is quicker than a cast.
+        bits_of(limited(sum, least, greatest) + (3 << (FRACTION_BITS - 1)) as f32)
+            .unary(Unary::Cast)
     }
 
     fn dequantize<Q: Quantized>(self, element: Expr<Q>) -> Expr<f32> {
@@ -171,6 +173,12 @@ impl Expr<f32> {
         let greatest_valid = divisor_magnitude.lt(INFINITY).select::<i32>(INFINITY, -1);
         magnitude.gt(greatest_valid).select(0.0, quotient * power)
     }
+}
+
+/// `clamp` for a value that is not NaN, which on a CPU is a third of the work.
+fn limited(value: Expr<f32>, low: f32, high: f32) -> Expr<f32> {
+    let raised: Expr<f32> = value.gt(low).select(value, low);
+    raised.lt(high).select(raised, high)
 }
 
 /// `a / b`, correctly rounded if nothing on the way is subnormal or infinite. One step brings it
