@@ -127,12 +127,14 @@ impl Code {
             Binary::SaturatingAdd => ("add_sat", Binary::Add),
             _ => ("sub_sat", Binary::Sub),
         };
-        if (plain, a.scalar) == (Binary::Sub, Scalar::I64) {
-            // Oclgrind's function is wrong for `0 - LONG_MIN`.
+        if a.scalar == Scalar::I64 {
+            // Oclgrind's functions are wrong for `LONG_MIN`, so `a` is limited to what leaves room.
             let [a, b] = [a, b].map(|side| self.text(side, Scalar::I64));
-            return format!(
-                "min(max({a}, LONG_MIN + max({b}, 0L)), LONG_MAX + min({b}, 0L)) - {b}"
-            );
+            let (low, high) = match plain {
+                Binary::Add => (format!("- min({b}, 0L)"), format!("- max({b}, 0L)")),
+                _ => (format!("+ max({b}, 0L)"), format!("+ min({b}, 0L)")),
+            };
+            return format!("min(max({a}, LONG_MIN {low}), LONG_MAX {high}) {} {b}", symbol(plain));
         }
         if a.scalar.size() >= 4 {
             return self.call(function, a, b, a.scalar);
