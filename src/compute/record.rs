@@ -13,7 +13,7 @@ use super::ir::graph::{Graph, NodeId, Operation, Place};
 use super::ir::scalar::Scalar;
 use crate::element::QuantizationInfo;
 use crate::error::problem::ExpressionProblem;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 
 /// The most operations in one expression.
 pub(super) const MAX_NODES: usize = 1 << 15;
@@ -192,7 +192,7 @@ impl Recorder {
 
     #[inline]
     fn check_limit(&mut self, what: &'static str, found: usize, limit: usize) -> Option<()> {
-        if found <= limit { Some(()) } else { self.fail(Error::Limit { what, found, limit }) }
+        check_limit(what, found, limit).map_or_else(|mistake| self.fail(mistake), Some)
     }
 
     /// Adds a node, whose operands are in scope.

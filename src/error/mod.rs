@@ -491,3 +491,9 @@ pub(crate) fn check_same_shape(from: &[usize], into: &[usize]) -> Result<()> {
     }
     Err(Error::ShapeMismatch { from: from.into(), into: into.into() })
 }
+
+/// The check of a stated limit.
+#[inline]
+pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
+    if found > limit { Err(Error::Limit { what, found, limit }) } else { Ok(()) }
+}

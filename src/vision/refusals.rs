@@ -2,15 +2,11 @@
 
 use std::fmt::Debug;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::scheduler::Device;
 
 pub(super) fn parameter(name: &'static str, value: impl Debug, allowed: &'static str) -> Error {
     Error::Parameter { name, value: format!("{value:?}"), allowed }
-}
-
-pub(super) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit { Err(Error::Limit { what, found, limit }) } else { Ok(()) }
 }
 
 /// At most `len` items, with an error where `collect` would abort for want of memory.

@@ -15,7 +15,7 @@ use crate::compute::plan::Plan;
 use crate::compute::plan::tuning::Tuning;
 use crate::compute::plan::usage::Usage;
 use crate::error::problem::SupportProblem;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::layout::Axes;
 use crate::scheduler::{Context, choice};
 
@@ -59,10 +59,6 @@ pub(super) fn prepare(
         );
     }
     Ok(prepared)
-}
-
-fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found <= limit { Ok(()) } else { Err(Error::Limit { what, found, limit }) }
 }
 
 /// With the job that must follow it, if it leaves a reduction in parts.

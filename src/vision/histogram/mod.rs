@@ -1,10 +1,9 @@
 //! Counting values into a distribution.
 
 use super::elements::Sample;
-use super::refusals::check_limit;
 use super::tuning::Tuning;
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Result, check_limit};
 use crate::kernel::{Launch, Local};
 use crate::kinds::{Distribution1D, SubTensor};
 use crate::object::ClObject;

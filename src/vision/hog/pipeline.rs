@@ -7,12 +7,12 @@ use super::axis::{Axis, CellShares};
 use super::program::{BINS_AT_ONCE, Hit, Program};
 use super::pyramid::{Pyramid, Row};
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Result, check_limit};
 use crate::kernel::Launch;
 use crate::kinds::{Hog, HogInfo, HogNorm, Phase, SubTensor, Tensor};
 use crate::scheduler::Scheduler;
 use crate::vision::options::DetectOptions;
-use crate::vision::refusals::{check_limit, check_memory};
+use crate::vision::refusals::check_memory;
 
 /// Positions are 256ths of a pixel in 32 bits.
 const MAX_SIDE: usize = 1 << 23;

@@ -12,10 +12,10 @@ use std::ops::Range;
 
 use super::axis::Axis;
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Result, check_limit};
 use crate::memory::zeroed_vec;
 use crate::vision::detection::Candidate;
-use crate::vision::refusals::{check_limit, try_collect};
+use crate::vision::refusals::try_collect;
 
 /// A model may allow any number of levels, and a ratio near 1 would use them all.
 const MAX_LEVELS: usize = 1 << 16;
