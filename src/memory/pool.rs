@@ -11,10 +11,18 @@ use super::hazards::{Hazards, Mode};
 use super::quota::Quota;
 use super::shelf::Shelf;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, Scheduler};
+use crate::scheduler::{Context, Device, Scheduler};
 
-/// By default the pool keeps the device's memory divided by this.
-const DEFAULT_LIMIT_DIVISOR: u64 = 8;
+/// By default the pool keeps no more than the device's memory divided by this.
+const DEVICE_MEMORY_DIVISOR: usize = 8;
+
+/// By default the pool also keeps no more than this multiple of the peak use, or
+/// `ALWAYS_WORTH_KEEPING` bytes if that is more.
+const PEAK_MULTIPLE: usize = 4;
+const ALWAYS_WORTH_KEEPING: usize = 64 << 20;
+
+/// The buffer of a growing object has its size divided by this to spare.
+const HEADROOM_DIVISOR: usize = 4;
 
 /// A tiny buffer costs a driver far more than its bytes, so their number is limited too.
 const MAX_SPARE_BUFFERS: usize = 4096;
@@ -24,7 +32,7 @@ const MAX_CANDIDATES: usize = 8;
 
 /// The memory of one context's objects, as [`Scheduler::memory`] reports it.
 ///
-/// Bytes are those of whole buffers, and a recycled buffer may be up to twice as large as its
+/// Bytes are those of whole buffers, and a buffer may be up to twice as large as its
 /// object. Other libraries' buffers and [pinned host memory](Scheduler::pinned_bytes) are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,9 +89,11 @@ pub(super) struct Pool {
     device_memory: usize,
 }
 
+#[derive(Default)]
 struct State {
     spare: Shelf<Spare>,
-    limit: usize,
+    /// What `Scheduler::set_pool_limit` was given, which replaces the default limits.
+    chosen_limit: Option<usize>,
     in_use: usize,
     peak: usize,
     allocations: usize,
@@ -99,19 +109,26 @@ impl State {
 impl Context {
     pub(super) fn pool(&self) -> Arc<Pool> {
         let Ok(pool) = self.attachment(|| {
-            let bytes = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
-            let memory = self.device().global_memory_size();
-            let limit = bytes(memory / DEFAULT_LIMIT_DIVISOR);
-            let state =
-                State { spare: Shelf::default(), limit, in_use: 0, peak: 0, allocations: 0 };
             Ok::<_, Infallible>(Pool {
-                state: Mutex::new(state),
+                state: Mutex::default(),
                 small_svm: Quota::default(),
-                device_memory: bytes(memory),
+                device_memory: saturating_usize(self.device().global_memory_size()),
             })
         });
         pool
     }
+}
+
+fn saturating_usize(bytes: u64) -> usize {
+    usize::try_from(bytes).unwrap_or(usize::MAX)
+}
+
+/// The largest buffer that an object of `size` bytes may be given.
+fn largest_buffer_for(device: &Device, size: usize) -> usize {
+    // A kernel that may take the object as `__constant` must be able to take its buffer.
+    let limits = [device.max_constant_buffer_size(), device.max_buffer_size()];
+    let met = limits.map(saturating_usize).into_iter().filter(|limit| size <= *limit);
+    met.fold(size.saturating_mul(2), usize::min)
 }
 
 impl Pool {
@@ -121,12 +138,7 @@ impl Pool {
         scheduler: &Scheduler,
         size: usize,
     ) -> Option<(Allocation, Hazards)> {
-        // A kernel that may take the object as `__constant` must be able to take its buffer.
-        let constant_limit = scheduler.device().max_constant_buffer_size();
-        let largest = match usize::try_from(constant_limit) {
-            Ok(limit) if size <= limit => size.saturating_mul(2).min(limit),
-            _ => size.saturating_mul(2),
-        };
+        let largest = largest_buffer_for(scheduler.device(), size);
         let mut state = self.state.lock();
         let slot = {
             let mut candidates = state.spare.of_sizes(size..=largest).take(MAX_CANDIDATES);
@@ -138,9 +150,28 @@ impl Pool {
         Some((allocation, hazards))
     }
 
-    /// A new buffer of `size` bytes, with unspecified contents.
+    /// A new buffer of at least `size` bytes, with unspecified contents.
     pub(super) fn allocate(&self, context: &Context, size: usize) -> Result<Allocation> {
-        self.allocate_with(size, || Allocation::new(context, size, &self.small_svm))
+        let capacity = match self.take_outgrown(size) {
+            Some(_outgrown) => self.with_headroom(context.device(), size),
+            None => size,
+        };
+        self.allocate_with(capacity, || Allocation::new(context, capacity, &self.small_svm))
+    }
+
+    /// A spare buffer that is a little too small for `size` bytes, which is the sign of an object
+    /// that grows. The new buffer replaces it, so that it gives headroom to only one.
+    fn take_outgrown(&self, size: usize) -> Option<Spare> {
+        let mut state = self.state.lock();
+        let (slot, _) = state.spare.of_sizes(size - size / (HEADROOM_DIVISOR + 1)..=size).next()?;
+        Some(state.spare.take(slot))
+    }
+
+    /// `size` with room to grow, so that the number of allocations is the logarithm of the growth.
+    fn with_headroom(&self, device: &Device, size: usize) -> usize {
+        let free = self.device_memory.saturating_sub(self.state.lock().in_use);
+        let wanted = size.saturating_add(size / HEADROOM_DIVISOR);
+        wanted.min(largest_buffer_for(device, size)).min(free).max(size)
     }
 
     /// Has `allocate` make new memory of `size` bytes, after making room for it.
@@ -176,7 +207,7 @@ impl Pool {
         let (size, spare) = (allocation.capacity(), Spare::new(allocation, hazards));
         let mut state = self.state.lock();
         state.in_use -= size;
-        let limit = state.limit;
+        let limit = state.chosen_limit.unwrap_or_else(|| self.default_limit(state.peak));
         // One that could never fit is no reason to empty the pool.
         if size > limit {
             drop(state);
@@ -184,6 +215,11 @@ impl Pool {
         }
         state.spare.put(size, spare);
         Self::shrink(state, limit);
+    }
+
+    fn default_limit(&self, peak: usize) -> usize {
+        let by_use = peak.saturating_mul(PEAK_MULTIPLE).max(ALWAYS_WORTH_KEEPING);
+        by_use.min(self.device_memory / DEVICE_MEMORY_DIVISOR)
     }
 
     /// Frees every spare buffer, and returns whether there was one.
@@ -208,7 +244,7 @@ impl Scheduler {
     /// How much memory this context's objects use, and how much it keeps for later ones.
     ///
     /// A dropped object's buffer goes to a pool, and the next object of about that size takes it.
-    /// So a loop that makes and drops its intermediate tensors allocates only in its first round.
+    /// So a loop that makes and drops its intermediate tensors soon stops allocating.
     ///
     /// ```
     /// use cltensor::{Device, Scheduler, Tensor};
@@ -229,7 +265,10 @@ impl Scheduler {
     }
 
     /// Limits the bytes of dropped buffers that this context keeps, and frees the oldest of those
-    /// past the limit. The default is an eighth of the device's memory, and 0 turns the pool off.
+    /// past the limit. 0 turns the pool off.
+    ///
+    /// The default is four times the peak use, or 64 MiB if that is more, but at most an eighth of
+    /// the device's memory.
     ///
     /// ```
     /// use cltensor::{Device, Scheduler, Tensor};
@@ -243,7 +282,7 @@ impl Scheduler {
     pub fn set_pool_limit(&self, bytes: usize) {
         let pool = self.context().pool();
         let mut state = pool.state.lock();
-        state.limit = bytes;
+        state.chosen_limit = Some(bytes);
         Pool::shrink(state, bytes);
     }
 

@@ -43,7 +43,7 @@ impl Storage {
         Ok(Self { buffer, layout })
     }
 
-    /// `allocation` is as large as `layout`, and no command has used it.
+    /// `allocation` is at least as large as `layout`, and no command has used it.
     pub(super) fn in_new_memory(
         scheduler: &Scheduler,
         layout: Layout,

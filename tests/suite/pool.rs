@@ -34,12 +34,49 @@ fn a_chain_of_layers_allocates_two_buffers() -> Result<()> {
 fn a_buffer_serves_objects_down_to_half_its_size() -> Result<()> {
     let scheduler = other_context();
     drop(bytes(&scheduler, 1000)?);
-    let too_small_and_too_large = (bytes(&scheduler, 499)?, bytes(&scheduler, 1001)?);
-    assert_eq!(report(&scheduler), [1500, 1000, 1500, 3]);
+    let too_small_and_too_large = (bytes(&scheduler, 499)?, bytes(&scheduler, 1301)?);
+    assert_eq!(report(&scheduler), [1800, 1000, 1800, 3]);
     drop(too_small_and_too_large);
     let half = bytes(&scheduler, 500)?;
-    assert_eq!(report(&scheduler), [1000, 1500, 1500, 3]);
+    assert_eq!(report(&scheduler), [1000, 1800, 1800, 3]);
     assert_eq!((half.size_in_bytes(), half.to_bytes()?), (500, vec![0; 500]));
+    Ok(())
+}
+
+#[test]
+fn an_outgrown_buffer_is_replaced_by_one_with_room_to_grow() -> Result<()> {
+    let scheduler = other_context();
+    drop(bytes(&scheduler, 1000)?);
+    let (grown, another) = (bytes(&scheduler, 1004)?, bytes(&scheduler, 1004)?);
+    assert_eq!(report(&scheduler), [1255 + 1004, 0, 1255 + 1004, 3]);
+    assert_eq!((grown.size_in_bytes(), grown.to_bytes()?), (1004, another.to_bytes()?));
+    Ok(())
+}
+
+#[test]
+fn a_large_tensor_that_gains_a_row_at_a_time_seldom_allocates() -> Result<()> {
+    for columns in [1, 1024] {
+        let scheduler = other_context();
+        let mut tensor = Tensor::<f32, 2>::new_on(&scheduler, [1, columns])?;
+        for rows in 2..=501 {
+            tensor = Tensor::new_on(&scheduler, [rows, columns])?;
+        }
+        let memory = scheduler.memory();
+        assert!(memory.allocations < 60 && memory.pooled <= memory.peak, "{memory:?}");
+        assert!(tensor.to_vec()? == vec![0.0; 501 * columns]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_large_pool_holds_at_most_four_times_the_peak() -> Result<()> {
+    let scheduler = other_context();
+    // Each is too large to replace the one before, so all would stay.
+    for step in 0..30 {
+        drop(bytes(&scheduler, (20e3 * 1.27f64.powi(step)) as usize)?);
+        let memory = scheduler.memory();
+        assert!(memory.pooled <= (4 * memory.peak).max(64 << 20), "{memory:?}");
+    }
     Ok(())
 }
 
@@ -53,6 +90,13 @@ fn a_large_buffer_does_not_take_its_object_past_the_limit_on_constant_memory() -
     scheduler.set_pool_limit(usize::MAX);
     drop(bytes(&scheduler, larger)?);
     let _at_the_limit = bytes(&scheduler, limit.min(larger))?;
+    assert!(scheduler.memory().in_use <= limit);
+
+    // Nor does the room to grow.
+    let scheduler = other_context();
+    scheduler.set_pool_limit(usize::MAX);
+    drop(bytes(&scheduler, limit.min(larger) - 1)?);
+    let _grown_to_the_limit = bytes(&scheduler, limit.min(larger))?;
     assert!(scheduler.memory().in_use <= limit);
     Ok(())
 }
