@@ -4,11 +4,15 @@ use std::any::TypeId;
 
 use half::{bf16, f16};
 
-use super::number::{Cast, Number};
+use super::number::{Cast, Integer, Number};
 use super::value::Expr;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::graph::Unary;
 use crate::compute::ir::scalar::Scalar;
+
+/// The significant bits that a number keeps on its way to `f16` or `bf16`. That is at least two more
+/// than either has, and few enough for an `f32` to hold even where it is subnormal.
+const KEPT_BITS: u32 = 16;
 
 fn is<T: 'static, U: 'static>() -> bool {
     TypeId::of::<T>() == TypeId::of::<U>()
@@ -17,7 +21,8 @@ fn is<T: 'static, U: 'static>() -> bool {
 impl<T: Cast> Expr<T> {
     /// Rust's `as`: an integer wraps, and a float saturates and takes NaN to 0.
     ///
-    /// `f16` and `bf16` convert by way of `f32`, to the nearest value, on every device.
+    /// A cast to `f16` or `bf16` rounds once, to the nearest value, on every device. The
+    /// `half` crate's own `from_f64` may round twice, and so differ near a tie.
     pub fn cast<U: Cast>(self) -> Expr<U> {
         if is::<T, U>() {
             self.unary(Unary::Reinterpret)
@@ -26,9 +31,9 @@ impl<T: Cast> Expr<T> {
         } else if is::<T, bf16>() {
             Expr::<f32>::from_bits(self.unary::<u32>(Unary::Cast) << 16).cast()
         } else if is::<U, f16>() {
-            self.cast::<f32>().unary(Unary::ToHalf)
+            self.for_rounding_again().unary(Unary::ToHalf)
         } else if is::<U, bf16>() {
-            self.cast::<f32>().rounded_to_high_half().unary(Unary::Cast)
+            self.for_rounding_again().rounded_to_high_half().unary(Unary::Cast)
         } else {
             self.unary(Unary::Cast)
         }
@@ -42,6 +47,40 @@ impl<T: Cast> Expr<T> {
         };
         let (low, high) = (Expr::whole(from.low.max(to.low)), Expr::whole(from.high.min(to.high)));
         self.cast::<T::Computed>().clamp(low, high).cast()
+    }
+
+    /// An `f32` that has the same nearest `f16` and `bf16` as this number. The nearest `f32` would
+    /// not do: it may be a tie between two of those, where the number itself is not.
+    fn for_rounding_again(self) -> Expr<f32> {
+        if is::<T, f64>() {
+            let dropped = (1 << (f64::MANTISSA_DIGITS - KEPT_BITS)) - 1;
+            let bits = self.cast::<f64>().to_bits();
+            Expr::<f64>::from_bits(bits.rounded_to_odd(Expr::whole(dropped))).cast()
+        } else if is::<T, i64>() {
+            self.cast::<i64>().shortened().cast()
+        } else if is::<T, u64>() {
+            self.cast::<u64>().shortened().cast()
+        } else if is::<T, i32>() {
+            self.cast::<i32>().shortened().cast()
+        } else if is::<T, u32>() {
+            self.cast::<u32>().shortened().cast()
+        } else {
+            self.cast()
+        }
+    }
+}
+
+impl<T: Integer> Expr<T> {
+    /// This number rounded to odd at `KEPT_BITS` significant bits.
+    fn shortened(self) -> Self {
+        let significant = Expr::<T::Unsigned>::whole(-1) >> self.unsigned_abs().leading_zeros();
+        self.rounded_to_odd((significant >> KEPT_BITS).cast())
+    }
+
+    /// Clears the low bits that the mask `dropped` has, and sets the next bit if any of them was set.
+    /// So an inexact result is never a tie for a later, coarser rounding.
+    fn rounded_to_odd(self, dropped: Self) -> Self {
+        (self | ((self & dropped) + dropped)) & !dropped
     }
 }
 

@@ -3,6 +3,7 @@
 mod builds;
 mod edges;
 mod elements;
+mod halves;
 mod objects;
 mod reductions;
 mod refusals;
