@@ -105,6 +105,31 @@ fn large_runs_of_ties_agree() -> Result<()> {
 }
 
 #[test]
+fn ties_agree_on_both_sides_of_the_offsets_that_are_quick() -> Result<()> {
+    fn check_both_roundings<Q: Quantized + PartialEq + Debug>(offsets: [i32; 4]) -> Result<()> {
+        let mut random = fastrand::Rng::with_seed(3);
+        let [least, greatest] =
+            [f32::MIN, f32::MAX].map(|end| Q::quantize(end, 1.0, 0).dequantize(1.0, 0) as i64);
+        for offset in offsets.repeat(4) {
+            let scale = f32::from_bits(random.u32(1e-12f32.to_bits()..1e12f32.to_bits()));
+            let stored = (least - 2..least + 30).chain(greatest - 30..greatest + 2);
+            let steps = stored.map(|stored| stored - i64::from(offset)).chain(-2..2);
+            let values = near_ties(steps, scale);
+            check::<Q>(&values, scale, offset)?;
+
+            let even = QuantizationInfo::new(scale, offset).with_rounding(Rounding::TiesToEven);
+            let found = Tensor::from_slice([values.len()], &values)?.quantize::<Q>(even)?;
+            let expected =
+                |value: &f32| Q::quantize((value / scale).round_ties_even(), 1.0, offset);
+            assert_eq!(found.to_vec()?, Vec::from_iter(values.iter().map(expected)), "{scale:e}");
+        }
+        Ok(())
+    }
+    check_both_roundings::<QAsymm8>([-1793, -1792, 2047, 2048])?;
+    check_both_roundings::<QAsymm16>([-65537, -65536, 131071, 131072])
+}
+
+#[test]
 fn a_window_is_written_alone_with_its_own_channels() -> Result<()> {
     let per_row = QuantizationInfo::per_channel(0, [1.0, 0.5, 0.25], [0, 10, 20]);
     let info =

@@ -1,7 +1,8 @@
 //! Quantized elements, bit for bit as `Quantized` converts them on the host.
 //!
 //! OpenCL lets division be 2.5 ulp off, and lets a device flush subnormal numbers to zero. So the
-//! results rest only on `+`, `*` and `mul_add`, which are correctly rounded, of normal numbers.
+//! results rest only on integers, and on `+` and `*` of normal numbers, which are correctly rounded.
+//! `mul_add` is exact too, but some devices do it in software, tens of times slower.
 
 use std::ops::RangeInclusive;
 
@@ -19,10 +20,9 @@ const MAGNITUDE: i32 = i32::MAX;
 const INFINITY: i32 = 0x7f80_0000;
 const FRACTION_BITS: i32 = 23;
 
-/// With one of these, no quotient of a value up to `HUGE` overflows, that of `HUGE` is clamped, and
-/// only those that round to 0 meet a subnormal number.
+/// With one of these scales, only quotients that round to 0 meet a subnormal number, and only those
+/// that are clamped overflow.
 const ORDINARY_SCALES: RangeInclusive<f32> = 1e-12..=1e12;
-const HUGE: f32 = 1e24;
 
 impl<Q: Quantized, const N: usize> Input<Q, N> {
     /// The real number that the element at `index` stands for, by the object's own scales. It is
@@ -60,9 +60,12 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
                 recorder.push(scalar, Operation::Read { place, offset: 0 })
             })
         });
+        let (least, greatest) = limits::<Q>();
+        let reach = (1 << step_bits::<Q>()) - 1;
+        let ordinary_offsets = greatest as i32 - reach..=least as i32 + reach;
         let is_ordinary = values.as_ref().is_some_and(|values| {
             values.scales().iter().all(|scale| ORDINARY_SCALES.contains(scale))
-                && values.offsets().iter().all(|offset| offset.unsigned_abs() < 1 << FRACTION_BITS)
+                && values.offsets().iter().all(|offset| ordinary_offsets.contains(offset))
         });
         Channel {
             scale: Expr::from_bits(scale),
@@ -78,35 +81,61 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
 pub(crate) struct Channel {
     scale: Expr<f32>,
     offset: Expr<i32>,
-    /// Of the scale, correctly rounded. It is given only if the scale is ordinary and the offset
-    /// fits a float, which saves most of the work.
+    /// The scale's reciprocal. It is given only if the scale is ordinary and the offset is within
+    /// `step_bits` of every stored integer, which saves most of the work.
     reciprocal: Option<Expr<f32>>,
     rounding: Rounding,
 }
 
 impl Channel {
     pub(crate) fn quantize<Q: Quantized>(self, value: Expr<f32>) -> Expr<Q> {
-        let quotient = match self.reciprocal {
+        let sum = match self.reciprocal {
             Some(reciprocal) => {
-                let finite = limited(value.is_nan().select(0.0, value), -HUGE, HUGE);
-                rounded_quotient(finite, self.scale, reciprocal)
+                self.ordinary_steps::<Q>(value, reciprocal) + self.offset.cast::<f32>()
             }
-            None => value.quotient_by(self.scale),
+            None => {
+                let quotient = value.quotient_by(self.scale);
+                let steps = match self.rounding {
+                    Rounding::TiesAwayFromZero => quotient.round(),
+                    Rounding::TiesToEven => quotient.round_ties_even(),
+                };
+                // The sum is exact wherever it is within 16 bits.
+                let (high, low) = exact_parts(self.offset);
+                steps + high + low
+            }
         };
-        let steps = match self.rounding {
-            Rounding::TiesAwayFromZero => quotient.round(),
-            Rounding::TiesToEven => quotient.round_ties_even(),
+        let (least, greatest) = limits::<Q>();
+        nearest_integer(limited(sum, least, greatest)).unary(Unary::Cast)
+    }
+
+    /// The host's `value / scale`, rounded to a whole number. NaN gives 0, and a result of more than
+    /// `step_bits` may be inexact, as it will be clamped.
+    ///
+    /// An estimate of the quotient finds the nearest tie. The exact remainder of that tie then says
+    /// on which side of it the correctly rounded quotient is.
+    fn ordinary_steps<Q: Quantized>(self, value: Expr<f32>, reciprocal: Expr<f32>) -> Expr<f32> {
+        let magnitude: Expr<f32> = value.is_nan().select(0.0, value.abs());
+        let below = (magnitude * reciprocal).floor();
+        let tie = below + 0.5;
+
+        // Each piece of the scale is so short that its product with the tie is exact.
+        let piece_bits = FRACTION_BITS - step_bits::<Q>();
+        let (mut remainder, mut taken) = (magnitude, Expr::from(0.0));
+        for dropped_bits in (0..f32::MANTISSA_DIGITS).step_by(piece_bits as usize).rev() {
+            let leading = float_from_bits(bits_of(self.scale) & (-1 << dropped_bits));
+            remainder -= tie * (leading - taken);
+            taken = leading;
+        }
+
+        // The host's quotient equals the tie as far as halfway to either neighbouring float. The
+        // result changes at the lower of those points if a tie goes up, and else at the higher.
+        let towards_neighbour = match self.rounding {
+            Rounding::TiesAwayFromZero => Expr::from(-1),
+            Rounding::TiesToEven => 1 - 2 * (bits_of(below + (1 << FRACTION_BITS) as f32) & 1),
         };
-        // The sum is exact wherever it is within 16 bits.
-        let ((high, low), (least, greatest)) = (exact_parts(self.offset), limits::<Q>());
-        let sum = if self.reciprocal.is_some() {
-            steps + self.offset.cast::<f32>()
-        } else {
-            steps + high + low
-        };
-        // This leaves a small whole number in the lowest bits, and is quicker than a cast.
-        bits_of(limited(sum, least, greatest) + (3 << (FRACTION_BITS - 1)) as f32)
-            .unary(Unary::Cast)
+        let gap = float_from_bits(bits_of(tie) + towards_neighbour) - tie;
+        let steps: Expr<f32> = remainder.gt(gap * (self.scale * 0.5)).select(below + 1.0, below);
+        steps.copysign(value)
     }
 
     fn dequantize<Q: Quantized>(self, element: Expr<Q>) -> Expr<f32> {
@@ -163,15 +192,17 @@ impl Expr<f32> {
         let (a, a_exponent) = split(magnitude);
         let (b, b_exponent) = split(divisor_magnitude.max(1));
 
-        let quotient = rounded_quotient(a, b, exact_reciprocal(b));
+        let is_below_one = a.lt(b);
+        let quotient = rounded_quotient(is_below_one.select(a << 1, a), b).cast::<f32>();
+        let a_exponent = a_exponent - is_below_one.cast::<i32>();
 
         // Past 2^60 either way, every quotient rounds to zero or is clamped, as infinity must be.
         let b_exponent = divisor_magnitude.eq(0).select(-255, b_exponent);
         let shift = magnitude.eq(INFINITY).select(60, (a_exponent - b_exponent).clamp(-60, 60));
-        let power =
-            float_from_bits((shift + 127) << FRACTION_BITS | (bits ^ divisor_bits) & !MAGNITUDE);
+        let exponent = shift + (127 - FRACTION_BITS);
+        let power = float_from_bits(exponent << FRACTION_BITS | (bits ^ divisor_bits) & !MAGNITUDE);
         let greatest_valid = divisor_magnitude.lt(INFINITY).select::<i32>(INFINITY, -1);
-        magnitude.gt(greatest_valid).select(0.0, quotient * power)
+        (magnitude.eq(0) | magnitude.gt(greatest_valid)).select(0.0, quotient * power)
     }
 }
 
@@ -181,27 +212,36 @@ fn limited(value: Expr<f32>, low: f32, high: f32) -> Expr<f32> {
     raised.lt(high).select(raised, high)
 }
 
-/// `a / b`, correctly rounded if nothing on the way is subnormal or infinite. One step brings it
-/// within an ulp, and a second rounds it (Markstein's theorem).
-fn rounded_quotient(a: Expr<f32>, b: Expr<f32>, reciprocal: Expr<f32>) -> Expr<f32> {
-    let refine = |quotient: Expr<f32>| (-quotient).mul_add(b, a).mul_add(reciprocal, quotient);
-    refine(refine(a * reciprocal))
+/// Rounds a number of at most 22 bits. The sum leaves it in the lowest bits, which is quicker than a
+/// cast.
+fn nearest_integer(value: Expr<f32>) -> Expr<i32> {
+    let shift = (3 << (FRACTION_BITS - 1)) as f32;
+    bits_of(value + shift) - shift.to_bits() as i32
 }
 
-/// The significand and exponent of a float's magnitude, which is `significand * 2^(exponent - 150)`.
-fn split(magnitude: Expr<i32>) -> (Expr<f32>, Expr<i32>) {
-    let exponent = (magnitude >> FRACTION_BITS).max(1);
-    ((magnitude - ((exponent - 1) << FRACTION_BITS)).cast(), exponent)
+/// How many bits the steps of an ordinary channel may have. A tie has one more, and a piece of the
+/// scale has the rest of a float's 24: so there are two pieces for 8 bits, and four for 16.
+fn step_bits<Q: Quantized>() -> i32 {
+    if size_of::<Q>() == 1 { 11 } else { 17 }
 }
 
-/// `1.0 / value`, correctly rounded, for a significand that is not 0.
-fn exact_reciprocal(value: Expr<f32>) -> Expr<f32> {
-    let shortfall = |reciprocal: Expr<f32>| (-reciprocal).mul_add(value, 1.0);
-    let rough = value.recip();
-    let close = shortfall(rough).mul_add(rough, rough);
-    // The true value lies between this one and its neighbour.
-    let neighbour = float_from_bits(bits_of(close) + shortfall(close).gt(0.0).select::<i32>(1, -1));
-    shortfall(neighbour).abs().lt(shortfall(close).abs()).select(neighbour, close)
+/// The whole number nearest to `2^23 * a / b`, where `b` has 24 bits and `a / b` is from 1 to 2.
+fn rounded_quotient(a: Expr<i32>, b: Expr<i32>) -> Expr<i32> {
+    let reciprocal = b.cast::<f32>().recip();
+    // Both terms wrap, but their difference is small and so is exact.
+    let remainder = |quotient: Expr<i32>| (a << FRACTION_BITS) - quotient * b;
+    // The floats from 1 to 2 are 2^-23 apart, so their bits count in the unit that is wanted.
+    let rough = bits_of(a.cast::<f32>() * reciprocal) - (126 << FRACTION_BITS);
+    let below = rough + nearest_integer(remainder(rough).cast::<f32>() * reciprocal - 0.5);
+    below + (remainder(below) * 2).gt(b).cast::<i32>()
+}
+
+/// The 24-bit significand of a magnitude that is not 0, and its exponent plus a constant.
+fn split(magnitude: Expr<i32>) -> (Expr<i32>, Expr<i32>) {
+    let (exponent, leading_bit) = ((magnitude >> FRACTION_BITS).max(1), 1 << FRACTION_BITS);
+    // The cast shifts a subnormal number's first set bit into the leading place.
+    let normal = bits_of((magnitude - ((exponent - 1) << FRACTION_BITS)).cast());
+    (normal & (leading_bit - 1) | leading_bit, exponent + (normal >> FRACTION_BITS))
 }
 
 /// An offset may be too long for a float, but its high and its low bits each fit.
