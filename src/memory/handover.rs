@@ -33,7 +33,7 @@ impl Buffer {
     /// Blocks until the work that other libraries put on the buffer's queue has ended. False if the
     /// driver cannot say that it has.
     fn wait_for_other_libraries(&self) -> bool {
-        opencl3::command_queue::finish(self.scheduler.cl_queue()).is_ok()
+        self.scheduler.wait_until_idle().is_ok()
             || self.scheduler.marker().is_ok_and(|marker| marker.wait_until_ended())
     }
 }

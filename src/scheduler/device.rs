@@ -183,7 +183,7 @@ impl Device {
         })))
     }
 
-    pub(super) fn platform_id(&self) -> opencl3::types::cl_platform_id {
+    pub(crate) fn platform_id(&self) -> opencl3::types::cl_platform_id {
         self.0.platform.id()
     }
 
@@ -295,6 +295,12 @@ impl Device {
     /// Oclgrind 21.10 lacks some of what its own optimiser writes, such as `llvm.abs`.
     pub(crate) fn has_sound_optimiser(&self) -> bool {
         self.0.platform_name != "Oclgrind"
+    }
+
+    /// On Rusticl 22.3, `clFinish` waits for nothing unless the queue has an unflushed command.
+    /// Version 25.0 is sound, but which version was the first is not known.
+    pub(super) fn finishes_flushed_commands(&self) -> bool {
+        self.0.platform_name != "rusticl"
     }
 
     /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.

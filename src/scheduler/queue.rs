@@ -144,10 +144,18 @@ impl Scheduler {
     /// Waits for everything on this queue, and reports a command that failed.
     pub fn finish(&self) -> Result<()> {
         let last = self.0.log.newest();
-        let finished = cl::finish(self.cl_queue()).called("clFinish");
+        let finished = self.wait_until_idle();
         self.context().check_ended_commands().and(finished)?;
         last.iter().for_each(Command::confirm);
         Ok(())
+    }
+
+    /// Waits for everything on this queue, other libraries' work included.
+    pub(crate) fn wait_until_idle(&self) -> Result<()> {
+        if !self.device().finishes_flushed_commands() {
+            self.unflushed_marker()?;
+        }
+        cl::finish(self.cl_queue()).called("clFinish")
     }
 
     /// Why this context is dead, if it is: the error that all of its operations now return.
@@ -245,13 +253,17 @@ impl Scheduler {
 
     /// A command that ends when all that is now on the queue has, other libraries' work included.
     pub(crate) fn marker(&self) -> Result<Command> {
+        let marker = self.unflushed_marker()?;
+        self.flush().map(|()| marker)
+    }
+
+    fn unflushed_marker(&self) -> Result<Command> {
         // SAFETY: the wait list is empty, and the call returns a new event.
-        let marker = unsafe {
+        unsafe {
             self.enqueue("clEnqueueMarkerWithWaitList", |queue| {
                 cl::enqueue_marker_with_wait_list(queue, 0, ptr::null())
             })
-        }?;
-        self.flush().map(|()| marker)
+        }
     }
 
     /// Has `work` queue a command that the device times, after this queue's work. Unless this is a

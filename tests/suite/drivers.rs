@@ -1,6 +1,6 @@
 //! Tests for one driver each, which its script runs.
 
-use cltensor::{Launch, Program, Result, Scheduler, Tensor, TransferPath};
+use cltensor::{Launch, Program, Result, Scheduler, Tensor, TransferPath, compute};
 
 /// `scripts/test-drivers` shows what this prints.
 #[test]
@@ -8,6 +8,24 @@ fn the_device_has_a_name_and_a_driver() -> Result<()> {
     let device = Scheduler::get()?.device().clone();
     assert!(!device.name().is_empty() && !device.driver_version().is_empty());
     println!("\nDevice: {device}, driver {}", device.driver_version());
+    Ok(())
+}
+
+/// Rusticl 22.3 returns from `clFinish` while flushed commands are still running.
+#[test]
+fn after_finish_another_queue_sees_the_new_data() -> Result<()> {
+    const LEN: usize = 1 << 12;
+    let (first, second) = (Scheduler::get()?.new_queue()?, Scheduler::get()?.new_queue()?);
+    let mut source = Tensor::<u32, 1>::new_on(&first, [LEN])?;
+    let mut copy = Tensor::<u32, 1>::new_on(&second, [LEN])?;
+    for round in 1..=5 {
+        for _ in 0..4 {
+            compute::update(&mut source, (), |old, _, ()| old + 1)?;
+        }
+        first.finish()?;
+        copy.copy_from(&source)?;
+        assert!(copy.to_vec()? == [4 * round; LEN], "stale data in round {round}");
+    }
     Ok(())
 }
 
