@@ -1,15 +1,20 @@
 //! Finding OpenCL on Android.
 //!
-//! Phones have `libOpenCL.so`. opencl3 opens `libOpenCL.so.1`, and takes another name only from an
-//! environment variable, so that variable is added here.
+//! Phones have `libOpenCL.so`, or a vendor's own library. opencl3 opens `libOpenCL.so.1`, and takes
+//! other names only from an environment variable, so that variable is added here.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Once;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{env, ptr};
+use std::{env, mem, ptr};
+
+use libloading::Library;
 
 const VARIABLE: &str = "OPENCL_DYLIB_PATH";
-const DEFINITION: &CStr = c"OPENCL_DYLIB_PATH=libOpenCL.so";
+
+/// The first of these libraries that opens is used.
+const DEFINITION: &CStr =
+    c"OPENCL_DYLIB_PATH=libOpenCL.so;libGLES_mali.so;libmali.so;libOpenCL-pixel.so";
 
 unsafe extern "C" {
     /// The C library's array of definitions, which ends with a null pointer.
@@ -23,7 +28,21 @@ pub(super) fn name_the_library() {
         if env::var_os(VARIABLE).is_none() {
             add_to_environment(DEFINITION);
         }
+        enable_first_library(&env::var(VARIABLE).unwrap_or_default());
     });
+}
+
+/// A Pixel's library does nothing until its `enableOpenCL` has been called.
+fn enable_first_library(names: &str) {
+    // SAFETY: opencl3 is about to open the same library, and so to run its initialisers.
+    let open = |name| unsafe { Library::new(name) }.ok();
+    let Some(library) = names.split(';').find_map(open) else { return };
+    // SAFETY: the function of that name takes nothing and returns nothing.
+    if let Ok(enable) = unsafe { library.get::<extern "C" fn()>("enableOpenCL") } {
+        enable();
+    }
+    // Closing the library would undo that.
+    mem::forget(library);
 }
 
 /// `env::set_var` may free the array while another thread reads it, and an app always has other
@@ -47,7 +66,8 @@ fn add_to_environment(definition: &'static CStr) {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use std::fs;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
+    use std::process::Command;
 
     use cltensor_layer::Isolated;
 
@@ -63,23 +83,57 @@ mod tests {
         paths.into_iter().map(String::from).collect()
     }
 
+    /// Runs `body` in a process that finds a library called `name`, which `make` writes.
+    fn on_phone(name: &str, make: impl FnOnce(&Path), body: impl FnOnce(&Path)) {
+        let folder = tempfile::tempdir().unwrap();
+        // In the new process this is the library that the first one made.
+        let library = env::var_os("PHONE_LIBRARY").map(PathBuf::from).unwrap_or_else(|| {
+            make(&folder.path().join(name));
+            folder.path().join(name)
+        });
+        let mut search_path = vec![library.parent().unwrap().to_owned()];
+        search_path.extend(env::var_os("LD_LIBRARY_PATH").iter().flat_map(env::split_paths));
+        let phone = Isolated::test().without(VARIABLE).env("PHONE_LIBRARY", &library);
+        phone
+            .env("LD_LIBRARY_PATH", env::join_paths(search_path).unwrap())
+            .passes(|| body(&library));
+    }
+
+    fn copy_the_loader(to: &Path) {
+        Device::all().unwrap();
+        fs::copy(&loaded_libraries()[0], to).unwrap();
+    }
+
     #[test]
     fn a_library_with_no_version_in_its_name_is_opened() {
-        let folder = tempfile::tempdir().unwrap();
-        // In the new process this is the folder that the first one made.
-        let search_path = env::var_os("PHONE_LIBRARIES").unwrap_or_else(|| {
-            Device::all().unwrap();
-            fs::copy(&loaded_libraries()[0], folder.path().join("libOpenCL.so")).unwrap();
-            folder.path().into()
-        });
-        let phone = Isolated::test().without(VARIABLE).env("PHONE_LIBRARIES", &search_path);
-        phone.env("LD_LIBRARY_PATH", &search_path).passes(|| {
+        on_phone("libOpenCL.so", copy_the_loader, |copy| {
             let others = env::vars_os().count();
             name_the_library();
             assert_eq!(env::vars_os().count(), others + 1);
             Device::all().unwrap();
-            let copy = Path::new(&search_path).join("libOpenCL.so");
             assert!(loaded_libraries().iter().any(|library| Path::new(library) == copy));
+        });
+    }
+
+    #[test]
+    fn a_pixels_library_is_enabled_and_stays_open() {
+        const SOURCE: &str = "static int calls; void enableOpenCL(void) { calls++; }
+            int times_enabled(void) { return calls; }";
+        let compile = |to: &Path| {
+            let source = to.with_extension("c");
+            fs::write(&source, SOURCE).unwrap();
+            let mut compiler = Command::new("cc");
+            compiler.args(["-shared", "-fPIC", "-o"]).args([to, &source]);
+            assert!(compiler.status().unwrap().success());
+        };
+        on_phone("libOpenCL-pixel.so", compile, |path| {
+            enable_first_library("libmissing.so;libOpenCL-pixel.so");
+            // SAFETY: the library is the source above.
+            let calls = unsafe {
+                Library::new(path).unwrap().get::<extern "C" fn() -> i32>("times_enabled").unwrap()(
+                )
+            };
+            assert_eq!(calls, 1);
         });
     }
 

@@ -1,5 +1,7 @@
 //! Finding devices, and choosing the default one.
 
+use std::env::consts::OS;
+
 use opencl3::device::{CL_DEVICE_TYPE_ALL, get_device_ids};
 use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
 use opencl3::platform::platform::get_platform_ids;
@@ -14,8 +16,21 @@ use crate::error::{Error, Result};
 /// `CL_PLATFORM_NOT_FOUND_KHR`: the loader found no driver.
 const NO_PLATFORM: i32 = -1001;
 
-const INSTALL_A_DRIVER: &str = "install your GPU's OpenCL driver, or one for the CPU such as PoCL \
-    (Debian and Ubuntu: pocl-opencl-icd)";
+/// What to do about a missing loader, and about a missing driver, on the operating system `os`.
+fn remedies(os: &str) -> (&'static str, &'static str) {
+    match os {
+        "android" => (
+            "an app's manifest needs `<uses-native-library android:name=\"libOpenCL.so\" \
+             android:required=\"false\" />` in its `<application>`",
+            "only the phone's maker can provide a driver",
+        ),
+        _ => (
+            "install one (Debian and Ubuntu: ocl-icd-libopencl1)",
+            "install your GPU's OpenCL driver, or one for the CPU such as PoCL (Debian and Ubuntu: \
+             pocl-opencl-icd)",
+        ),
+    }
+}
 
 fn no_device(problem: DeviceProblem, reason: String) -> Error {
     Error::NoDevice { problem, reason }
@@ -33,14 +48,12 @@ impl Device {
 
         #[cfg(target_os = "android")]
         super::android::name_the_library();
+        let (get_a_loader, get_a_driver) = remedies(OS);
         let platforms = match get_platform_ids() {
             Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
                 return Err(no_device(
                     DeviceProblem::NoLoader,
-                    format!(
-                        "no OpenCL loader was found: install one (Debian and Ubuntu: \
-                     ocl-icd-libopencl1), and {INSTALL_A_DRIVER}"
-                    ),
+                    format!("no OpenCL loader was found: {get_a_loader}, and {get_a_driver}"),
                 ));
             }
             Err(NO_PLATFORM) => Vec::new(),
@@ -49,7 +62,7 @@ impl Device {
         if platforms.is_empty() {
             return Err(no_device(
                 DeviceProblem::NoPlatform,
-                format!("no OpenCL platform was found: {INSTALL_A_DRIVER}"),
+                format!("no OpenCL platform was found: {get_a_driver}"),
             ));
         }
 
@@ -70,7 +83,7 @@ impl Device {
         if devices.is_empty() {
             return Err(no_device(
                 DeviceProblem::NoneUsable,
-                format!("no OpenCL platform has a usable device{problems}: {INSTALL_A_DRIVER}"),
+                format!("no OpenCL platform has a usable device{problems}: {get_a_driver}"),
             ));
         }
         Ok(devices)
@@ -115,5 +128,17 @@ impl Device {
                 reason: format!("cannot use {self}: {defect}"),
             }),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_android_app_is_told_of_its_manifest_and_of_no_package() {
+        let (loader, driver) = remedies("android");
+        assert!(loader.contains(r#"<uses-native-library android:name="libOpenCL.so""#));
+        assert!(![loader, driver].concat().contains("install"));
     }
 }

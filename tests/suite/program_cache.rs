@@ -147,13 +147,17 @@ fn what_others_can_write_is_not_used() {
     let set_mode = |path: &Path, mode| fs::set_permissions(path, PermissionsExt::from_mode(mode));
     with_cache(Isolated::test(), |folder| {
         run(ADD, "-DSTEP=1")?;
-        set_mode(folder, 0o770).unwrap();
-        assert_eq!(run(ADD, "-DSTEP=1")?, (true, 1));
         set_mode(folder, 0o500).unwrap();
         assert_eq!(run(ADD, "-DSTEP=1")?, (false, 1));
         set_mode(folder, 0o700).unwrap();
         set_mode(&entries(folder)[0], 0o606).unwrap();
         assert_eq!(run(ADD, "-DSTEP=1")?, (true, 1));
+
+        // As Android makes an app's cache folder. Only a private folder inside it is used.
+        set_mode(folder, 0o2771).unwrap();
+        assert_eq!([(); 2].map(|()| run(ADD, "-DSTEP=1").unwrap()), [(true, 1), (false, 1)]);
+        set_mode(&folder.join("cltensor"), 0o770).unwrap();
+        assert_eq!([(); 2].map(|()| run(ADD, "-DSTEP=1").unwrap()), [(true, 1); 2]);
         Ok(())
     });
 }
@@ -215,6 +219,24 @@ fn large_numbers_of_processes_share_a_folder_as_threads_start_them() {
 
 mod strict {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the strict layer"]
+    fn an_update_of_the_platform_alone_is_a_miss() {
+        const EXPECTED: &str = "CLTENSOR_TEST_EXPECTED";
+        let body = || {
+            let is_miss = env::var(EXPECTED).unwrap() == "miss";
+            assert_eq!(run(ADD, "-DSTEP=1").unwrap(), (is_miss, 1));
+        };
+        if env::var_os(EXPECTED).is_some() {
+            return Isolated::test().passes(body);
+        }
+        let parent = tempfile::tempdir().unwrap();
+        for (switch, expected) in [("", "miss"), ("", "hit"), ("updated-platform", "miss")] {
+            let process = Isolated::test().under_layer(switch).env(EXPECTED, expected);
+            process.env("CLTENSOR_CACHE", parent.path().join("cache")).passes(body);
+        }
+    }
 
     /// Fails each call of a build in turn, first with an empty cache and then with a full one.
     #[test]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::env;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
@@ -21,6 +21,9 @@ const MIN_FILE_BYTES: u64 = 64 << 10;
 /// Ends the name of each of our files, finished or not. The folder may hold others.
 const SUFFIX: &str = ".cltensor";
 
+/// The name of the cache's folder inside a folder that it shares.
+const SUBFOLDER: &str = "cltensor";
+
 /// A folder that only this user can write. A binary is code, which a CPU driver runs in our process.
 pub(super) struct Folder(PathBuf);
 
@@ -29,10 +32,17 @@ impl Folder {
     pub(super) fn open() -> Option<Self> {
         let path = match env::var_os("CLTENSOR_CACHE").filter(|value| !value.is_empty()) {
             Some(value) if value.eq_ignore_ascii_case("off") => return None,
-            Some(value) => value.into(),
-            None => choose_native_strategy().ok()?.cache_dir().join("cltensor"),
+            Some(value) => PathBuf::from(value),
+            // An app has no home folder, but recent versions give its cache folder as `TMPDIR`.
+            None if cfg!(target_os = "android") => return Self::inside(&env::temp_dir()),
+            None => return Self::inside(&choose_native_strategy().ok()?.cache_dir()),
         };
-        Self::at(path)
+        // The folders that Android makes for an app can all be written by their group.
+        Self::at(path.clone()).or_else(|| Self::inside(&path))
+    }
+
+    fn inside(parent: &Path) -> Option<Self> {
+        Self::at(parent.join(SUBFOLDER))
     }
 
     fn at(path: PathBuf) -> Option<Self> {

@@ -4,6 +4,7 @@ use std::env;
 
 use nanoserde::SerBin;
 use opencl3::device::{self as cl, get_device_data};
+use opencl3::platform::platform::{CL_PLATFORM_VERSION, get_platform_data};
 
 use crate::build::input::Input;
 use crate::scheduler::Device;
@@ -66,6 +67,8 @@ pub(super) fn key(device: &Device, input: &Input<'_>, purpose: Purpose) -> Optio
     for query in DEVICE_QUERIES {
         add(&get_device_data(device.id(), query).ok()?);
     }
+    // Apple's driver keeps one version through every update, and dates only its platform.
+    add(&get_platform_data(device.platform_id(), CL_PLATFORM_VERSION).ok()?);
     Some(key)
 }
 

@@ -30,6 +30,7 @@
 //! | `first-is-embedded` | It reports the embedded profile, in which 64-bit integers are optional. |
 //! | `eager` | Commands start when the driver likes, for drivers that stall behind user events. |
 //! | `broken-platform` | A platform that fails every query is listed first. |
+//! | `updated-platform` | Platforms report another version, and their devices the same. |
 //! | `no-devices` | No platform has a device. |
 //!
 //! A test counts and fails calls through [`Layer`], in a process of its own: see [`Isolated`].

@@ -14,6 +14,7 @@ pub struct Switches {
     pub first_is_embedded: bool,
     pub eager: bool,
     pub broken_platform: bool,
+    pub updated_platform: bool,
     pub no_devices: bool,
 }
 
@@ -31,6 +32,7 @@ pub static SWITCHES: LazyLock<Switches> = LazyLock::new(|| {
             "first-is-embedded" => switches.first_is_embedded = true,
             "eager" => switches.eager = true,
             "broken-platform" => switches.broken_platform = true,
+            "updated-platform" => switches.updated_platform = true,
             "no-devices" => switches.no_devices = true,
             _ => violation!("CLTENSOR_LAYER has the unknown switch `{name}`"),
         }
