@@ -40,6 +40,8 @@ pub use guard::{GuardIndex, Mapped, MappedMut, Pending};
 pub use images::{Addressing, ClImage, Filter, Sampler, Texel};
 #[cfg(feature = "image")]
 pub use interop::image::{ImageElement, ImagePixel};
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+pub use interop::tensor_file::file::TensorFile;
 pub use kernel::{Arg, Args, Compiled, IntoArg, Kernel, Launch, Local, Program};
 pub use kinds::{
     DeviceQuantization, Distribution1D, DynTensor, Hog, HogInfo, HogNorm, List, Phase, SubTensor,

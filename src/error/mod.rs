@@ -1,11 +1,13 @@
 //! The library's error type.
 
+#[cfg(any(feature = "npy", feature = "safetensors", feature = "vision"))]
+pub(crate) mod abridge;
 mod io_source;
 pub mod problem;
 
 use std::io;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use disqualified::ShortName;
@@ -267,10 +269,10 @@ pub enum Error {
     },
 
     /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}{cause}", file_prefix(path))]
     #[non_exhaustive]
     Io {
-        /// The file.
+        /// The file. It is empty if a reader was given in place of a path.
         path: PathBuf,
         /// What the operating system said. It is also the error's `source()`.
         cause: Arc<io::Error>,
@@ -292,15 +294,15 @@ pub enum Error {
 
     /// A safetensors or `.npz` file is invalid, or a tensor cannot be saved in one.
     #[error(
-        "{}: {}{reason}",
-        path.display(),
+        "{}{}{reason}",
+        file_prefix(path),
         tensor.as_ref().map_or(String::new(), |name| format!("tensor `{name}`: "))
     )]
     #[non_exhaustive]
     Archive {
-        /// The file.
+        /// The file. It is empty if a reader was given in place of a path.
         path: PathBuf,
-        /// The name of the tensor at fault, if one is.
+        /// The name of the tensor at fault, if one is. One of over 400 characters loses its middle.
         tensor: Option<String>,
         /// What it holds and what is allowed.
         reason: String,
@@ -482,6 +484,11 @@ impl Error {
         debug_assert!(self.is_context_failure(), "no context dies of {self:?}");
         self
     }
+}
+
+/// How a message about a file starts.
+fn file_prefix(path: &Path) -> String {
+    if path.as_os_str().is_empty() { String::new() } else { format!("{}: ", path.display()) }
 }
 
 /// The check of every copy.

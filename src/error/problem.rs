@@ -122,7 +122,7 @@ pub enum FileProblem {
     Header,
     /// It ends too soon.
     Truncated,
-    /// Its compressed data are invalid, or do not match their checksum.
+    /// Its compressed data are invalid, or disagree with their checksum or the archive's directory.
     Damaged,
     /// It holds more than the device can, or would inflate past the limit.
     TooLarge,
@@ -132,6 +132,10 @@ pub enum FileProblem {
     Name,
     /// The tensor's element has no dtype.
     NoDtype,
+    /// It has no tensor of the name that was asked for.
+    NoSuchTensor,
+    /// It is the index of a checkpoint, and names a shard outside its own folder.
+    ShardPath,
 }
 
 /// The cause of an [`Error::Build`](crate::Error::Build).

@@ -10,3 +10,5 @@ mod npy;
 mod safetensors;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 mod stored;
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+pub(crate) mod tensor_file;

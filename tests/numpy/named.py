@@ -4,6 +4,7 @@ The arguments are the command that runs the `convert_tensors` example.
 """
 
 import itertools
+import json
 import resource
 import signal
 import subprocess
@@ -75,6 +76,25 @@ class AgainstPython(unittest.TestCase):
             self.assertEqual(self.convert(source, self.npz, **options), "")
             with np.load(self.npz) as found:
                 self.assert_loaded(found, arrays)
+
+    def test_metadata_is_kept_also_when_shards_are_joined(self):
+        arrays = {name: random_array("f4", (2,)) for name in NAMES}
+        shards = {name: f"{number}.safetensors" for number, name in enumerate(NAMES)}
+        for name, shard in shards.items():
+            safetensors.numpy.save_file({name: arrays[name]}, self.folder / shard, {"format": "pt"})
+        index, copy = self.folder / "model.safetensors.index.json", self.folder / "b.safetensors"
+        index.write_text(json.dumps({"metadata": {"total_size": 40}, "weight_map": shards}))
+        for source, target in [(index, self.safetensors), (self.safetensors, copy)]:
+            self.assertEqual(self.convert(source, target), "")
+            self.assert_loaded(safetensors.numpy.load_file(target), arrays)
+            with safetensors.safe_open(target, "np") as saved:
+                self.assertEqual(saved.metadata(), {"format": "pt"})
+
+    def test_an_archive_that_was_written_to_a_pipe(self):
+        code = "import numpy, sys; numpy.savez(sys.stdout.buffer, w=numpy.arange(3))"
+        self.npz.write_bytes(subprocess.check_output([sys.executable, "-c", code]))
+        self.assertEqual(self.convert(self.npz, self.safetensors), "")
+        self.assert_loaded(safetensors.numpy.load_file(self.safetensors), {"w": np.arange(3)})
 
     def test_bfloat16(self):
         array = np.array([1.5, -2.0, 256.0], ml_dtypes.bfloat16)

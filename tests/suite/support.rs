@@ -23,6 +23,16 @@ pub fn assert_refused<T: Debug>(result: Result<T>, parts: &[&str]) {
     }
 }
 
+/// Like [`assert_refused`], where the input is long and neither form of the error may be.
+#[cfg(any(feature = "npy", feature = "safetensors", feature = "vision"))]
+#[track_caller]
+pub fn assert_briefly_refused<T: Debug>(result: Result<T>, parts: &[&str]) {
+    let error = result.as_ref().unwrap_err();
+    let length = error.to_string().len().max(format!("{error:?}").len());
+    assert!(length < 1200, "the error has {length} bytes");
+    assert_refused(result, parts);
+}
+
 fn handle_of(scheduler: &Scheduler, name: u32) -> *mut c_void {
     isize::from(get_command_queue_info(scheduler.cl_queue(), name).unwrap()) as *mut c_void
 }

@@ -1,25 +1,21 @@
 //! A `.npz` file: a zip archive with a `.npy` file for each name.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::io::{self, BufReader, Read, Seek, Take, Write};
 
-use zip::read::read_zipfile_from_stream;
-use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::{self, Array};
-use super::header;
-use crate::error::Result;
+use super::directory::{self, SUFFIX, blame_contents};
+use super::header::{self, Header};
+use crate::error::abridge::abridge;
 use crate::error::problem::FileProblem;
-use crate::interop::stored::{Failure, Room};
+use crate::interop::stored::{
+    Entries, Entry, Failure, Room, check_axes, check_count, read_bytes, remaining, shape_of_numbers,
+};
 use crate::kinds::DynTensor;
-use crate::replace_file::replace_file;
 use crate::scheduler::Scheduler;
-
-const SUFFIX: &str = ".npy";
 
 /// An archive may inflate to this much, or to `MAX_RATIO` times its size if that is more. A few
 /// megabytes could otherwise fill any device.
@@ -29,153 +25,127 @@ const MAX_RATIO: u64 = 100;
 /// Deflate cannot do better, so a member that claims more is lying.
 const BEST_DEFLATE_RATIO: u64 = 1032;
 
-impl DynTensor {
-    /// Reads every array of a NumPy `.npz` file onto the default device. Needs the `npy` feature.
-    ///
-    /// Each is read as by [`load_npy`](Self::load_npy). A compressed archive may inflate to 1 GiB,
-    /// or to 100 times its size if that is more.
-    ///
-    /// ```
-    /// use std::collections::BTreeMap;
-    /// use cltensor::{DynTensor, Tensor};
-    ///
-    /// # let folder = tempfile::tempdir().unwrap();
-    /// # let path = folder.path().join("layer.npz");
-    /// let bias = Tensor::from_slice([2], &[0.5f32, -1.0])?;
-    /// DynTensor::save_npz(&path, &BTreeMap::from([("bias".into(), bias.into())]))?;
-    /// assert_eq!(DynTensor::load_npz(&path)?["bias"].typed::<f32, 1>()?.to_vec()?, [0.5, -1.0]);
-    /// # Ok::<(), cltensor::Error>(())
-    /// ```
-    pub fn load_npz(path: impl AsRef<Path>) -> Result<BTreeMap<String, Self>> {
-        Self::load_npz_on(&Scheduler::get()?, path)
-    }
-
-    /// [`load_npz`](Self::load_npz) on a given scheduler.
-    pub fn load_npz_on(
-        scheduler: &Scheduler,
-        path: impl AsRef<Path>,
-    ) -> Result<BTreeMap<String, Self>> {
-        load(scheduler, path.as_ref()).map_err(|failure| failure.in_archive(path.as_ref()))
-    }
-
-    /// Writes a NumPy `.npz` file, uncompressed as `numpy.savez` does. If that fails, an older file
-    /// stays as it was. Needs the `npy` feature.
-    pub fn save_npz(path: impl AsRef<Path>, tensors: &BTreeMap<String, Self>) -> Result<()> {
-        replace_file(path.as_ref(), |file| write(file, tensors))
-            .map_err(|failure| failure.in_archive(path.as_ref()))
-    }
-}
-
-/// An array in an archive.
-struct Member {
-    index: usize,
-    name: String,
-    /// The most that it can inflate to.
-    length: u64,
-}
-
-fn load(scheduler: &Scheduler, path: &Path) -> Result<BTreeMap<String, DynTensor>, Failure> {
-    let file = File::open(path)?;
-    let mut archive = match ZipArchive::new(BufReader::new(&file)) {
-        Ok(archive) => archive,
-        Err(error) => return Err(explain_unreadable(&file, error.into())),
-    };
-    let file_length = file.metadata()?.len();
-    let members = list_arrays(&archive, file_length)?;
-
-    let inflated = ALWAYS_ALLOWED.max(file_length.saturating_mul(MAX_RATIO));
-    let origin = "that an archive of this size may inflate to; save it uncompressed";
-    for mut room in [Room::new(inflated, origin), Room::on_device(scheduler)] {
-        for member in &members {
-            room.take(member.length).map_err(|failure| failure.of_tensor(&member.name))?;
-        }
-    }
-    let load = |member: Member| match load_member(scheduler, &mut archive, &member) {
-        Ok(tensor) => Ok((member.name, tensor)),
-        Err(failure) => Err(blame_contents(failure).of_tensor(&member.name)),
-    };
-    members.into_iter().map(load).collect()
-}
-
-/// Leaves out what else an archive that was made by hand may hold.
-fn list_arrays(
-    archive: &ZipArchive<impl Read + Seek>,
+/// An open archive, which reads one member at a time.
+pub(crate) struct Npz<R> {
+    archive: ZipArchive<BufReader<R>>,
     file_length: u64,
-) -> Result<Vec<Member>, Failure> {
-    let mut members = Vec::new();
-    for index in 0..archive.len() {
-        let entry = archive.by_index_data(index)?;
-        let path = entry.name()?;
-        // macOS keeps each file's attributes in that folder, under the file's name.
-        if let Some(name) = path.strip_suffix(SUFFIX).filter(|_| !path.starts_with("__MACOSX/")) {
-            let is_stored = entry.compression() == CompressionMethod::Stored;
-            let ratio = if is_stored { 1 } else { BEST_DEFLATE_RATIO };
-            let most = entry.compressed_size().min(file_length).saturating_mul(ratio);
-            members.push(Member { index, name: name.into(), length: entry.size().min(most) });
+}
+
+impl<R: Read + Seek> Npz<R> {
+    /// Reads the directory, and the header of each array.
+    pub(crate) fn open(mut reader: R) -> Result<(Self, Entries), Failure> {
+        let extent = remaining(&mut reader)?;
+        let archive = directory::read(reader, extent.start)?;
+        let mut npz = Self { archive, file_length: extent.end - extent.start };
+        let arrays = npz.list_arrays()?;
+
+        let inflated = ALWAYS_ALLOWED.max(npz.file_length.saturating_mul(MAX_RATIO));
+        let origin = "that an archive of this size may inflate to; save it uncompressed";
+        let mut room = Room::new(inflated, origin);
+        for (name, index) in &arrays {
+            room.take(npz.inflated_length(*index)?).map_err(|failure| failure.of_tensor(name))?;
         }
+        let describe = |(name, index): (String, usize)| match npz.describe(index) {
+            Ok(entry) => Ok((name, entry)),
+            Err(failure) => Err(blame_contents(failure).of_tensor(&name)),
+        };
+        let entries = arrays.into_iter().map(describe).collect::<Result<_, _>>()?;
+        Ok((npz, entries))
     }
-    if members.is_empty() && !archive.is_empty() {
-        let reason = "it is a zip archive, but has no .npy file in it";
-        return Err(Failure::contents(FileProblem::Format, reason));
-    }
-    Ok(members)
-}
 
-fn load_member(
-    scheduler: &Scheduler,
-    archive: &mut ZipArchive<impl Read + Seek>,
-    member: &Member,
-) -> Result<DynTensor, Failure> {
-    let mut data = archive.by_index(member.index)?.take(member.length);
-    let array = Array::as_stored(header::read(&mut data)?)?;
-    let tensor = array.load(scheduler, data.limit(), &mut data)?;
-    // The checksum is compared at the member's end.
-    data.set_limit(data.limit() + 1);
-    io::copy(&mut data, &mut io::sink())?;
-    Ok(tensor)
-}
-
-/// An archive's directory is at its end, so a cut file has none. Each member has a header of its
-/// own too, which tells how far the file goes.
-fn explain_unreadable(mut file: &File, failure: Failure) -> Failure {
-    let Failure::Contents { reason, .. } = &failure else { return failure };
-    if let Err(error) = file.rewind() {
-        return error.into();
+    pub(crate) fn load(
+        &mut self,
+        scheduler: &Scheduler,
+        entry: &Entry,
+    ) -> Result<DynTensor, Failure> {
+        self.read_whole(entry, |header, data| {
+            Array::as_stored(header)?.load(scheduler, entry.length, data)
+        })
     }
-    let (mut file, mut last) = (BufReader::new(file), None);
-    while let Ok(Some(member)) = read_zipfile_from_stream(&mut file) {
-        last = member.name().ok().map(String::from);
-    }
-    let Some(last) = last else {
-        let reason = format!("it is not a .npz file, which is a zip archive ({reason})");
-        return Failure::contents(FileProblem::Format, reason);
-    };
-    let reason = "the archive is cut short or damaged, in this tensor or after it";
-    Failure::contents(FileProblem::Truncated, reason)
-        .of_tensor(last.strip_suffix(SUFFIX).unwrap_or(&last))
-}
 
-/// Bad compressed data and wrong checksums come as I/O errors, but not from the operating system.
-fn blame_contents(failure: Failure) -> Failure {
-    match failure {
-        Failure::Io(error) if error.raw_os_error().is_none() => {
-            Failure::contents(FileProblem::Damaged, format!("it is damaged: {error}"))
+    pub(crate) fn load_bytes(&mut self, entry: &Entry) -> Result<Vec<u8>, Failure> {
+        self.read_whole(entry, |header, mut data| {
+            if header.dtype.is_foreign_endian() || header.fortran_order && header.shape.len() > 1 {
+                let reason = "its bytes are in Fortran order or the other byte order, which only \
+                              `load` rearranges";
+                return Err(Failure::contents(FileProblem::OtherType, reason));
+            }
+            read_bytes(&mut data, entry.length)
+        })
+    }
+
+    /// The name and index of each array. Leaves out what else an archive that was made by hand holds.
+    fn list_arrays(&self) -> Result<Vec<(String, usize)>, Failure> {
+        let mut arrays = Vec::new();
+        for (index, path) in self.archive.file_names().enumerate() {
+            let path = path?;
+            // macOS keeps each file's attributes in that folder, under `._` and the file's name.
+            let is_attributes = path.starts_with("__MACOSX/") && path.contains("/._");
+            let name = path.strip_suffix(SUFFIX).filter(|_| !is_attributes);
+            arrays.extend(name.map(|name| (name.into(), index)));
         }
-        other => other,
-    }
-}
-
-impl From<ZipError> for Failure {
-    fn from(error: ZipError) -> Self {
-        match error {
-            ZipError::Io(error) => blame_contents(error.into()),
-            ZipError::InvalidArchive(_) => Self::contents(FileProblem::Damaged, error.to_string()),
-            _ => Self::contents(FileProblem::Format, error.to_string()),
+        if arrays.is_empty() && !self.archive.is_empty() {
+            let reason = "it is a zip archive, but has no .npy file in it";
+            return Err(Failure::contents(FileProblem::Format, reason));
         }
+        Ok(arrays)
+    }
+
+    /// The most that a member can inflate to.
+    fn inflated_length(&self, index: usize) -> Result<u64, Failure> {
+        let member = self.archive.by_index_data(index)?;
+        let is_stored = member.compression() == CompressionMethod::Stored;
+        let ratio = if is_stored { 1 } else { BEST_DEFLATE_RATIO };
+        Ok(member.size().min(member.compressed_size().min(self.file_length).saturating_mul(ratio)))
+    }
+
+    /// A member's header, and the data that follow it.
+    fn open_member(&mut self, index: usize) -> Result<(Header, Take<impl Read>), Failure> {
+        let length = self.inflated_length(index)?;
+        let mut data = self.archive.by_index(index)?.take(length);
+        Ok((header::read(&mut data)?, data))
+    }
+
+    fn describe(&mut self, index: usize) -> Result<Entry, Failure> {
+        let (header, data) = self.open_member(index)?;
+        check_axes(&header.shape)?;
+        let length = header.data_length().unwrap_or(data.limit());
+        if length > data.limit() {
+            return Err(Failure::truncated(length, data.limit()));
+        }
+        let numbers = header.dtype.numbers();
+        let element = numbers.and_then(|(_, number)| number.element());
+        Ok(Entry {
+            element: element.ok_or_else(|| abridge(&header.dtype.to_string())),
+            shape: shape_of_numbers(&header.shape, numbers.map_or(1, |(count, _)| count)),
+            length,
+            position: index as u64,
+            shard: 0,
+        })
+    }
+
+    /// Has `read` take what it needs of a member, and then compares the member's checksum.
+    fn read_whole<T>(
+        &mut self,
+        entry: &Entry,
+        read: impl FnOnce(Header, &mut dyn Read) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let outcome = self.open_member(entry.position as usize).and_then(|(header, mut data)| {
+            let contents = read(header, &mut data)?;
+            // The checksum is compared by the read that finds the member's end.
+            data.set_limit(data.limit() + 1);
+            io::copy(&mut data, &mut io::sink())?;
+            Ok(contents)
+        });
+        outcome.map_err(blame_contents)
     }
 }
 
-fn write(file: impl Write + Seek, tensors: &BTreeMap<String, DynTensor>) -> Result<(), Failure> {
+pub(crate) fn write(
+    file: impl Write + Seek,
+    tensors: &BTreeMap<String, DynTensor>,
+) -> Result<(), Failure> {
+    check_count("tensors", tensors.len())?;
     // As in NumPy's files, every member has the 64-bit sizes that one of 4 GiB needs.
     let options =
         SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);

@@ -9,7 +9,9 @@ use super::header::{self, Header};
 use super::order;
 use crate::element::ElementType;
 use crate::error::problem::FileProblem;
-use crate::interop::stored::{Failure, new_tensor, saved_shape, upload_in_pieces, write_elements};
+use crate::interop::stored::{
+    Failure, new_tensor, saved_shape, shape_of_numbers, upload_in_pieces, write_elements,
+};
 use crate::kinds::DynTensor;
 use crate::memory::View;
 use crate::scheduler::Scheduler;
@@ -23,19 +25,14 @@ pub(super) struct Array {
     shape: Vec<usize>,
 }
 
-/// The shape of a file's numbers: a scalar has one axis, and complex values add one.
-fn shape_of_numbers(header: &Header, numbers_in_value: usize) -> Vec<usize> {
-    let shape = if header.shape.is_empty() { &[1][..] } else { &header.shape };
-    shape.iter().copied().chain((numbers_in_value > 1).then_some(numbers_in_value)).collect()
-}
-
 impl Array {
     /// With the element and the rank that the header gives.
     pub(super) fn as_stored(header: Header) -> Result<Self, Failure> {
         if let Some(numbers @ (count, number)) = header.dtype.numbers()
             && let Some(element) = number.element()
         {
-            return Ok(Self { shape: shape_of_numbers(&header, count), header, numbers, element });
+            let shape = shape_of_numbers(&header.shape, count);
+            return Ok(Self { header, numbers, element, shape });
         }
         let reason = format!("it holds {}, which no tensor can", header.dtype);
         Err(Failure::contents(FileProblem::OtherType, reason))
@@ -50,7 +47,8 @@ impl Array {
         let (wanted, channel_axis) = (Number::of(element)?, saved_shape(element, &[]));
         if let Some(numbers @ (count, number)) = header.dtype.numbers()
             && number == wanted
-            && let Some(shape) = shape_of_numbers(&header, count).strip_suffix(&channel_axis[..])
+            && let Some(shape) =
+                shape_of_numbers(&header.shape, count).strip_suffix(&channel_axis[..])
             && shape.len() == rank
         {
             return Ok(Self { header, numbers, element, shape: shape.to_vec() });
@@ -70,8 +68,8 @@ impl Array {
     }
 
     /// The bytes of data that the header promises.
-    pub(super) fn length(&self) -> usize {
-        self.shape.iter().fold(self.element.size, |length, extent| length.saturating_mul(*extent))
+    pub(super) fn length(&self) -> u64 {
+        self.header.data_length().expect("its dtype is plain")
     }
 
     /// Loads what follows the header, which is no more than `held` bytes.
@@ -81,7 +79,7 @@ impl Array {
         held: u64,
         data: &mut dyn Read,
     ) -> Result<DynTensor, Failure> {
-        if held < self.length() as u64 {
+        if held < self.length() {
             return Err(Failure::truncated(self.length(), held));
         }
         let (header, (count, number)) = (&self.header, self.numbers);

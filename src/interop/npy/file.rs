@@ -10,7 +10,7 @@ use super::array::{self, Array};
 use super::header::{self, Header};
 use crate::element::{Element, ElementType};
 use crate::error::Result;
-use crate::interop::stored::{Failure, rest_of_file};
+use crate::interop::stored::{Failure, remaining, rest_of_file};
 use crate::kinds::{DynTensor, SubTensor, SubTensorMut, Tensor};
 use crate::memory::View;
 use crate::object::ClObject;
@@ -94,10 +94,11 @@ fn load(
     interpret: impl FnOnce(Header) -> Result<Array, Failure>,
 ) -> Result<DynTensor> {
     let attempt = || {
-        let mut file = BufReader::new(File::open(path)?);
+        let mut file = File::open(path)?;
         let array = interpret(header::read(&mut file)?)?;
-        let (held, mut data) = rest_of_file(file, array.length())?;
-        array.load(scheduler, held, &mut data)
+        let mut data = rest_of_file(file, array.length())?;
+        let held = remaining(&mut data)?;
+        array.load(scheduler, held.end - held.start, &mut BufReader::new(data))
     };
     attempt().map_err(|failure| failure.in_npy(path))
 }

@@ -23,6 +23,15 @@ pub(super) struct Header {
     pub(super) shape: Vec<usize>,
 }
 
+impl Header {
+    /// The bytes of data that it promises. `None` for records and objects, whose size is not read.
+    pub(super) fn data_length(&self) -> Option<u64> {
+        let Dtype::Plain { number, .. } = self.dtype else { return None };
+        let factors = self.shape.iter().copied().chain([number.size()]);
+        Some(factors.fold(1, |length, factor| length.saturating_mul(factor as u64)))
+    }
+}
+
 /// Leaves `file` at the first byte of data.
 pub(super) fn read(file: &mut impl Read) -> Result<Header, Failure> {
     interpret(&read_text(file)?).map_err(|reason| Failure::contents(FileProblem::Header, reason))

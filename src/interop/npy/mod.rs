@@ -2,8 +2,9 @@
 //!
 //! The header is read here, since the crates that can do it need a C compiler for the target.
 
-mod archive;
+pub(super) mod archive;
 mod array;
+mod directory;
 mod dtype;
 mod file;
 mod header;

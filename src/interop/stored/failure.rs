@@ -7,6 +7,7 @@ use disqualified::ShortName;
 
 use crate::element::ElementType;
 use crate::error::Error;
+use crate::error::abridge::abridge;
 use crate::error::problem::FileProblem;
 
 pub(crate) enum Failure {
@@ -28,8 +29,9 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub(crate) fn contents(problem: FileProblem, reason: impl Into<String>) -> Self {
-        Self::Contents { problem, reason: reason.into(), tensor: None }
+    /// `reason` may quote the file, and is abridged.
+    pub(crate) fn contents(problem: FileProblem, reason: impl AsRef<str>) -> Self {
+        Self::Contents { problem, reason: abridge(reason.as_ref()), tensor: None }
     }
 
     pub(crate) fn no_dtype(element: &ElementType) -> Self {
@@ -39,7 +41,7 @@ impl Failure {
         Self::contents(FileProblem::NoDtype, reason)
     }
 
-    pub(crate) fn truncated(promised: usize, held: u64) -> Self {
+    pub(crate) fn truncated(promised: u64, held: u64) -> Self {
         let reason =
             format!("its header promises {promised} bytes of data, but it holds only {held}");
         Self::contents(FileProblem::Truncated, reason)
@@ -54,7 +56,7 @@ impl Failure {
             }
             other => return other,
         };
-        Self::Contents { problem, reason, tensor: Some(name.into()) }
+        Self::Contents { problem, reason, tensor: Some(abridge(name)) }
     }
 
     #[cfg(feature = "npy")]

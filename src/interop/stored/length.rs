@@ -1,7 +1,10 @@
 //! Holding a file to its promises, before memory is taken on the strength of them.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use either::Either;
 
 use super::failure::Failure;
 use crate::error::problem::FileProblem;
@@ -16,19 +19,22 @@ pub(crate) fn read_header_bytes(file: &mut impl Read, count: usize) -> Result<Ve
     Ok(bytes)
 }
 
-/// How many bytes a file has left, and those bytes. No more than `promised` will be wanted.
-pub(crate) fn rest_of_file(
-    mut file: BufReader<File>,
-    promised: usize,
-) -> io::Result<(u64, Box<dyn Read>)> {
-    let metadata = file.get_ref().metadata()?;
-    if metadata.is_file() {
-        return Ok((metadata.len().saturating_sub(file.stream_position()?), Box::new(file)));
+/// A file at the same place in a form that can seek. A pipe cannot, so it is read into memory, as
+/// far as the `promised` bytes that will be wanted.
+pub(crate) fn rest_of_file(file: File, promised: u64) -> io::Result<impl Read + Seek> {
+    if file.metadata()?.is_file() {
+        return Ok(Either::Left(file));
     }
-    // A pipe has no length, so it is read first.
     let mut bytes = Vec::new();
-    let held = file.take(promised as u64).read_to_end(&mut bytes)?;
-    Ok((held as u64, Box::new(Cursor::new(bytes))))
+    file.take(promised).read_to_end(&mut bytes)?;
+    Ok(Either::Right(Cursor::new(bytes)))
+}
+
+/// The bytes from where `reader` is to its end. It stays where it is.
+pub(crate) fn remaining(reader: &mut impl Seek) -> io::Result<Range<u64>> {
+    let (start, end) = (reader.stream_position()?, reader.seek(SeekFrom::End(0))?);
+    reader.seek(SeekFrom::Start(start))?;
+    Ok(start..end.max(start))
 }
 
 /// A limit on the bytes of all the tensors in one file.

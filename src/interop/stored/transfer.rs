@@ -1,13 +1,13 @@
 //! Moving elements between a file and the device.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use super::failure::Failure;
 use crate::element::ElementType;
 use crate::error::problem::FileProblem;
 use crate::kinds::DynTensor;
 use crate::layout::MAX_RANK;
-use crate::memory::View;
+use crate::memory::{View, zeroed_vec};
 use crate::scheduler::Scheduler;
 
 /// The bytes that are read at a time. The device takes one piece while the host reads the next, so
@@ -45,6 +45,13 @@ pub(crate) fn upload_in_pieces(
         }
     }
     Ok(())
+}
+
+/// The next `length` bytes, which the file is known to be long enough for.
+pub(crate) fn read_bytes(file: &mut impl Read, length: u64) -> Result<Vec<u8>, Failure> {
+    let mut bytes = zeroed_vec(usize::try_from(length).unwrap_or(usize::MAX))?;
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The shape that a file gives: the channels of an element are one more axis.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use crate::error::Error;
+use crate::error::abridge::abridge;
 
 pub(super) const MAX_FILE_SIZE: u64 = 64 << 20;
 pub(super) const MAX_NESTING: usize = 16;
@@ -66,6 +67,6 @@ impl Problem {
             Self::Field { field, .. } => Some(field),
             _ => None,
         };
-        Error::Model { path: path.into(), field, reason: self.to_string() }
+        Error::Model { path: path.into(), field, reason: abridge(&self.to_string()) }
     }
 }

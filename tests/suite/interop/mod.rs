@@ -1,5 +1,7 @@
 //! Other crates' types, NumPy's files, and memory from elsewhere.
 
+#[cfg(feature = "safetensors")]
+mod checkpoint;
 #[cfg(feature = "image")]
 mod image;
 mod import;
@@ -13,3 +15,5 @@ mod npy;
 mod npz;
 #[cfg(feature = "safetensors")]
 mod safetensors;
+#[cfg(all(feature = "npy", feature = "safetensors"))]
+mod tensor_file;

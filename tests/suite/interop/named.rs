@@ -47,7 +47,8 @@ fn assert_same(loaded: &Named, saved: &Named) -> Result<()> {
 #[test]
 fn every_type_and_any_name_goes_there_and_back() -> Result<()> {
     use DataType::*;
-    let names = ["", "a/b", "../up", "θ \"x\"\\\n", "w.npy", "A", "a", "dir/", "/", "0", ".", " "];
+    let names =
+        ["", "a/b", "../up", "θ \"x\"\\\n", "w.npy", "A", "a", "dir/", "/", "__MACOSX/0", ".", " "];
     let types = [U8, I8, U16, I16, U32, I32, U64, I64, F16, Bf16, F32, F64];
     let shapes = [&[3][..], &[2, 0], &[1, 2, 1, 3, 1, 1], &[5, 3], &[0]].into_iter().cycle();
     let mut tensors = Named::new();

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::{NamedTempFile, tempdir};
 
-use crate::support::{assert_refused, other_context};
+use crate::support::{assert_briefly_refused, assert_refused, other_context};
 
 pub fn contents(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = (header.len() as u32).to_le_bytes();
@@ -30,6 +30,12 @@ fn load<T: Element, const N: usize>(contents: &[u8]) -> Result<Tensor<T, N>> {
 
 fn load_plain<T: Element, const N: usize>(descr: &str, shape: &str) -> Result<Tensor<T, N>> {
     load(&contents(1, &header(descr, "False", shape), &[0; 64]))
+}
+
+#[test]
+fn an_error_quotes_little_of_a_long_header() {
+    let shape = format!("({})", "1,".repeat(4000));
+    assert_briefly_refused(load_plain::<u8, 1>("'|u1'", &shape), &["rank 4000", "of rank 1"]);
 }
 
 #[test]

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
 
-use cltensor::{DynTensor, Result};
+use cltensor::{DynTensor, Error, Result, TensorFile};
 use tempfile::NamedTempFile;
 use zip::CompressionMethod::{self, Deflated, Stored};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::npy::{contents, header};
-use crate::support::assert_refused;
+use crate::support::{assert_briefly_refused, assert_refused};
 
-fn archive(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn archive(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
         archive.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
@@ -87,4 +87,76 @@ fn a_flipped_bit_fails_the_checksum() {
     let data = archive.windows(4).position(|bytes| bytes == [0xA1; 4]).unwrap();
     archive[data] ^= 1;
     assert_refused(load(&archive), &["tensor `w`", "damaged", "checksum"]);
+}
+
+/// Each array's name and bytes.
+fn read_all(archive: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+    let file = TensorFile::npz(Cursor::new(archive))?;
+    file.names().map(|name| Ok((name.into(), file.load_bytes(name)?))).collect()
+}
+
+#[test]
+fn no_flipped_bit_renames_loses_or_changes_a_tensor() -> Result<()> {
+    // One bit turns either name into the other.
+    let (b, c) = (array_of_bytes(1, &[1]), array_of_bytes(1, &[2]));
+    for method in [Stored, Deflated] {
+        let whole = archive(method, &[("b.npy", &b), ("c.npy", &c)]);
+        let expected = read_all(&whole)?;
+        assert_eq!(expected, [("b".into(), vec![1]), ("c".into(), vec![2])]);
+        for bit in 0..8 * whole.len() {
+            let mut damaged = whole.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            match read_all(&damaged) {
+                Ok(found) => assert_eq!(found, expected, "bit {bit}"),
+                Err(error) => assert!(matches!(error, Error::Archive { .. }), "{bit}: {error}"),
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_name_that_the_directory_has_wrong_is_given() {
+    let mut archive = archive(Stored, &[("weight.npy", &array_of_bytes(0, &[]))]);
+    let in_directory = archive.windows(6).rposition(|bytes| bytes == b"weight").unwrap();
+    archive[in_directory] ^= 1;
+    assert_refused(load(&archive), &["tensor `weight`", "its directory has another name"]);
+}
+
+#[test]
+fn of_two_members_with_one_name_the_later_counts_as_in_numpy() -> Result<()> {
+    let (old, new) = (array_of_bytes(1, &[1]), array_of_bytes(1, &[2]));
+    let mut archive = archive(Stored, &[("w.npy", &old), ("x.npy", &new)]);
+    while let Some(name) = archive.windows(5).position(|bytes| bytes == b"x.npy") {
+        archive[name] = b'w';
+    }
+    assert_eq!(read_all(&archive)?, [("w".into(), vec![2])]);
+    Ok(())
+}
+
+#[test]
+fn a_cut_archive_is_not_taken_for_one_inside_it() -> Result<()> {
+    for inner in [archive(Stored, &[("inner.npy", &array_of_bytes(0, &[]))]), archive(Stored, &[])]
+    {
+        let packed = array_of_bytes(inner.len() as u64, &inner);
+        let outer = archive(Stored, &[("packed.npy", &packed), ("z.npy", &array_of_bytes(0, &[]))]);
+        assert_eq!(read_all(&outer)?, [("packed".into(), inner), ("z".into(), vec![])]);
+        for length in 0..outer.len() {
+            let outcome = read_all(&outer[..length]);
+            assert!(matches!(outcome, Err(Error::Archive { .. })), "{length}: {outcome:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_error_quotes_little_of_a_long_name_or_header() {
+    let name = format!("{}.npy", "n".repeat(60_000));
+    let refused = |descr: &str, shape: &str, cause| {
+        let array = contents(1, &header(descr, "False", shape), &[0]);
+        assert_briefly_refused(load(&archive(Stored, &[(&name, &array)])), &["n…n", cause]);
+    };
+    refused(&format!("'{}'", "x".repeat(9000)), "(1,)", "its 'descr' is 'xxx");
+    refused(&format!("[{}]", "('x', '<f4'), ".repeat(600)), "(1,)", "which no tensor can");
+    refused("'|u1'", &format!("({})", "1,".repeat(4000)), "4000 axes, past the limit of 64");
 }

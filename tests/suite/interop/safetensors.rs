@@ -7,9 +7,9 @@ use cltensor::{DynTensor, Result, Scheduler};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::support::assert_refused;
+use crate::support::{assert_briefly_refused, assert_refused};
 
-fn contents(header: &str, data: &[u8]) -> Vec<u8> {
+pub fn contents(header: &str, data: &[u8]) -> Vec<u8> {
     [&(header.len() as u64).to_le_bytes(), header.as_bytes(), data].concat()
 }
 
@@ -19,7 +19,7 @@ fn load(contents: &[u8]) -> Result<BTreeMap<String, DynTensor>> {
     DynTensor::load_safetensors(&file)
 }
 
-fn entry(dtype: &str, shape: &[u64], bytes: [u64; 2]) -> Value {
+pub fn entry(dtype: &str, shape: &[u64], bytes: [u64; 2]) -> Value {
     json!({ "dtype": dtype, "shape": shape, "data_offsets": bytes })
 }
 
@@ -68,6 +68,30 @@ fn what_is_no_safetensors_file_is_told_apart() {
     assert_refused(load(&99_000_000u64.to_le_bytes()), &["ends within its header"]);
     assert_refused(load(&contents("[1]", &[])), &["header is invalid"]);
     assert_refused(load(&contents(&format!("{{\"a\":{}", "[".repeat(100_000)), &[])), &["invalid"]);
+}
+
+#[test]
+fn an_error_quotes_little_of_a_long_header() {
+    let refused = |header: Value, cause| {
+        assert_briefly_refused(load(&contents(&header.to_string(), &[0])), &[cause]);
+    };
+    let long = "x".repeat(9000);
+    refused(json!({ "a": entry("U8", &[1; 50_000], [0, 1]) }), "past the limit of 10000");
+    refused(json!({ "a": entry("U8", &[1; 65], [0, 1]) }), "65 axes, past the limit of 64");
+    refused(json!({ "a": entry("U8", &[u64::MAX; 64], [0, 1]) }), "does not fill bytes 0 to 1");
+    refused(json!({ "a": entry(&long, &[1], [0, 1]) }), "unknown variant");
+    refused(json!({ "a": long }), "invalid type");
+    refused(json!({ &long: entry("U8", &[2], [0, 1]) }), "x…x");
+    refused(json!(long), "no JSON object");
+}
+
+#[test]
+fn a_large_number_of_tensors_or_keys_is_refused_before_they_are_looked_at() {
+    let members = Vec::from_iter((0..=1_000_000).map(|key| format!("\"{key}\":0"))).join(",");
+    let tensors = contents(&format!("{{{members}}}"), &[]);
+    assert_briefly_refused(load(&tensors), &["more tensors than the limit of 1000000"]);
+    let metadata = contents(&format!("{{\"__metadata__\":{{{members}}}}}"), &[]);
+    assert_briefly_refused(load(&metadata), &["more keys of metadata than the limit of 1000000"]);
 }
 
 // Elsewhere a file that is only a hole may take up the disk.

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{Result, noise, usual_info};
-use crate::support::assert_refused;
+use crate::support::{assert_briefly_refused, assert_refused};
 
 const YAML: &str = "%YAML:1.0
 ---
@@ -85,6 +85,13 @@ fn load(contents: impl AsRef<[u8]>) -> cltensor::Result<Hog> {
 fn edit(text: &str, from: &str, to: &str) -> String {
     assert!(text.contains(from), "no {from:?} to edit");
     text.replace(from, to)
+}
+
+#[test]
+fn an_error_quotes_little_of_a_long_tag_or_value() {
+    let long = "x".repeat(100_000);
+    assert_briefly_refused(load(edit(XML, "</nbins>", &format!("</{long}>"))), &["line 12"]);
+    assert_briefly_refused(load(edit(YAML, "nbins: 2", &format!("nbins: {long}"))), &["`nbins`"]);
 }
 
 #[test]
