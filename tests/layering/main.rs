@@ -1,4 +1,4 @@
-//! Holds the library's imports to the order in docs/architecture.md.
+//! Holds the imports of the library and of its macros to the order in docs/architecture.md.
 
 mod sources;
 
@@ -8,8 +8,10 @@ use std::path::Path;
 
 use sources::{Segments, Sources};
 
-/// A module may import from its own line and those above it.
-const LAYERS: &[&[&str]] = &[
+/// A crate's top modules. Each may import from its own line and those above it.
+type Layers = &'static [&'static [&'static str]];
+
+const LIBRARY: Layers = &[
     // An error names an element's type, and a quantization can be refused.
     &["error", "element", "replace_file"],
     &["layout"],
@@ -27,16 +29,18 @@ const LAYERS: &[&[&str]] = &[
     &["interop"],
 ];
 
-fn layer_of(module: &[String]) -> Option<usize> {
-    LAYERS.iter().position(|layer| module.first().is_some_and(|top| layer.contains(&top.as_str())))
+const MACROS: Layers = &[&["library"], &["also_for", "element", "object"], &["program"]];
+
+fn layer_of(module: &[String], layers: Layers) -> Option<usize> {
+    layers.iter().position(|layer| module.first().is_some_and(|top| layer.contains(&top.as_str())))
 }
 
 /// Every breach of the rules, a line each.
-fn breaches(sources: &Sources) -> Vec<String> {
+fn breaches(sources: &Sources, layers: Layers) -> Vec<String> {
     let (mut found, mut imports) = (Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (module, source) in sources.0.iter().filter(|(module, _)| !module.is_empty()) {
         let file = source.file.display();
-        if layer_of(module).is_none() {
+        if layer_of(module, layers).is_none() {
             found.push(format!("{file} is in no layer"));
         }
         // What a name's import breaches, its uses need not repeat.
@@ -45,7 +49,7 @@ fn breaches(sources: &Sources) -> Vec<String> {
             let (is_full, written) = (["crate", "super"].contains(&&*path[0]), path.join("::"));
             if path[0] == "crate" && !sources.0.contains_key(&path[1..2]) {
                 found.push(format!("{file}: `{written}` does not name its module"));
-            } else if is_full && layer_of(&definer) > layer_of(module) {
+            } else if is_full && layer_of(&definer, layers) > layer_of(module, layers) {
                 found.push(format!("{file}: `{written}` is from a later layer"));
             }
             if definer != *module {
@@ -83,8 +87,10 @@ fn circles(imports: &BTreeMap<Segments, BTreeSet<Segments>>) -> BTreeSet<Vec<Seg
 
 #[test]
 fn imports_point_up_name_their_module_and_form_no_circle() {
-    let found = breaches(&Sources::read(Path::new("src")));
-    assert!(found.is_empty(), "\n{}", found.join("\n"));
+    for (folder, layers) in [("src", LIBRARY), ("macros/src", MACROS)] {
+        let found = breaches(&Sources::read(Path::new(folder)), layers);
+        assert!(found.is_empty(), "in {folder}:\n{}", found.join("\n"));
+    }
 }
 
 #[test]
@@ -108,6 +114,6 @@ fn each_kind_of_breach_is_found() -> std::io::Result<()> {
         "stray.rs is in no layer",
         "a circle: kinds/a.rs -> kinds/b.rs",
     ];
-    assert_eq!(breaches(&Sources::read(folder.path())), expected);
+    assert_eq!(breaches(&Sources::read(folder.path()), LIBRARY), expected);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The library's files, and which names each takes from the others. Test code is left out.
+//! A crate's files, and which names each takes from the others. Test code is left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -53,7 +53,7 @@ impl Sources {
         self.0.insert(module, source);
     }
 
-    /// The module that defines what `module` calls `path`, or `None` if that is not the library's.
+    /// The module that defines what `module` calls `path`, or `None` if that is not the crate's.
     pub fn definer(&self, module: &[String], path: &[String]) -> Option<Segments> {
         let (first, rest) = path.split_first()?;
         let child = [module, &path[..1]].concat();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Attribute, Error};
 
@@ -11,22 +11,8 @@ use super::method::Method;
 use super::names::Names;
 use super::parameter::Parameters;
 use super::parse::Spec;
+use super::scope::Scope;
 use super::{import, source};
-use crate::library;
-
-/// What all the generated items of one program share.
-pub struct Scope<'a> {
-    pub spec: &'a Spec,
-    pub lib: TokenStream,
-    /// At the type's name, so that notes are short, but the macro's, so that lints pass over it.
-    pub span: Span,
-}
-
-impl<'a> Scope<'a> {
-    pub fn new(spec: &'a Spec) -> Self {
-        Self { spec, lib: library::path(), span: Span::call_site().located_at(spec.name.span()) }
-    }
-}
 
 pub fn program(scope: &Scope<'_>, program: &Program<'_>) -> TokenStream {
     let (Scope { spec, lib, .. }, span) = (scope, scope.span);

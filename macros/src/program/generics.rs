@@ -5,8 +5,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, Ident, Lit, Path, Result, Token};
 
+use super::errors::refuse_repeats;
 use super::opencl::Type;
-use super::parse::refuse_repeats;
 use super::structs::c_name;
 
 /// The source is read, and embedded, once for each.

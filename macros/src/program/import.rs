@@ -4,10 +4,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::ext::IdentExt;
 
-use super::expand::Scope;
 use super::names::Names;
 use super::opencl::{Body, Field, subscripts};
 use super::rust_type::rust_type;
+use super::scope::Scope;
 use super::structs::{Known, Structs};
 
 /// The items that declare them.

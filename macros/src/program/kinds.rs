@@ -6,10 +6,10 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::expand::Scope;
 use super::opencl::{Passing, Selection};
 use super::parse::Kind;
 use super::read::Instance;
+use super::scope::Scope;
 use crate::library;
 
 /// A `ListedKind`.

@@ -8,12 +8,13 @@ use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Error, Result};
 
-use super::expand::Scope;
+use super::errors::fail_with_all;
 use super::generics::Generic;
 use super::opencl::{self, Passing, Type};
 use super::parse::Spec;
-use super::read::{self, Instance, fail_with_all};
+use super::read::{self, Instance};
 use super::rust_type::{in_words, rust_type};
+use super::scope::Scope;
 
 pub struct Program<'a> {
     /// There is at least one.

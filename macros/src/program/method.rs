@@ -4,13 +4,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 use syn::ext::IdentExt;
 
+use super::advice::takes;
 use super::docs::markdown;
-use super::expand::Scope;
 use super::merge::Kernel;
 use super::names::Names;
 use super::opencl::Passing;
 use super::parameter::Parameters;
-use super::rust_type::takes;
+use super::scope::Scope;
 
 pub struct Method {
     pub definition: TokenStream,

@@ -1,7 +1,9 @@
 //! `cl_program!`: [`parse`] the spec, [`read`] its source with [`opencl`], [`merge`] the readings of
 //! a generic program, and [`expand`] it all.
 
+mod advice;
 mod docs;
+mod errors;
 mod expand;
 mod generics;
 mod import;
@@ -14,6 +16,7 @@ mod parameter;
 mod parse;
 mod read;
 mod rust_type;
+mod scope;
 mod source;
 mod structs;
 
@@ -21,7 +24,7 @@ use proc_macro2::TokenStream;
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let expand_one = |spec: &parse::Spec| {
-        let scope = expand::Scope::new(spec);
+        let scope = scope::Scope::new(spec);
         match merge::program(&scope) {
             Ok(program) => expand::program(&scope, &program),
             Err(errors) => expand::failure(spec, errors),

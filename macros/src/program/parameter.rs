@@ -9,11 +9,11 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
 
-use super::expand::Scope;
+use super::advice::{hint, takes};
 use super::merge::{Element, Parameter};
 use super::names::Names;
 use super::opencl::{Passing, Space, Type};
-use super::rust_type::{hint, takes};
+use super::scope::Scope;
 
 /// The distinct parameters of a program.
 pub struct Parameters {

@@ -10,6 +10,7 @@ use syn::{
     Type, Visibility,
 };
 
+use super::errors::refuse_repeats;
 use super::generics::Generic;
 
 mod keyword {
@@ -127,14 +128,6 @@ impl Parse for Keys {
         let structs: BTreeSet<_> = structs.map(|last| &last.ident).collect();
         refuse_repeats(structs.into_iter().chain(&keys.import), "listed")?;
         Ok(keys)
-    }
-}
-
-pub fn refuse_repeats<'a>(names: impl IntoIterator<Item = &'a Ident>, verb: &str) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    match names.into_iter().find(|name| !seen.insert(*name)) {
-        Some(name) => Err(Error::new(name.span(), format!("`{name}` is {verb} twice: remove one"))),
-        None => Ok(()),
     }
 }
 

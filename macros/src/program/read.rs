@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use syn::ext::IdentExt;
 use syn::{Error, Path};
 
+use super::errors::fail_with_all;
 use super::generics::Choice;
 use super::opencl::{self, Kernel, Origin, Parameter, Passing, Problem, Request, Type};
 use super::parse::Spec;
@@ -71,14 +72,6 @@ pub fn instance<'a>(
         skipped,
         structs,
     })
-}
-
-pub fn fail_with_all(errors: impl IntoIterator<Item = Error>) -> syn::Result<()> {
-    let all = errors.into_iter().reduce(|mut all, error| {
-        all.combine(error);
-        all
-    });
-    all.map_or(Ok(()), Err)
 }
 
 /// A kernel's parameters, if the spec lists all of their structs and kinds.

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
 
-use super::expand::Scope;
 use super::kinds;
 use super::merge::Program;
 use super::opencl::{Field, Parameter, Passing, Space, Type, subscripts};
 use super::read::Instance;
+use super::scope::Scope;
 use super::structs::{InSource, Known, Origin, Structs};
 use crate::library;
 

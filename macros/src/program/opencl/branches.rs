@@ -1,9 +1,9 @@
 //! The conditionals that are open, and whether the current line counts.
 
 use super::limits::check_nesting;
+use super::location::Location;
 use super::macros::Changes;
 use super::problem::Problem;
-use super::token::Location;
 
 /// One `#if`, from its first line to its `#endif`.
 pub struct Conditional {

@@ -1,9 +1,10 @@
 //! Evaluates the expression of an `#if`, in which any value may be known only to the device.
 
 use super::limits::check_nesting;
+use super::location::Location;
 use super::macros::Macros;
 use super::problem::Problem;
-use super::token::{Kind, Location, Token, group_length};
+use super::token::{Kind, Token, group_length};
 
 /// Evaluates expanded tokens. `None` means that the outcome depends on the device.
 pub fn evaluate(tokens: &[Token], macros: &Macros, at: &Location) -> Result<Option<bool>, Problem> {

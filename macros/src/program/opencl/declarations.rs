@@ -5,10 +5,11 @@ use std::mem;
 
 use super::declarator::changes_type;
 use super::limits::Budget;
+use super::location::Location;
 use super::problem::Problem;
 use super::scope::Scope;
 use super::signature::{self, Kernel, Selection};
-use super::token::{Kind, Location, Token, group_length, same_text};
+use super::token::{Kind, Token, group_length, same_text};
 
 /// The kernels, and the names of types as they are at the end.
 pub fn read(tokens: Vec<Token>, structs: &[String]) -> Result<(Vec<Kernel>, Scope), Problem> {

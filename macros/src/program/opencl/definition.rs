@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::location::Location;
 use super::problem::Problem;
-use super::token::{Location, Token, group_length, same_text, split_at_commas};
+use super::token::{Token, group_length, same_text, split_at_commas};
 
 pub struct Definition {
     /// Each parameter's position; `None` if the macro takes no parentheses.

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::definition::Definition;
 use super::lexer::first_token;
 use super::limits::{Budget, check_nesting};
+use super::location::Location;
 use super::macros::{Binding, Macros, Role};
 use super::problem::Problem;
-use super::token::{Kind, Location, Token, spell, split_at_commas};
+use super::token::{Kind, Token, spell, split_at_commas};
 
 /// What is being expanded.
 #[derive(Clone, Copy)]

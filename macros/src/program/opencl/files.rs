@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use super::lexer::{self, Line};
 use super::limits::SOURCE_BYTES;
+use super::location::Location;
 use super::problem::Problem;
-use super::token::{Location, Token};
+use super::token::Token;
 
 pub struct File {
     pub start: Location,

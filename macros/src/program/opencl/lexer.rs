@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::location::Location;
 use super::problem::Problem;
-use super::token::{Kind, Location, Token};
+use super::token::{Kind, Token};
 
 /// A line as the preprocessor sees it: comments and final backslashes do not end it.
 pub struct Line {

@@ -1,7 +1,7 @@
 //! The limits on what is read. docs/kernels.md states them too.
 
+use super::location::Location;
 use super::problem::Problem;
-use super::token::Location;
 
 /// Bytes in a file, and in a program with its includes.
 pub const SOURCE_BYTES: usize = 8 << 20;

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::definition::Definition;
 use super::device::{Predefined, predefined};
 use super::limits::Budget;
+use super::location::Location;
 use super::problem::Problem;
-use super::token::{Location, Token};
+use super::token::Token;
 
 #[derive(Clone, PartialEq)]
 pub enum Binding {

@@ -16,10 +16,12 @@ mod expander;
 mod files;
 mod lexer;
 mod limits;
+mod location;
 mod macros;
 mod preprocessor;
 mod problem;
 mod record;
+mod request;
 mod scope;
 mod signature;
 #[cfg(test)]
@@ -30,32 +32,10 @@ mod types;
 use std::path::PathBuf;
 
 pub use problem::Problem;
-pub use record::{Body, Field, Record};
+pub use request::{Origin, Request};
 pub use scope::Scope;
 pub use signature::{Kernel, Parameter, Passing, Selection};
-pub use types::{Space, Type, subscripts};
-
-/// Where a program's text is.
-pub enum Origin {
-    /// A file, relative to [`Request::root`].
-    File(PathBuf),
-    /// Text that starts on line `line` of the file called `file`.
-    Inline { text: String, file: String, line: usize },
-}
-
-/// A program and its surroundings.
-pub struct Request {
-    /// The folder that relative paths start from.
-    pub root: PathBuf,
-    pub origin: Origin,
-    /// Names and values, as for `-D`.
-    pub definitions: Vec<(String, String)>,
-    pub include_folders: Vec<PathBuf>,
-    /// The structs that the library will declare, unless the source does.
-    pub structs: Vec<String>,
-    /// Whether the library will define `KIND` and its kin.
-    pub has_kinds: bool,
-}
+pub use types::{Body, Field, Record, Space, Type, subscripts};
 
 /// What a program turned out to hold.
 pub struct Reading {

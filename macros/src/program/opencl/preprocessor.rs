@@ -12,10 +12,12 @@ use super::expander::{Context, expand};
 use super::files::{File, Files};
 use super::lexer::Line;
 use super::limits::{Budget, INCLUDE_DEPTH, INCLUDES};
+use super::location::Location;
 use super::macros::{Binding, Changes, Macros};
 use super::problem::Problem;
-use super::token::{Kind, Location, Token, spell};
-use super::{Origin, Request, condition, device};
+use super::request::{Origin, Request};
+use super::token::{Kind, Token, spell};
+use super::{condition, device};
 
 pub struct Output {
     pub tokens: Vec<Token>,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::token::Location;
+use super::location::Location;
 
 /// A cause, its place, and the way out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,13 @@ impl Problem {
     pub fn or_at(mut self, at: &Location) -> Self {
         self.at.get_or_insert_with(|| at.clone());
         self
+    }
+}
+
+impl Location {
+    /// A problem on this line.
+    pub fn problem(&self, cause: impl Into<String>, help: impl Into<String>) -> Problem {
+        Problem::new(cause, help).or_at(self)
     }
 }
 

@@ -1,51 +1,10 @@
-//! The structs and unions that a source declares, and where C puts their fields.
+//! Where C puts the fields of the structs and unions that a source declares.
 //!
 //! The driver confirms all of it when the program is built.
 
-use std::rc::Rc;
-
 use super::limits::{FIELDS, NESTING, STRUCT_BYTES};
 use super::problem::Problem;
-use super::types::{Qualified, Type, subscripts};
-
-/// A struct or a union, as one place in the source names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    /// Its typedef's name, or else its tag. It may be empty.
-    pub name: String,
-    /// Such as `Spot` or `struct spot`.
-    pub spelling: String,
-    pub tag: Option<Rc<str>>,
-    /// All of its names share the one body.
-    pub body: Result<Rc<Body>, Problem>,
-}
-
-/// A record as Rust sees it. The members of an unnamed member count as the record's own, and a
-/// union has only the first of its largest members.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Body {
-    pub is_union: bool,
-    pub fields: Vec<Field>,
-    pub size: usize,
-    pub alignment: usize,
-    /// Rust aligns a vector only as one of its numbers.
-    alignment_in_rust: usize,
-    /// With those of the records inside it.
-    all_fields: usize,
-    depth: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Field {
-    pub name: String,
-    pub base: Type,
-    /// An array's lengths, outermost first.
-    pub lengths: Vec<usize>,
-    pub offset: usize,
-    pub size: usize,
-    /// Whether packing has put it where Rust can have only bytes.
-    pub is_misaligned: bool,
-}
+use super::types::{Body, Field, Qualified, Type, subscripts};
 
 /// A member as it is declared.
 pub struct Member {
@@ -135,14 +94,6 @@ impl Body {
             }));
         }
         paths
-    }
-}
-
-impl Type {
-    /// The body of a record that could be read.
-    pub fn body(&self) -> Option<&Rc<Body>> {
-        let Self::Record(record) = self else { return None };
-        record.body.as_ref().ok()
     }
 }
 

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use super::location::Location;
 use super::problem::Problem;
 use super::scope::Scope;
-use super::token::{Location, Token, group_length, split_at_commas};
+use super::token::{Token, group_length, split_at_commas};
 use super::types::{Access, Qualified, Space, Type, subscripts, unsupported};
 
 #[derive(Debug)]

@@ -1,30 +1,11 @@
-//! Tokens, and where they came from.
+//! Tokens, and the brackets and commas that group them.
 
-use std::fmt;
 use std::rc::Rc;
 
-use super::problem::Problem;
+use super::location::Location;
 
 pub const PARENTHESES: [&str; 2] = ["(", ")"];
 pub const BRACES: [&str; 2] = ["{", "}"];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub file: Rc<str>,
-    pub line: usize,
-}
-
-impl Location {
-    pub fn problem(&self, cause: impl Into<String>, help: impl Into<String>) -> Problem {
-        Problem::new(cause, help).or_at(self)
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -1,9 +1,9 @@
 //! C types, as far as kernels' parameters have them.
 
 use std::fmt;
+use std::rc::Rc;
 
 use super::problem::Problem;
-use super::record::Record;
 
 /// The numbers of OpenCL C, each with its name in Rust, which says its bits.
 const NUMBERS: [(&str, &str); 11] = [
@@ -62,7 +62,52 @@ pub enum Type {
     Void,
 }
 
+/// A struct or a union, as one place in the source names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// Its typedef's name, or else its tag. It may be empty.
+    pub name: String,
+    /// Such as `Spot` or `struct spot`.
+    pub spelling: String,
+    pub tag: Option<Rc<str>>,
+    /// All of its names share the one body.
+    pub body: Result<Rc<Body>, Problem>,
+}
+
+/// A record as Rust sees it. The members of an unnamed member count as the record's own, and a
+/// union has only the first of its largest members.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Body {
+    pub is_union: bool,
+    pub fields: Vec<Field>,
+    pub size: usize,
+    pub alignment: usize,
+    /// Rust aligns a vector only as one of its numbers.
+    pub(super) alignment_in_rust: usize,
+    /// How many fields it has, with those of the records inside it.
+    pub(super) all_fields: usize,
+    pub(super) depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub name: String,
+    pub base: Type,
+    /// An array's lengths, outermost first.
+    pub lengths: Vec<usize>,
+    pub offset: usize,
+    pub size: usize,
+    /// Whether packing has put it where Rust can have only bytes.
+    pub is_misaligned: bool,
+}
+
 impl Type {
+    /// The body of a record that could be read.
+    pub fn body(&self) -> Option<&Rc<Body>> {
+        let Self::Record(record) = self else { return None };
+        record.body.as_ref().ok()
+    }
+
     /// A built-in type's scalar, and how many of it. A 3-vector has room for four.
     pub fn lanes(&self) -> Option<(&'static str, usize)> {
         match *self {

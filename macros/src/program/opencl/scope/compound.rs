@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::super::declarator::{Attributes, Declarator};
 use super::super::problem::Problem;
-use super::super::record::{Body, Member, Placing, Record};
+use super::super::record::{Member, Placing};
 use super::super::token::{BRACES, Token, split_at_commas, split_into_members, take_enclosed};
-use super::super::types::{Type, unsupported};
+use super::super::types::{Body, Record, Type, unsupported};
 use super::{Resolved, Scope, incomplete, tagged};
 
 impl Scope {

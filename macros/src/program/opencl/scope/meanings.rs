@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::super::location::Location;
 use super::super::problem::Problem;
-use super::super::token::{Location, Token};
+use super::super::token::Token;
 
 /// What each name means.
 pub struct Meanings<T>(HashMap<Rc<str>, Defined<T>>);

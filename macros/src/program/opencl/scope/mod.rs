@@ -10,10 +10,10 @@ use meanings::Meanings;
 
 use super::declarator::{Attributes, Declarator, Step};
 use super::limits::{NESTING, check_nesting};
+use super::location::Location;
 use super::problem::Problem;
-use super::record::{Body, Record};
-use super::token::{BRACES, Location, Token, split_at_commas, take_enclosed};
-use super::types::{Access, Qualified, Space, Type, unsupported};
+use super::token::{BRACES, Token, split_at_commas, take_enclosed};
+use super::types::{Access, Body, Qualified, Record, Space, Type, unsupported};
 
 /// A type, or why a kernel cannot take it.
 type Resolved = Result<Qualified, Problem>;

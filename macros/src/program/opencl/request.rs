@@ -1,0 +1,25 @@
+//! What the reader is asked to read.
+
+use std::path::PathBuf;
+
+/// Where a program's text is.
+pub enum Origin {
+    /// A file, relative to [`Request::root`].
+    File(PathBuf),
+    /// Text that starts on line `line` of the file called `file`.
+    Inline { text: String, file: String, line: usize },
+}
+
+/// A program and its surroundings.
+pub struct Request {
+    /// The folder that relative paths start from.
+    pub root: PathBuf,
+    pub origin: Origin,
+    /// Names and values, as for `-D`.
+    pub definitions: Vec<(String, String)>,
+    pub include_folders: Vec<PathBuf>,
+    /// The structs that the library will declare, unless the source does.
+    pub structs: Vec<String>,
+    /// Whether the library will define `KIND` and its kin.
+    pub has_kinds: bool,
+}
