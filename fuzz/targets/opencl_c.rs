@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| -> Corpus {
     let request = Request {
         root: concat!(env!("CARGO_MANIFEST_DIR"), "/seeds/opencl_c").into(),
         origin: Origin::Inline { text: text.into(), file: "fuzzed.cl".into(), line: 1 },
-        definitions: vec![("WIDTH".into(), "4".into())],
+        definitions: vec![("WIDTH".into(), "4".into()), ("TWICE(x)".into(), "2 * x".into())],
         include_folders: Vec::new(),
         structs: vec!["Particle".into()],
         has_kinds: true,

@@ -4,15 +4,19 @@ use super::abi::with_users_names;
 
 /// `source` is what the driver was given, with the header.
 pub(super) fn for_user(log: &str, source: &str) -> String {
-    with_cause(with_users_names(&renumbered(log, source)))
+    with_cause(with_users_names(&renumbered(log, source)), source)
 }
 
-/// With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no parameters.
-fn with_cause(log: String) -> String {
-    if !(log.contains("ptxas") && log.contains("Parsing error near '}'")) {
-        return log;
+/// Adds the cause of a failure that the compiler's own words would not lead to.
+fn with_cause(log: String, source: &str) -> String {
+    // With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no parameters.
+    if log.contains("ptxas") && log.contains("Parsing error near '}'") {
+        log + "\nThis driver cannot describe a kernel that has no parameters: give each kernel one."
+    } else if source.lines().any(|line| line.trim_start().starts_with("R\"")) {
+        log + "\nOpenCL C has no raw strings: if the source is wrapped in `R\"( … )\"`, remove both ends."
+    } else {
+        log
     }
-    log + "\nThis driver cannot describe a kernel that has no parameters: give each kernel one."
 }
 
 /// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's and

@@ -24,6 +24,12 @@ fn a_nul_in_a_source_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_source_in_a_raw_string_of_cpp_is_refused_with_its_wrapper() {
+    let wrapped = "// Licence.\nR\"(\n__kernel void idle(int unused) {}\n)\"";
+    assert_refused(build(wrapped, ""), &["wrapped in `R\"( … )\"`"]);
+}
+
+#[test]
 fn a_kernels_name_has_at_most_252_bytes() -> Result<()> {
     let source = |name: &str| format!("__kernel void {name}(__global int *x) {{ *x = 1; }}");
     let (name, mut x) = ("k".repeat(252), Tensor::<i32, 1>::new([1])?);

@@ -267,3 +267,28 @@ fn a_failed_build_names_the_users_file_and_line() {
     let line = 1 + lines.position(|line| line.contains("a = nowhere")).unwrap();
     assert_refused(Broken::new(), &[&format!("typed_program.rs:{line}:")]);
 }
+
+#[test]
+fn a_definition_may_have_parameters() -> Result<()> {
+    cl_program! {
+        struct Shared = source r#"
+            #ifdef __METAL__
+            #define SPACE device
+            #else
+            #define SPACE __global
+            #endif
+            __kernel void scale(POINTER(int, x)) { *x = TWICE(*x + 1) + HUNDRED(); }
+        "# {
+            define: [
+                TWICE(x) = "(2 * (x))",
+                POINTER(type, name) = "SPACE type *name",
+                HUNDRED() = 100,
+            ],
+        }
+    }
+    let mut x = Tensor::from_slice([1], &[3])?;
+    // SAFETY: one work-item writes the one element.
+    unsafe { Shared::new()?.scale([1], &mut x) }?;
+    assert_eq!(x.to_vec()?, [108]);
+    Ok(())
+}

@@ -15,6 +15,7 @@ use super::parse::Spec;
 use super::read::{self, Instance};
 use super::rust_type::{in_words, rust_type};
 use super::scope::Scope;
+use super::unlisted::Unlisted;
 
 pub struct Program<'a> {
     /// There is at least one.
@@ -61,11 +62,14 @@ struct Version<'a, T> {
 pub fn program<'a>(scope: &Scope<'a>) -> Result<Program<'a>> {
     let spec = scope.spec;
     let (mut instances, mut c_types) = (Vec::new(), Vec::new());
-    for choices in Generic::combinations(&spec.generics) {
+    let mut unlisted = Unlisted::default();
+    let read = Generic::combinations(&spec.generics).into_iter().try_for_each(|choices| {
         let own: Vec<_> = choices.iter().map(|choice| choice.c_type.clone()).collect();
-        instances.push(read::instance(spec, &choices, &own)?);
+        instances.push(read::instance(spec, &choices, &own, &mut unlisted)?);
         c_types.push(own);
-    }
+        Ok(())
+    });
+    fail_with_all(read.err().into_iter().chain(unlisted.error(spec)))?;
     check_spec(spec, &instances)?;
     let count = instances.len();
     for (trial, own) in trials(spec, &instances[0], &c_types[0].clone()) {
@@ -131,7 +135,8 @@ fn trials<'a>(
         let mut c_types = c_types.to_vec();
         c_types[index] =
             Type::Scalar(if own.lanes() == Some(("long", 1)) { "short" } else { "long" });
-        Some((read::instance(spec, &first.choices, &c_types).ok()?, c_types))
+        let trial = read::instance(spec, &first.choices, &c_types, &mut Unlisted::default());
+        Some((trial.ok()?, c_types))
     };
     spec.generics.iter().enumerate().filter_map(trial).collect()
 }

@@ -48,9 +48,11 @@ pub struct Kind {
     pub ty: Type,
 }
 
-/// `NAME` or `NAME = literal`
+/// `NAME`, `NAME = literal` or `NAME(a, b) = literal`
 pub struct Define {
     pub name: Ident,
+    /// As C text, with their parentheses. Empty for a macro that takes none.
+    pub parameters: String,
     /// As C text.
     pub value: String,
 }
@@ -145,9 +147,11 @@ fn list<T>(
 impl Parse for Define {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let name = input.call(Ident::parse_any)?.unraw();
+        let parameters = input.peek(syn::token::Paren).then(|| macro_parameters(input));
+        let parameters = parameters.transpose()?.unwrap_or_default();
         if input.parse::<Option<Token![=]>>()?.is_none() {
             let value = "1".into();
-            return Ok(Self { name, value });
+            return Ok(Self { name, parameters, value });
         }
         let span = input.span();
         let value = match input.parse() {
@@ -160,8 +164,30 @@ impl Parse for Define {
                 return Err(Error::new(span, message));
             }
         };
-        Ok(Self { name, value })
+        Ok(Self { name, parameters, value })
     }
+}
+
+/// `(a, b)`, of which the last may be `...` or `rest...`.
+fn macro_parameters(input: ParseStream<'_>) -> Result<String> {
+    let inside;
+    syn::parenthesized!(inside in input);
+    let (mut names, mut written) = (Vec::new(), Vec::new());
+    while !inside.is_empty() {
+        let name = inside.peek(Ident::peek_any).then(|| inside.call(Ident::parse_any));
+        let name = name.transpose()?.map(|name| name.unraw());
+        let is_variadic = inside.parse::<Option<Token![...]>>()?.is_some();
+        let is_followed = name.is_some() && inside.parse::<Option<Token![,]>>()?.is_some();
+        if !inside.is_empty() && (is_variadic || !is_followed) {
+            let message = "a macro's parameters are names, and may end in `...`, as in `F(a, ...)`";
+            return Err(inside.error(message));
+        }
+        let spelled = name.as_ref().map(Ident::to_string).unwrap_or_default();
+        written.push(spelled + if is_variadic { "..." } else { "" });
+        names.extend(name);
+    }
+    refuse_repeats(&names, "a parameter")?;
+    Ok(format!("({})", written.join(", ")))
 }
 
 impl Parse for Kind {

@@ -8,9 +8,10 @@ use syn::{Error, Path};
 
 use super::errors::fail_with_all;
 use super::generics::Choice;
-use super::opencl::{self, Kernel, Origin, Parameter, Passing, Problem, Request, Type};
+use super::opencl::{self, Kernel, Origin, Parameter, Request, Type};
 use super::parse::Spec;
 use super::structs::{Structs, c_name};
+use super::unlisted::Unlisted;
 
 /// One reading of the source. A program that is not generic has only one.
 pub struct Instance<'a> {
@@ -24,11 +25,13 @@ pub struct Instance<'a> {
     pub structs: Structs,
 }
 
-/// Reads the source with the generic parameters defined as `c_types`.
+/// Reads the source with the generic parameters defined as `c_types`. A kernel that takes a struct
+/// or a kind which the spec does not list is left out, and noted in `unlisted`.
 pub fn instance<'a>(
     spec: &Spec,
     choices: &[&'a Choice],
     c_types: &[Type],
+    unlisted: &mut Unlisted,
 ) -> syn::Result<Instance<'a>> {
     let chosen = spec.generics.iter().zip(choices);
     let chosen: String =
@@ -46,8 +49,11 @@ pub fn instance<'a>(
             skipped.push(kernel.name);
             continue;
         }
-        match parameters(&kernel, spec, &structs) {
-            Ok(parameters) => kernels.push((kernel, parameters)),
+        let listed = kernel.parameters.clone().and_then(|parameters| {
+            Ok(unlisted.note(&kernel, &parameters, spec, &structs)?.then_some(parameters))
+        });
+        match listed {
+            Ok(listed) => kernels.extend(listed.map(|parameters| (kernel, parameters))),
             Err(problem) => errors.push(at_source(format!(
                 "{problem}\nhelp: or give the kernel no method, with `skip: [{}]`",
                 kernel.name
@@ -74,30 +80,6 @@ pub fn instance<'a>(
     })
 }
 
-/// A kernel's parameters, if the spec lists all of their structs and kinds.
-fn parameters(kernel: &Kernel, spec: &Spec, structs: &Structs) -> Result<Vec<Parameter>, Problem> {
-    let parameters = kernel.parameters.clone()?;
-    for Parameter { name, passing, element, .. } in &parameters {
-        let is_listed_kind = || spec.keys.kinds.iter().any(|kind| kind.name == element.to_string());
-        let (cause, help) = match element {
-            _ if *passing == Passing::Kind && !is_listed_kind() => {
-                (format!("the kind `{element}` is not listed"), format!("add `kinds: [{element}]`"))
-            }
-            Type::Record(record) if structs.find(element).is_none() => (
-                format!("Rust does not know the struct `{element}`"),
-                format!(
-                    "add `import: [{0}]`, or `structs: [{0}]` if Rust declares it too",
-                    record.name
-                ),
-            ),
-            _ => continue,
-        };
-        let cause = format!("parameter `{name}` of kernel `{}`: {cause}", kernel.name);
-        return Err(kernel.at.problem(cause, help));
-    }
-    Ok(parameters)
-}
-
 fn request(spec: &Spec, choices: &[&Choice], c_types: &[Type], structs: &[&Path]) -> Request {
     let Spec { source, is_inline, keys, generics, .. } = spec;
     let origin = if *is_inline {
@@ -110,7 +92,8 @@ fn request(spec: &Spec, choices: &[&Choice], c_types: &[Type], structs: &[&Path]
     };
     let chosen = generics.iter().zip(choices).zip(c_types);
     let chosen = chosen.flat_map(|((generic, choice), c_type)| generic.definitions(choice, c_type));
-    let defined = keys.define.iter().map(|it| (it.name.to_string(), it.value.clone()));
+    let defined =
+        keys.define.iter().map(|it| (format!("{}{}", it.name, it.parameters), it.value.clone()));
     Request {
         root: env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default(),
         origin,

@@ -9,7 +9,7 @@ use super::location::Location;
 use super::problem::Problem;
 use super::scope::Scope;
 use super::signature::{self, Kernel, Selection};
-use super::token::{Kind, Token, group_length, same_text};
+use super::token::{Excerpt, Kind, Token, group_length, same_text};
 
 /// The kernels, and the names of types as they are at the end.
 pub fn read(tokens: Vec<Token>, structs: &[String]) -> Result<(Vec<Kernel>, Scope), Problem> {
@@ -198,7 +198,8 @@ fn join(fork: Fork) -> Result<Place, Problem> {
         return Err(problem.or_at(&keyword.at));
     }
     let mut head = first[..shared].to_vec();
-    head.push(Token::new(Kind::Doubt, "?", &fork.directive));
+    let excerpt = Excerpt::of_first(heads.iter().map(|head| &head[shared..]));
+    head.push(Token { excerpt, ..Token::new(Kind::Doubt, "?", &fork.directive) });
     // Brackets that the first arm closed or opened stay so, for their ends to be found.
     let brackets = first[shared..].iter().filter(|t| matches!(&*t.text, "(" | ")" | "{" | "}"));
     head.extend(brackets.cloned());

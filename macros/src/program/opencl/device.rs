@@ -45,11 +45,12 @@ pub fn predefined(name: &str) -> Predefined {
         let rank = name.strip_prefix(prefix);
         matches!(rank, Some("1" | "2" | "3" | "4" | "5" | "6"))
     };
+    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it));
     if numbered("TENSOR") || numbered("AT") || ALWAYS.contains(&name) {
         Predefined::Always
-    } else if OTHER_LANGUAGES.contains(&name) || names_an_element(name) {
+    } else if starts_with_any(OTHER_LANGUAGES) || names_an_element(name) {
         Predefined::Never
-    } else if RESERVED.iter().any(|prefix| name.starts_with(prefix)) || is_constant(name) {
+    } else if starts_with_any(RESERVED) || is_constant(name) {
         Predefined::Sometimes
     } else {
         Predefined::Never
@@ -81,10 +82,11 @@ const ALWAYS: &[&str] = &[
     "MAXFLOAT", "HUGE_VALF", "INFINITY", "NAN",
 ];
 
-/// What files shared with other languages test for.
+/// How the macros of other languages' compilers begin. Files shared with those languages test them.
 #[rustfmt::skip]
 const OTHER_LANGUAGES: &[&str] = &[
-    "__cplusplus", "__CUDACC__", "__CUDACC_RTC__", "__HIPCC__", "__METAL_VERSION__",
+    "__cplusplus", "__cpp_", "__OBJC", "__CUDA", "__NVCC", "__HIP", "__METAL", "__SYCL", "__HLSL",
+    "__SLANG",
 ];
 
 /// How the names that drivers and the header define begin.

@@ -111,7 +111,9 @@ impl Expander<'_> {
                     }
                 }
                 Binding::Doubtful(doubt) => {
-                    output.push(stand_in(token, doubt.role, &doubt.directive)?);
+                    let stand_in = stand_in(token, doubt.role, &doubt.directive)?;
+                    let excerpt = doubt.excerpt.clone().filter(|_| stand_in.is_doubt());
+                    output.push(Token { excerpt, ..stand_in });
                 }
                 Binding::Untouched if token.is("__LINE__") => {
                     let line = token.at.line.to_string();
@@ -241,7 +243,7 @@ impl Expander<'_> {
             left.clone_from(right);
         }
         if left.is_doubt() {
-            left.kind = Kind::Doubt;
+            (left.kind, left.excerpt) = (Kind::Doubt, None);
             return Ok(());
         }
         // Long tokens cost more, or a name that doubles at each step would go unnoticed.

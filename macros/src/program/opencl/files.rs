@@ -9,7 +9,7 @@ use super::lexer::{self, Line};
 use super::limits::SOURCE_BYTES;
 use super::location::Location;
 use super::problem::Problem;
-use super::token::Token;
+use super::token::{Kind, Token};
 
 pub struct File {
     pub start: Location,
@@ -79,6 +79,27 @@ pub fn too_large(name: &str) -> Problem {
     )
 }
 
+/// Refuses a line that opens a raw string of C++, in which projects such as CLBlast wrap their
+/// sources. A line that starts with one, or that leaves one open, cannot be OpenCL C.
+fn check_not_wrapped(line: &Line) -> Result<(), Problem> {
+    for (position, pair) in line.tokens.windows(2).enumerate() {
+        if let [prefix, quoted] = pair
+            && prefix.is("R")
+            && (quoted.kind, quoted.after_space) == (Kind::Quoted, false)
+            && (position == 0 || !quoted.text.ends_with('"'))
+            && let Some((delimiter, _)) =
+                quoted.text.strip_prefix('"').and_then(|it| it.split_once('('))
+        {
+            let wrapper = format!("`R\"{delimiter}( … ){delimiter}\"`");
+            return Err(prefix.at.problem(
+                format!("the source is wrapped in {wrapper}, a raw string of C++"),
+                "remove both ends of the wrapper, and keep the OpenCL C between them",
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Checks that conditionals are balanced, and returns the file's guard if it has one.
 fn check_conditionals(lines: &[Line]) -> Result<Option<Rc<str>>, Problem> {
     let lines: Vec<_> = lines.iter().filter(|l| !l.tokens.is_empty()).collect();
@@ -86,6 +107,10 @@ fn check_conditionals(lines: &[Line]) -> Result<Option<Rc<str>>, Problem> {
     let mut enclosed = true;
     for (index, line) in lines.iter().enumerate() {
         let Some((name, _)) = line.directive() else {
+            // A wrapper may hide a file's first `#if`. One under a conditional may be for C++ alone.
+            if open.is_empty() {
+                check_not_wrapped(line)?;
+            }
             continue;
         };
         match &*name.text {

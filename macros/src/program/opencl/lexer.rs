@@ -145,6 +145,7 @@ impl Lexer<'_> {
             at: self.location(),
             after_space,
             comment: (!self.comment.is_empty()).then(|| self.comment.as_str().into()),
+            excerpt: None,
         };
         self.comment.clear();
         self.position += length;

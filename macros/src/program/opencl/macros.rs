@@ -8,7 +8,7 @@ use super::device::{Predefined, predefined};
 use super::limits::Budget;
 use super::location::Location;
 use super::problem::Problem;
-use super::token::Token;
+use super::token::{Excerpt, Token};
 
 #[derive(Clone, PartialEq)]
 pub enum Binding {
@@ -25,6 +25,8 @@ pub struct Doubt {
     pub directive: Location,
     pub always_defined: bool,
     pub role: Role,
+    /// What it expands to on some device, unless that takes arguments.
+    pub excerpt: Option<Excerpt>,
 }
 
 /// What a macro does to a declaration.
@@ -126,6 +128,7 @@ impl Macros {
                 directive: directive.clone(),
                 always_defined: (bindings.iter()).all(|b| is_defined(&name, b) == Some(true)),
                 role,
+                excerpt: Excerpt::of_first(bindings.iter().map(Binding::plain_body)),
             };
             self.set(name, Binding::Doubtful(doubt));
         }
@@ -172,6 +175,17 @@ impl Macros {
             (true, true) => Role::Kernels,
             (false, _) => Role::Other,
         })
+    }
+}
+
+impl Binding {
+    /// What a macro without parameters expands to, on some device. Empty for any other binding.
+    fn plain_body(&self) -> &[Token] {
+        match self {
+            Self::Defined(definition) if definition.parameters.is_none() => &definition.body,
+            Self::Doubtful(Doubt { excerpt: Some(excerpt), .. }) => excerpt.tokens(),
+            _ => &[],
+        }
     }
 }
 

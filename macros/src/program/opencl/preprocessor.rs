@@ -92,8 +92,9 @@ impl Preprocessor<'_> {
     }
 
     /// Defines a macro as `-D` would. A `-D` among the build options takes precedence.
-    fn predefine(&mut self, name: &str, value: &str) -> Result<(), Problem> {
-        let text = format!("#define {name} {value}");
+    fn predefine(&mut self, head: &str, value: &str) -> Result<(), Problem> {
+        let name = head.split_once('(').map_or(head, |(name, _parameters)| name);
+        let text = format!("#define {head} {value}");
         let one_line = !text.contains(['\n', '\r']) && !text.trim_end().ends_with('\\');
         let file =
             (generated(&text, "<define>", 1).ok().filter(|_| one_line)).ok_or_else(|| {

@@ -15,7 +15,7 @@ pub struct Request {
     /// The folder that relative paths start from.
     pub root: PathBuf,
     pub origin: Origin,
-    /// Names and values, as for `-D`.
+    /// Names and values, as for `-D`. A name may have parameters, as `TWICE(x)` does.
     pub definitions: Vec<(String, String)>,
     pub include_folders: Vec<PathBuf>,
     /// The structs that the library will declare, unless the source does.

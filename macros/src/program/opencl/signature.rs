@@ -155,15 +155,30 @@ fn parameters(
             Err(Problem::new("its name is taken", "rename it"))
         });
         unique.map_err(|problem| {
-            let before_lengths = tokens.split(|token| token.is("[")).next().unwrap_or(tokens);
-            let last_word = before_lengths.iter().rfind(|token| token.is_word());
-            let which = last_word.map_or((index + 1).to_string(), |w| format!("`{}`", w.text));
+            let last_word = name_to_blame(tokens);
+            let which =
+                last_word.as_ref().map_or((index + 1).to_string(), |w| format!("`{}`", w.text));
             let (name, cause) = (&kernel.text, problem.cause);
             let cause = format!("parameter {which} of kernel `{name}`: {cause}");
-            last_word.unwrap_or(kernel).at.problem(cause, problem.help)
+            last_word.as_ref().unwrap_or(kernel).at.problem(cause, problem.help)
         })
     };
     split_at_commas(list).enumerate().map(read).collect()
+}
+
+/// The name of a parameter that cannot be read. A doubt may hide commas, and so whole parameters:
+/// the one to blame is then the first that has any of the hidden text.
+fn name_to_blame(tokens: &[Token]) -> Option<Token> {
+    let (before, rest) = tokens.split_at(tokens.iter().position(Token::is_doubt).unwrap_or(0));
+    let (first, after) = rest.split_first()?;
+    let example = [before, first.example(), after].concat();
+    let starts_with_comma = first.example().first().is_some_and(|token| token.is(","));
+    let mut parameters = split_at_commas(&example);
+    let own = parameters.next()?;
+    let blamed =
+        if starts_with_comma && own.len() == before.len() { parameters.next()? } else { own };
+    let before_lengths = blamed.split(|token| token.is("[")).next()?;
+    before_lengths.iter().rfind(|token| token.is_word()).cloned()
 }
 
 fn parameter(tokens: &[Token], scope: &mut Scope) -> Result<Parameter, Problem> {

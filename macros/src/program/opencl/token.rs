@@ -1,6 +1,7 @@
 //! Tokens, and the brackets and commas that group them.
 
 use std::rc::Rc;
+use std::slice;
 
 use super::location::Location;
 
@@ -36,11 +37,45 @@ pub struct Token {
     pub after_space: bool,
     /// The comment directly above or before the token, with its delimiters.
     pub comment: Option<Rc<str>>,
+    /// For a doubt, what some device has in its place.
+    pub excerpt: Option<Excerpt>,
+}
+
+/// The start of the text that a doubt stands for. It serves only to name things in messages.
+#[derive(Clone, Debug)]
+pub struct Excerpt(Rc<Vec<Token>>);
+
+impl Excerpt {
+    /// More tokens than any usual parameter has.
+    const LENGTH: usize = 32;
+
+    /// The excerpt of the first alternative that has any text. It holds no excerpts itself.
+    pub fn of_first<'t>(alternatives: impl IntoIterator<Item = &'t [Token]>) -> Option<Self> {
+        let text = alternatives.into_iter().find(|text| !text.is_empty())?;
+        let tokens = text.iter().flat_map(Token::example).take(Self::LENGTH);
+        Some(Self(Rc::new(tokens.cloned().collect())))
+    }
+
+    pub fn tokens(&self) -> &[Token] {
+        &self.0
+    }
+}
+
+impl PartialEq for Excerpt {
+    fn eq(&self, other: &Self) -> bool {
+        same_text(&self.0, &other.0)
+    }
 }
 
 impl Token {
     pub fn new(kind: Kind, text: &str, at: &Location) -> Self {
-        Self { kind, text: text.into(), at: at.clone(), after_space: false, comment: None }
+        let (text, at) = (text.into(), at.clone());
+        Self { kind, text, at, after_space: false, comment: None, excerpt: None }
+    }
+
+    /// What one device sees here: a doubt's excerpt, or else the token itself.
+    pub fn example(&self) -> &[Self] {
+        self.excerpt.as_ref().map_or(slice::from_ref(self), Excerpt::tokens)
     }
 
     pub fn is(&self, text: &str) -> bool {

@@ -68,3 +68,47 @@ fn marks_kernels_that_a_device_may_lack() {
     let lines = kernels.iter().map(|k| Some(k.condition.as_ref()?.line));
     assert_eq!(lines.collect::<Vec<_>>(), [Some(2), None]);
 }
+
+#[test]
+fn the_parameter_that_differs_is_the_one_named() {
+    let with_macro = |body: &str, list: &str| {
+        either(&format!("#define M {body}"), "#define M") + &format!("kernel void f({list}) {{}}")
+    };
+    let between = |before: &str, yes: &str, no: &str, after: &str| {
+        format!("kernel void f({before}{}{after}) {{}}", either(yes, no))
+    };
+    for source in [
+        between("int a,", "double b,", "", "int c"),
+        between("int a,", "", "float b,", "int c"),
+        between("int a,", "double b,", "float b,", "int c"),
+        between("int a,", "double b", "float b", ", int c"),
+        between("int a,", "double", "float", "b, int c"),
+        between("int a", ", double b", "", ""),
+        between("int a", ", double b, double c", "", ", int d"),
+        between("", "TENSOR2(double, b),", "", "int c"),
+        between("TENSOR2(", "double", "float", ", b), int c"),
+        between("global int b[", "2", "4", "], int c"),
+        between("int a,", &either("double b,", ""), "", "int c"),
+        with_macro("double b,", "int a, M int c"),
+        with_macro(", double b", "int a M"),
+        with_macro("const", "int a, M global int *b"),
+    ] {
+        assert_refuses(&source, "parameter `b` of kernel `f`: it depends on the directive");
+    }
+}
+
+#[test]
+fn no_device_defines_the_macros_of_other_languages() {
+    let names = "__METAL__ __METAL_MACOS__ __METAL_IOS__ __METAL_VERSION__ __CUDA_ARCH__ __CUDACC__ \
+        __NVCC__ __HIP_DEVICE_COMPILE__ __HIPCC__ __SYCL_DEVICE_ONLY__ __cplusplus";
+    for name in names.split(' ') {
+        for test in [format!("#ifdef {name}"), format!("#if {name} >= 300")] {
+            let space =
+                format!("{test}\n#define SPACE device\n#else\n#define SPACE global\n#endif");
+            assert_reads(
+                &format!("{space}\nkernel void f(SPACE int *a) {{}}"),
+                "f(__global int *a)",
+            );
+        }
+    }
+}

@@ -89,3 +89,21 @@ fn refuses_runaways() {
     assert_refuses(&conditionals, "limit of 128");
     assert_refuses(&" ".repeat(9 << 20), "limit of 8 MiB");
 }
+
+#[test]
+fn a_source_in_a_raw_string_of_cpp_is_refused() {
+    for (source, wrapper) in [
+        (
+            "// Licence.\nR\"(\nkernel void f() {}\n)\"",
+            "test.cl:2: the source is wrapped in `R\"( … )\"`",
+        ),
+        ("R\"(kernel void f() {})\"", "`R\"( … )\"`"),
+        ("R\"(#ifndef A\n#endif\n)\"", "`R\"( … )\"`"),
+        ("const char *text = R\"CLC(\nkernel void f() {}\n)CLC\";", "`R\"CLC( … )CLC\"`"),
+    ] {
+        assert_refuses(source, wrapper);
+    }
+    let for_cpp = |text| format!("#ifdef __cplusplus\n{text}\n#endif\n");
+    assert_reads(&(for_cpp("R\"(") + "kernel void f() {}\n" + &for_cpp(")\"")), "f()");
+    assert_reads("#define R \"red\"\nkernel void f() { printf(R\"(1)\"); }", "f()");
+}
