@@ -69,7 +69,8 @@ pub mod __private {
 
     pub use crate::element::{CType, ElementType};
     pub use crate::kernel::accepts::{
-        Exactly, InRowsOf, Reads, ReadsImage, ReadsKind, Takes, Writes, WritesImage, WritesKind,
+        AsTexel, Exactly, InRowsOf, Reads, ReadsImage, ReadsKind, Takes, Writes, WritesImage,
+        WritesKind,
     };
     pub use crate::kernel::kinds::{Lent, ListedKind};
     pub use crate::kernel::parameter::Passing;

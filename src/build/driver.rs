@@ -13,7 +13,7 @@ use opencl3::error_codes::{
 use opencl3::{kernel, program};
 
 use super::input::Input;
-use super::interface::{KernelInterface, Slot, Space};
+use super::interface::{KernelAccess, KernelInterface, Slot, Space};
 use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Context, Device, DriverResult, KernelHandle, ProgramHandle, Scheduler};
@@ -153,15 +153,19 @@ fn slot(device: &Device, handle: &KernelHandle, index: u32) -> Result<Slot> {
     };
     let type_name = String::from(info(kernel::CL_KERNEL_ARG_TYPE_NAME)?).trim().to_owned();
     let qualifiers = u64::from(info(kernel::CL_KERNEL_ARG_TYPE_QUALIFIER)?);
-    let access = u32::from(info(kernel::CL_KERNEL_ARG_ACCESS_QUALIFIER)?);
+    let is_const = qualifiers & u64::from(kernel::CL_KERNEL_ARG_TYPE_CONST) != 0;
+    let access =
+        match (type_name.ends_with('*'), info(kernel::CL_KERNEL_ARG_ACCESS_QUALIFIER)?.into()) {
+            (true, _) if is_const => KernelAccess::ReadOnly,
+            (false, kernel::CL_KERNEL_ARG_ACCESS_READ_ONLY) => KernelAccess::ReadOnly,
+            (false, kernel::CL_KERNEL_ARG_ACCESS_WRITE_ONLY) => KernelAccess::WriteOnly,
+            _ => KernelAccess::ReadWrite,
+        };
     Ok(Slot {
         name: as_written(&String::from(info(kernel::CL_KERNEL_ARG_NAME)?)),
-        is_const: match type_name.ends_with('*') {
-            true => qualifiers & u64::from(kernel::CL_KERNEL_ARG_TYPE_CONST) != 0,
-            false => access == kernel::CL_KERNEL_ARG_ACCESS_READ_ONLY,
-        },
         type_name,
         space,
+        access,
     })
 }
 

@@ -24,8 +24,16 @@ pub struct Slot {
     /// Without qualifiers, with typedefs unresolved, and ending in `*` for a pointer.
     pub type_name: String,
     pub space: Space,
-    /// Whether it is a pointer to `const`, or a `read_only` image.
-    pub is_const: bool,
+    /// An image's qualifier. A pointer to `const` is read-only, and any other slot read-write.
+    pub access: KernelAccess,
+}
+
+/// What a kernel may do with the memory that it is given.
+#[derive(Clone, Copy, Debug, DeBin, SerBin, PartialEq, Eq)]
+pub enum KernelAccess {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
 }
 
 /// An OpenCL address space.

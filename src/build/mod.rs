@@ -8,5 +8,5 @@ mod interface;
 mod probe;
 
 pub(crate) use built::{Built, BuiltKernel};
-pub(crate) use interface::{KernelInterface, Slot, Space};
+pub(crate) use interface::{KernelAccess, KernelInterface, Slot, Space};
 pub(crate) use probe::{Verdict, probe};

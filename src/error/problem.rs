@@ -47,7 +47,7 @@ pub enum SupportProblem {
     DefaultInUse,
     /// The device, which has no images.
     Images,
-    /// The device, which has no image of that element and rank.
+    /// The device, which has no image of that element and rank, or none for that access qualifier.
     ImageFormat,
     /// The device, which has no image that large.
     ImageSize,
@@ -200,7 +200,7 @@ pub enum ArgumentProblem {
     NotWritable,
     /// The object is not of the program's context.
     OtherContext,
-    /// A plain pointer cannot describe the view.
+    /// A plain pointer, or an image over a buffer, cannot describe the view.
     NotContiguous,
     /// The object is not aligned as its vectors must be.
     Misaligned,

@@ -4,7 +4,8 @@ use half::f16;
 
 use crate::element::{Element, Unorm8, Unorm16};
 
-/// One pixel of a [`ClImage`](crate::ClImage): a channel, or an array of one, two or four.
+/// One pixel of a [`ClImage`](crate::ClImage) or of an `image1d_buffer_t`: a channel, or an array of
+/// one, two or four.
 ///
 /// | channel | a kernel uses |
 /// |---|---|

@@ -15,7 +15,7 @@ use opencl3::types::cl_mem;
 
 use super::argument::{Arg, Value};
 use super::parameter::{Parameter, Passing};
-use crate::build::{Slot, Space};
+use crate::build::{KernelAccess, Slot, Space};
 use crate::error::Result;
 use crate::layout::{Layout, MAX_RANK, TensorInfo};
 use crate::memory::{StandIn, Storage};
@@ -46,6 +46,8 @@ pub(super) fn with_users_names(text: &str) -> String {
 pub(super) struct Binding {
     pub(super) parameter: Parameter,
     first_slot: u32,
+    /// For an image, its qualifier.
+    pub(super) access: KernelAccess,
     /// Whether it is a tensor that was built in checked mode.
     pub(super) takes_report: bool,
     /// For a pointer to constant memory, the most bytes that its buffer may have.
@@ -83,6 +85,7 @@ impl Binding {
             _ if element == "image1d_t" => Passing::Image { rank: 1 },
             _ if element == "image2d_t" => Passing::Image { rank: 2 },
             _ if element == "image3d_t" => Passing::Image { rank: 3 },
+            _ if element == "image1d_buffer_t" => Passing::ImageBuffer,
             _ if element == "sampler_t" => Passing::Sampler,
             _ if element == "queue_t" => Passing::Unsupported,
             (Space::Private, _) => Passing::Value,
@@ -95,13 +98,14 @@ impl Binding {
                 name: with_users_names(&slot.name),
                 passing,
                 element,
-                writes: !slot.is_const
+                writes: slot.access != KernelAccess::ReadOnly
                     && match passing {
                         Passing::Pointer => slot.space == Space::Global,
-                        other => matches!(other, Passing::Image { .. }),
+                        other => other.image_type().is_some(),
                     },
             },
             first_slot: index,
+            access: slot.access,
             takes_report: false,
             constant_limit: match slot.space {
                 Space::Constant { max_bytes } => Some(max_bytes),

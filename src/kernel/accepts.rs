@@ -18,11 +18,15 @@ pub struct AsStored;
 /// As itself only, which a generic program's `T` is.
 pub struct Exactly;
 
+/// As the texel of an `image1d_buffer_t`, whose source does not say which.
+pub struct AsTexel;
+
 /// Through a pointer to arrays, the innermost of which has this length.
 pub struct InRowsOf<const LENGTH: usize>;
 
 impl<E: Element> SeenAs<E::Storage, AsStored> for E {}
 impl<E> SeenAs<E, Exactly> for E {}
+impl<E: Texel> SeenAs<E, AsTexel> for E {}
 impl<E: Element<Storage: ItemOrRows<T, LENGTH>>, T, const LENGTH: usize> SeenAs<T, InRowsOf<LENGTH>>
     for E
 {

@@ -7,11 +7,11 @@ use super::loaded::LoadedKernel;
 use super::parameter::Passing;
 use super::placement::Placed;
 use super::probes::Probes;
-use crate::error::problem::{ArgumentProblem, LaunchProblem};
+use crate::error::problem::{ArgumentProblem, LaunchProblem, SupportProblem};
 use crate::error::{Error, Result};
 use crate::layout::{Layout, Padding};
-use crate::memory::{Access, View};
-use crate::scheduler::Scheduler;
+use crate::memory::{Access, ImageFormat, View};
+use crate::scheduler::{Device, Scheduler};
 
 pub(super) const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 
@@ -51,7 +51,14 @@ pub(super) fn arguments(
             (Passing::Image { .. }, Value::Image { view, access }) => {
                 pair.check_object(view, access, scheduler)?;
                 pair.check_image(view)?;
-                continue;
+            }
+            (Passing::ImageBuffer, Value::Object { view, access }) => {
+                pair.check_object(view, access, scheduler)?;
+                pair.check_image(view)?;
+                pair.check_contiguous(view.layout())?;
+                view.check_image_buffer_width().map_err(|error| pair.with_names(error))?;
+                pair.check_not_alone(arguments, scheduler.device())?;
+                needs_stand_in = true;
             }
             (Passing::Sampler, Value::Sampler(sampler)) => {
                 sampler.raw(scheduler.context())?;
@@ -103,7 +110,7 @@ impl Pair<'_> {
             return Err(self.mismatch(ArgumentProblem::Rank, None));
         }
         if parameter.writes && !access.writes() {
-            let is_image = matches!(parameter.passing, Passing::Image { .. });
+            let is_image = parameter.passing.image_type().is_some();
             let qualifier = if is_image { "read_only" } else { "const" };
             let reason = format!(
                 "`{parameter}` is not `{qualifier}`, so it takes `&mut object`, but was given `&object`"
@@ -133,6 +140,22 @@ impl Pair<'_> {
         Err(self.refusal(ArgumentProblem::EmptyImage, reason))
     }
 
+    /// Refuses an image over a buffer that is a launch's only memory, if the driver would crash.
+    fn check_not_alone(&self, arguments: &[Arg<'_>], device: &Device) -> Result<()> {
+        let has_memory = |argument: &&Arg<'_>| matches!(&argument.value, Value::Object { view, .. } | Value::Image { view, .. } if view.layout().num_elements() > 0);
+        if device.launches_on_a_lone_image_buffer()
+            || arguments.iter().filter(has_memory).count() > 1
+        {
+            return Ok(());
+        }
+        let reason = format!(
+            "PoCL {} crashes if an `image1d_buffer_t` is a kernel's only object; give the kernel \
+             another, or use PoCL 7",
+            device.driver_version()
+        );
+        Err(self.with_names(Error::Unsupported { problem: SupportProblem::Driver, reason }))
+    }
+
     /// Refuses what no stand-in would mend.
     #[inline]
     fn check_placement(&self, placed: Placed<'_>) -> Result<()> {
@@ -141,17 +164,7 @@ impl Pair<'_> {
             return Ok(());
         }
         if self.binding.parameter.passing == Passing::Pointer {
-            // The first test is the quicker, and is true of any unpadded owner.
-            if layout.fills_buffer() || layout.is_contiguous() {
-                return Ok(());
-            }
-            let reason = format!(
-                "a plain pointer takes only what is contiguous, but this has {}; declare it with \
-                 `TENSOR{}`, or give the tensor's `as_bytes()` with its strides",
-                placement(layout),
-                layout.shape().len()
-            );
-            return Err(self.refusal(ArgumentProblem::NotContiguous, reason));
+            return self.check_contiguous(layout);
         }
         // A copy is aligned, but has no padding.
         if placed.is_aligned_in_buffer()
@@ -168,10 +181,39 @@ impl Pair<'_> {
         Err(self.refusal(ArgumentProblem::Misaligned, reason))
     }
 
+    #[inline]
+    fn check_contiguous(&self, layout: &Layout) -> Result<()> {
+        // The first test is the quicker, and is true of any unpadded owner.
+        if layout.fills_buffer() || layout.is_contiguous() {
+            return Ok(());
+        }
+        let (taker, advice) = match self.binding.parameter.passing {
+            Passing::ImageBuffer => ("an image over a buffer", "copy it into a tensor".into()),
+            _ => (
+                "a plain pointer",
+                format!(
+                    "declare it with `TENSOR{}`, or give the tensor's `as_bytes()` with its strides",
+                    layout.shape().len()
+                ),
+            ),
+        };
+        let found = placement(layout);
+        let reason =
+            format!("{taker} takes only what is contiguous, but this has {found}; {advice}");
+        Err(self.refusal(ArgumentProblem::NotContiguous, reason))
+    }
+
     #[cold]
     fn check_element(&self, probes: &Probes, scheduler: &Scheduler) -> Result<()> {
-        let (wanted, given) = (&self.binding.parameter.element, self.argument.element);
-        match elements::fit(probes, scheduler.context(), wanted, given)? {
+        let (parameter, given) = (&self.binding.parameter, self.argument.element);
+        let fit = match parameter.passing.image_type() {
+            Some(image_type) => ImageFormat::of(given, image_type)
+                .and_then(|format| format.check(scheduler.context(), self.binding.access))
+                .map(|()| Fit::Fits)
+                .map_err(|error| self.with_names(error)),
+            None => elements::fit(probes, scheduler.context(), &parameter.element, given),
+        };
+        match fit? {
             Fit::Fits => {
                 self.binding.known_element.get_or_init(|| given.id);
                 Ok(())
@@ -181,6 +223,16 @@ impl Pair<'_> {
                 Err(self.mismatch(ArgumentProblem::StructLayout, Some(difference)))
             }
         }
+    }
+
+    /// Adds the kernel's and the parameter's names to an error about what the device lacks.
+    #[cold]
+    fn with_names(&self, mut error: Error) -> Error {
+        if let Error::Unsupported { reason, .. } = &mut error {
+            let (kernel, parameter) = (self.kernel.name(), &self.binding.parameter.name);
+            *reason = format!("kernel `{kernel}`, parameter `{parameter}`: {reason}");
+        }
+        error
     }
 
     #[cold]

@@ -43,7 +43,8 @@ impl LoadedProgram {
             return Ok(Event::new(None, scheduler, launch.timed));
         }
         let stand_ins = match needs_stand_ins {
-            true => placement::stand_ins(&scheduler, &kernel.bindings, arguments)?,
+            // SAFETY: the arguments have just been checked.
+            true => unsafe { placement::stand_ins(&scheduler, &kernel.bindings, arguments) }?,
             false => Vec::new(),
         };
         let arguments = Checked { arguments, stand_ins: &stand_ins };
@@ -111,6 +112,7 @@ impl LoadedKernel {
                 [&grid.offset, &grid.local].map(|sizes| Some(&sizes.as_ref()?[..grid.rank]));
             let launch = batch.launch_from(&handle, offset, &grid.global[..grid.rank], local)?;
             drop(handle);
+            replaced.clone().for_each(|(stand_in, view, _)| stand_in.keep_for(&launch, view));
             for (stand_in, view, _) in replaced.filter(|&(.., writes)| writes) {
                 stand_in.store(batch, view)?;
             }

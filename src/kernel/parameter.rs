@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::memory::ImageType;
+
 /// One parameter. The ABI puts it together again from what the driver reports.
 #[derive(Debug)]
 pub(super) struct Parameter {
@@ -34,12 +36,26 @@ pub enum Passing {
         /// Its dimensions.
         rank: usize,
     },
+    /// An `image1d_buffer_t`.
+    ImageBuffer,
     /// A sampler.
     Sampler,
     /// A `KIND`, which a built kernel has as its parts and parameters.
     Kind,
     /// An array of images, a pipe, a queue or the like.
     Unsupported,
+}
+
+impl Passing {
+    /// `None` for a parameter that is no image.
+    #[inline]
+    pub(super) fn image_type(self) -> Option<ImageType> {
+        match self {
+            Self::Image { rank } => Some(ImageType::Rank(rank)),
+            Self::ImageBuffer => Some(ImageType::Buffer),
+            _ => None,
+        }
+    }
 }
 
 /// Its type, much as the source has it.
@@ -50,8 +66,10 @@ impl fmt::Display for Parameter {
             Passing::Tensor { rank } => write!(f, "TENSOR{rank}({constant}{element})"),
             Passing::Pointer => write!(f, "{constant}{element}*"),
             Passing::Local => write!(f, "__local {element}*"),
-            Passing::Image { .. } if self.writes => write!(f, "writable {element}"),
-            Passing::Image { .. } => write!(f, "read_only {element}"),
+            Passing::Image { .. } | Passing::ImageBuffer if self.writes => {
+                write!(f, "writable {element}")
+            }
+            Passing::Image { .. } | Passing::ImageBuffer => write!(f, "read_only {element}"),
             Passing::Value | Passing::Sampler | Passing::Kind | Passing::Unsupported => {
                 element.fmt(f)
             }

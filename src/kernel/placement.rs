@@ -45,50 +45,71 @@ impl<'a> Placed<'a> {
         self.view.buffer().is_aligned_to(self.alignment())
     }
 
+    /// Whether the kernel cannot use the elements where they are in the view's own buffer.
     #[inline]
     pub(super) fn needs_stand_in(self) -> bool {
         let layout = self.view.layout();
         let is_past_limit = |limit| layout.buffer_size() as u64 > limit;
-        let is_misplaced = (self.is_plain_pointer() && layout.offset() != 0)
+        let is_misplaced = (self.takes_no_offset() && layout.offset() != 0)
             || self.binding.constant_limit.is_some_and(is_past_limit)
             || !self.is_buffer_aligned();
         is_misplaced && layout.num_elements() > 0
     }
 
+    /// Whether the kernel takes the first element to be at the start of its `cl_mem`.
     #[inline]
-    fn is_plain_pointer(self) -> bool {
-        self.binding.parameter.passing == Passing::Pointer
+    fn takes_no_offset(self) -> bool {
+        self.binding.parameter.passing == Passing::Pointer || self.is_image()
+    }
+
+    #[inline]
+    fn is_image(self) -> bool {
+        self.binding.parameter.passing == Passing::ImageBuffer
     }
 
     fn can_be_sub_buffer(self) -> Result<bool> {
         let is_aligned = self.is_aligned_in_buffer() && self.is_buffer_aligned();
-        Ok(self.is_plain_pointer() && is_aligned && self.view.can_be_sub_buffer()?)
+        Ok(self.takes_no_offset() && is_aligned && self.view.can_be_sub_buffer()?)
     }
 }
 
-/// One entry for each argument, which have all been checked.
+/// One entry for each argument.
+///
+/// # Safety
+/// Every argument has been checked against its binding.
 #[cold]
-pub(super) fn stand_ins(
+pub(super) unsafe fn stand_ins(
     scheduler: &Scheduler,
     bindings: &[Binding],
     arguments: &[Arg<'_>],
 ) -> Result<Vec<Option<StandIn>>> {
     let all: Vec<_> = bindings.iter().zip(arguments).map(|(a, b)| Placed::of(a, b)).collect();
-    let stand_in = |own: Placed<'_>| {
+    let other_buffer = |own: Placed<'_>| -> Result<_> {
         let shares_buffer = |other: &&Placed<'_>| ptr::eq(other.view.buffer(), own.view.buffer());
         let sharers = all.iter().flatten().filter(shares_buffer);
         // A kernel may use a buffer beside its sub-buffers only if it reads them all. So if it
         // writes one, either all are sub-buffers, which their borrows keep apart, or none is.
         let is_written = sharers.clone().any(|it| it.binding.parameter.writes);
         let together: Vec<_> = if is_written { sharers.collect() } else { vec![&own] };
-        if !together.iter().any(|it| it.needs_stand_in()) {
+        // The same holds for a buffer beside an image over it (Creating Image Objects).
+        let must_move =
+            |it: &Placed<'_>| it.needs_stand_in() || (it.is_image() && together.len() > 1);
+        if !together.iter().any(|it| must_move(it)) {
             return Ok(None);
         }
         let allowed = together.iter().map(|it| it.can_be_sub_buffer());
         if allowed.collect::<Result<Vec<_>>>()?.iter().all(|&is_allowed| is_allowed) {
             return StandIn::sub_buffer(own.view).map(Some);
         }
-        own.needs_stand_in().then(|| StandIn::copy(scheduler, own.view, own.element)).transpose()
+        must_move(&own).then(|| StandIn::copy(scheduler, own.view, own.element)).transpose()
+    };
+    let stand_in = |own: Placed<'_>| match other_buffer(own)? {
+        // SAFETY: the checks found the view contiguous and not empty, and one that does not start
+        // its buffer has just been given another.
+        over if own.is_image() => unsafe {
+            StandIn::image(scheduler, own.view, (own.element, own.binding.access), over).map(Some)
+        },
+        other => Ok(other),
     };
     all.iter().map(|placed| placed.map_or(Ok(None), stand_in)).collect()
 }

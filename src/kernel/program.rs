@@ -97,6 +97,7 @@ impl Kernel {
     /// | `__global T*`, `__constant T*` | one that is contiguous |
     /// | `__local T*` | a [`Local<T>`](crate::Local) |
     /// | `image2d_t` and its like | a [`ClImage`](crate::ClImage) of that rank |
+    /// | `image1d_buffer_t` | a contiguous object or view of a [`Texel`](crate::Texel) |
     /// | `sampler_t` | a [`Sampler`](crate::Sampler) |
     /// | `T` | a value of exactly that type, such as `1.5f32` |
     ///

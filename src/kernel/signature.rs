@@ -147,9 +147,8 @@ impl Source {
     /// driver's name for it shows that already.
     fn agreement(&self, expected: &Expected, built: &Parameter) -> Option<String> {
         let (declared, built) = (&expected.parameter.element, &built.element);
-        if !is_opaque(built)
-            || matches!(expected.parameter.passing, Passing::Image { .. } | Passing::Sampler)
-        {
+        let passing = expected.parameter.passing;
+        if !is_opaque(built) || passing.image_type().is_some() || passing == Passing::Sampler {
             return None;
         }
         let size = match (expected.stored_as, expected.rust_type) {

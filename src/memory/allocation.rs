@@ -8,6 +8,7 @@ use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
 
 use super::image::Geometry;
+use super::image_leases::ImageLeases;
 use super::quota::{Quota, Share};
 use crate::element::{Element, Lanes, MAX_ALIGNMENT};
 use crate::error::problem::SupportProblem;
@@ -80,6 +81,8 @@ enum Origin {
 
 /// The memory of a buffer that is not empty.
 pub(super) struct Allocation {
+    /// Declared before `mem`, which each of the images holds a reference to.
+    pub(super) images: ImageLeases,
     /// Declared before `origin`, since SVM must outlive it (SVM Sharing Granularity).
     mem: MemHandle,
     origin: Origin,
@@ -129,9 +132,13 @@ impl Context {
 }
 
 impl Allocation {
+    fn of(mem: MemHandle, origin: Origin, capacity: usize, alignment: usize) -> Self {
+        Self { images: ImageLeases::default(), mem, origin, capacity, alignment }
+    }
+
     /// `size` bytes with unspecified contents. `small_svm` counts the context's small SVM.
     pub(super) fn new(context: &Context, size: usize, small_svm: &Quota) -> Result<Self> {
-        let new = |mem, origin| Self { mem, origin, capacity: size, alignment: DRIVER_ALIGNMENT };
+        let new = |mem, origin| Self::of(mem, origin, size, DRIVER_ALIGNMENT);
         let shared = context.maps_without_copying();
         let svm_share = (shared && context.device().has_fine_grained_svm())
             .then(|| small_svm.reserve(usize::from(size < LARGE_SVM), MAX_SMALL_SVM));
@@ -161,11 +168,11 @@ impl Allocation {
     /// Holds a copy of `bytes`, with no command.
     pub(super) fn copy_of(context: &Context, bytes: &[u8]) -> Result<Self> {
         let mem = context.create_buffer_from(bytes)?;
-        Ok(Self { mem, origin: Origin::Copied, capacity: bytes.len(), alignment: DRIVER_ALIGNMENT })
+        Ok(Self::of(mem, Origin::Copied, bytes.len(), DRIVER_ALIGNMENT))
     }
 
     pub(super) fn of_image(mem: MemHandle, geometry: Geometry, size: usize) -> Self {
-        Self { mem, origin: Origin::Image(geometry), capacity: size, alignment: DRIVER_ALIGNMENT }
+        Self::of(mem, Origin::Image(geometry), size, DRIVER_ALIGNMENT)
     }
 
     /// Whether [`adopt`](Self::adopt) can take these elements.
@@ -200,12 +207,7 @@ impl Allocation {
             free::<T>(ptr::null_mut(), elements);
             return Err(error);
         }
-        Ok(Self {
-            mem,
-            origin: Origin::Adopted,
-            capacity: size,
-            alignment: alignment_of(host.addr()),
-        })
+        Ok(Self::of(mem, Origin::Adopted, size, alignment_of(host.addr())))
     }
 
     /// Retains another library's buffer, which must be of this context and hold `size` bytes.
@@ -246,7 +248,7 @@ impl Allocation {
         // SAFETY: the object is live, and the handle gets the reference that is made here.
         unsafe {
             cl::retain_mem_object(mem).called("clRetainMemObject")?;
-            Ok(Self { mem: MemHandle::new(mem), origin: Origin::Foreign, capacity: 0, alignment })
+            Ok(Self::of(MemHandle::new(mem), Origin::Foreign, 0, alignment))
         }
     }
 

@@ -7,7 +7,7 @@
 //! | job | files |
 //! |---|---|
 //! | Owning and borrowing | `storage`, `view`, `buffer`, `handover` |
-//! | Getting and keeping memory | `allocation`, `pool`; for staging, `block` and `staging_pool` |
+//! | Getting and keeping memory | `allocation` with its `image_leases`, `pool`; for staging, `block` and `staging_pool` |
 //! | What a buffer remembers | `record`, with its `hazards` and `open_mappings` |
 //! | Queueing in order | `submit` takes a `claim` on each buffer and lends a `batch` of `commands` |
 //! | Operations | `mapping`, `staged`, `slices`, `fill`, `copy`, `stand_in`, and those of an `image` |
@@ -25,6 +25,7 @@ mod handover;
 mod hazards;
 mod host;
 mod image;
+mod image_leases;
 mod mapping;
 mod open_mappings;
 mod pool;
@@ -43,6 +44,7 @@ mod view;
 pub(crate) use buffer::Buffer;
 pub(crate) use claim::Access;
 pub(crate) use host::zeroed_vec;
+pub(crate) use image::{ImageFormat, ImageType};
 pub(crate) use mapping::{Contents, Mapping, MappingMut};
 pub use pool::MemoryUsage;
 pub(crate) use stand_in::StandIn;

@@ -1,27 +1,34 @@
 //! A view's elements at the start of a `cl_mem` of their own, for one launch. A kernel's pointer can
-//! point nowhere else.
+//! point nowhere else, and an image over a buffer can start nowhere else.
 
 use std::ptr;
+use std::sync::Arc;
 
+use opencl3::error_codes::CL_INVALID_MEM_OBJECT;
 use opencl3::memory as cl;
 use opencl3::types::cl_mem;
 
 use super::batch::Batch;
 use super::claim::Access;
+use super::image::{self, ImageFormat, ImageType};
 use super::rectangle::Rectangle;
 use super::storage::Storage;
 use super::view::View;
+use crate::build::KernelAccess;
 use crate::element::ElementType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::{Layout, Region};
-use crate::scheduler::{DriverResult, MemHandle, Scheduler};
+use crate::scheduler::{Command, DriverResult, MemHandle, Scheduler};
 
-/// What a kernel is given in place of a view's buffer. It may be dropped once the kernel is queued.
+/// What a kernel is given in place of a view's buffer. It may be dropped once it has been
+/// [told of](Self::keep_for) the queued kernel.
 pub(crate) enum StandIn {
     /// The same memory. The view's own access covers it.
     SubBuffer(MemHandle),
     /// Other memory, which the launch's batch copies to and from.
     Copy(Box<Storage>),
+    /// An `image1d_buffer_t` over the view's own buffer, or over another stand-in.
+    Image { image: Arc<MemHandle>, over: Option<Box<StandIn>> },
 }
 
 impl View<'_> {
@@ -68,23 +75,60 @@ impl StandIn {
         Ok(Self::Copy(Storage::uninitialised(scheduler, layout)?.into()))
     }
 
+    /// An image with a texel for each element of `view`.
+    ///
+    /// # Safety
+    /// The view is contiguous and not empty, and `texel` is its element. `over` was made for it, and
+    /// is `None` only if the view starts its buffer.
+    pub(crate) unsafe fn image(
+        scheduler: &Scheduler,
+        view: &View<'_>,
+        (texel, access): (&ElementType, KernelAccess),
+        mut over: Option<Self>,
+    ) -> Result<Self> {
+        let format = ImageFormat::of(texel, ImageType::Buffer)?;
+        let create = |over: Option<&Self>| {
+            let raw = over.map_or(view.buffer().raw(), Self::raw);
+            let extent = [view.layout().num_elements(), 1, 1];
+            // SAFETY: the view's elements start `raw`, by the caller's contract or as it is a copy
+            // of them, and a texel has their size.
+            unsafe { image::create(scheduler.context(), format, access, extent, raw) }
+        };
+        let image = match create(over.as_ref()) {
+            // PoCL makes no image over a sub-buffer, which another library's buffer may be too.
+            Err(Error::Driver { code: CL_INVALID_MEM_OBJECT, .. }) => {
+                create(Some(over.insert(Self::copy(scheduler, view, texel)?)))
+            }
+            outcome => outcome,
+        }?;
+        Ok(Self::Image { image: image.into(), over: over.map(Box::new) })
+    }
+
+    /// The other memory, if the kernel is to use any.
+    fn copied(&self) -> Option<&Storage> {
+        match self {
+            Self::SubBuffer(_) => None,
+            Self::Copy(storage) => Some(storage),
+            Self::Image { over, .. } => over.as_ref()?.copied(),
+        }
+    }
+
     pub(crate) fn raw(&self) -> cl_mem {
         match self {
             Self::SubBuffer(mem) => mem.get(),
+            Self::Image { image, .. } => image.get(),
             Self::Copy(storage) => storage.view().buffer().raw(),
         }
     }
 
     /// Where a copy has the elements.
     pub(crate) fn layout(&self) -> Option<&Layout> {
-        let Self::Copy(storage) = self else { return None };
-        Some(storage.layout())
+        self.copied().map(Storage::layout)
     }
 
     /// What the batch must claim beside the view. Nothing else ever sees a copy.
     pub(crate) fn access(&self) -> Option<Access<'_>> {
-        let Self::Copy(storage) = self else { return None };
-        Some(Access::whole(storage.view().buffer()))
+        Some(Access::whole(self.copied()?.view().buffer()))
     }
 
     /// Queues what must come before the kernel.
@@ -92,9 +136,16 @@ impl StandIn {
     /// # Safety
     /// It was made for `view`, and the batch has claimed both.
     pub(crate) unsafe fn load(&self, batch: &mut Batch<'_>, view: &View<'_>) -> Result<()> {
-        let Self::Copy(storage) = self else { return Ok(()) };
+        let Some(storage) = self.copied() else { return Ok(()) };
         // SAFETY: the caller's contract.
         unsafe { copy(batch, view, &storage.view()) }
+    }
+
+    /// Makes what `kernel` needs outlive it. `view` is the one that the stand-in was made for.
+    pub(crate) fn keep_for(&self, kernel: &Command, view: &View<'_>) {
+        let Self::Image { image, .. } = self else { return };
+        let buffer = self.copied().map_or(view.buffer(), |storage| storage.view().buffer());
+        buffer.allocation.as_ref().expect("an image has texels").images.add(kernel, image);
     }
 
     /// Queues what must follow a kernel that writes.
@@ -102,7 +153,7 @@ impl StandIn {
     /// # Safety
     /// As for [`load`](Self::load), and the view's claim is for writing.
     pub(crate) unsafe fn store(&self, batch: &mut Batch<'_>, view: &View<'_>) -> Result<()> {
-        let Self::Copy(storage) = self else { return Ok(()) };
+        let Some(storage) = self.copied() else { return Ok(()) };
         // SAFETY: the caller's contract.
         unsafe { copy(batch, &storage.view(), view) }
     }

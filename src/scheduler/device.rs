@@ -103,6 +103,8 @@ struct ImageLimits {
     /// An image of one axis may be as wide as one of two.
     plane: [usize; 2],
     volume: [usize; 3],
+    /// The texels of an image over a buffer.
+    over_buffer: usize,
 }
 
 impl ImageLimits {
@@ -118,6 +120,7 @@ impl ImageLimits {
                 device.image3d_max_height()?,
                 device.image3d_max_width()?,
             ],
+            over_buffer: device.image_max_buffer_size()?,
         }))
     }
 }
@@ -275,8 +278,13 @@ impl Device {
 
     /// The largest shape of an image with one to three axes. `None` if the device has no images.
     pub(crate) fn max_image_shape(&self, rank: usize) -> Option<&[usize]> {
-        let ImageLimits { plane, volume } = self.0.image_limits.as_ref()?;
+        let ImageLimits { plane, volume, .. } = self.0.image_limits.as_ref()?;
         Some(if rank == 3 { volume } else { &plane[2 - rank..] })
+    }
+
+    /// The most texels in an image over a buffer. `None` if the device has no images.
+    pub(crate) fn max_image_buffer_width(&self) -> Option<usize> {
+        self.0.image_limits.as_ref().map(|limits| limits.over_buffer)
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {
@@ -306,6 +314,13 @@ impl Device {
     /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.
     pub(crate) fn has_sound_sub_buffers(&self) -> bool {
         !self.0.is_remote
+    }
+
+    /// PoCL 3.1 crashes at a launch whose only memory object is an image over a buffer. Version 7.1
+    /// does not, and those between have not been tried.
+    pub(crate) fn launches_on_a_lone_image_buffer(&self) -> bool {
+        let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
+        self.0.platform_name != "Portable Computing Language" || major >= Some(7u32)
     }
 
     /// Whether its server has gone. PoCL-Remote may then report as complete a command that never

@@ -11,6 +11,7 @@ mod endings;
 mod errors;
 mod generic_programs;
 mod guards;
+mod image_buffers;
 mod image_parameters;
 mod images;
 mod interop;

@@ -12,7 +12,7 @@ use quote::{ToTokens, quote_spanned};
 use super::advice::{hint, takes};
 use super::merge::{Element, Parameter};
 use super::names::Names;
-use super::opencl::{Passing, Space, Type};
+use super::opencl::{ImageForm, Passing, Space, Type};
 use super::scope::Scope;
 
 /// The distinct parameters of a program.
@@ -52,6 +52,7 @@ enum Use {
 impl Use {
     fn of(Parameter { declared, .. }: &Parameter) -> Self {
         let [reads, writes] = match (declared.passing, &declared.element) {
+            (_, Type::Image { form: ImageForm::Buffer, .. }) => [Self::Reads, Self::Writes],
             (_, Type::Image { .. }) => [Self::ReadsImage, Self::WritesImage],
             (Passing::Value | Passing::Pointer(Space::Local), _) => return Self::Takes,
             (Passing::Kind, _) => [Self::ReadsKind, Self::WritesKind],
@@ -96,18 +97,19 @@ impl Parameters {
             }
         };
         let wanted = match (declared.passing, &declared.element) {
-            (Passing::Tensor { rank }, _) | (_, &Type::Image { rank, .. }) => {
+            (Passing::Tensor { rank }, _)
+            | (_, &Type::Image { form: ImageForm::Rank(rank), .. }) => {
                 let rank = Literal::usize_unsuffixed(rank);
                 quote_spanned!(*span=> #element, #rank)
             }
-            (Passing::Value, _) => element,
             (Passing::Kind, _) => quote_spanned!(*span=> fn(#element)),
             (Passing::Pointer(Space::Local), _) => quote_spanned!(*span=> #lib::Local<#element>),
-            (Passing::Pointer(_), _) => {
+            (Passing::Pointer(_), _) | (_, Type::Image { form: ImageForm::Buffer, .. }) => {
                 let rank = names.fresh("ANY_RANK", *span);
                 generics.push(quote_spanned!(*span=> const #rank: usize));
                 quote_spanned!(*span=> #element, #rank)
             }
+            (Passing::Value, _) => element,
         };
         let mutability = declared.writes.then(|| quote_spanned!(*span=> mut));
         let ty = match usage {
@@ -178,6 +180,9 @@ fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStr
 fn how_elements_match(parameter: &Parameter, scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { lib, span, .. } = scope;
     match (&parameter.element, parameter.declared.lengths.last()) {
+        _ if matches!(parameter.declared.element, Type::Image { form: ImageForm::Buffer, .. }) => {
+            Some(quote_spanned!(*span=> #lib::__private::AsTexel))
+        }
         (_, Some(length)) => Some(quote_spanned!(*span=> #lib::__private::InRowsOf<#length>)),
         (Element::Generic(_), None) => Some(quote_spanned!(*span=> #lib::__private::Exactly)),
         _ => None,

@@ -7,7 +7,7 @@ use quote::quote_spanned;
 
 use super::kinds;
 use super::merge::Program;
-use super::opencl::{Field, Parameter, Passing, Space, Type, subscripts};
+use super::opencl::{Field, ImageForm, Parameter, Passing, Space, Type, subscripts};
 use super::read::Instance;
 use super::scope::Scope;
 use super::structs::{InSource, Known, Origin, Structs};
@@ -82,7 +82,10 @@ fn source(program: &Program<'_>, instance: &Instance<'_>, scope: &Scope<'_>) -> 
 fn declared(parameter: &Parameter, structs: &Structs, scope: &Scope<'_>) -> TokenStream {
     let (Scope { lib, span, .. }, Parameter { name, element, .. }) = (scope, parameter);
     let passing = match (parameter.passing, element) {
-        (_, Type::Image { rank, .. }) => quote_spanned!(*span=> Image { rank: #rank }),
+        (_, Type::Image { form: ImageForm::Rank(rank), .. }) => {
+            quote_spanned!(*span=> Image { rank: #rank })
+        }
+        (_, Type::Image { form: ImageForm::Buffer, .. }) => quote_spanned!(*span=> ImageBuffer),
         (_, Type::Sampler) => quote_spanned!(*span=> Sampler),
         (Passing::Value, _) => quote_spanned!(*span=> Value),
         (Passing::Pointer(Space::Local), _) => quote_spanned!(*span=> Local),

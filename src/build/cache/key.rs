@@ -10,7 +10,7 @@ use crate::build::input::Input;
 use crate::scheduler::Device;
 
 /// The number changes with the form of an entry or of its records.
-const VERSION: &str = concat!("cltensor ", env!("CARGO_PKG_VERSION"), ", form 2");
+const VERSION: &str = concat!("cltensor ", env!("CARGO_PKG_VERSION"), ", form 3");
 
 /// The environment variables that change what a driver's compiler makes.
 const BUILD_VARIABLES: [&str; 13] = [

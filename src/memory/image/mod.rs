@@ -7,7 +7,10 @@
 
 mod commands;
 mod create;
+mod format;
 mod geometry;
 mod operations;
 
+pub(super) use create::create;
+pub(crate) use format::{ImageFormat, ImageType};
 pub(super) use geometry::Geometry;

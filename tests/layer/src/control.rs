@@ -16,6 +16,7 @@ struct Report {
     calls: usize,
     events: usize,
     allocations: usize,
+    last_image_width: usize,
     failed_name: *const u8,
     failed_length: usize,
     live: [usize; Kind::ALL.len()],
@@ -37,6 +38,7 @@ extern "C" fn cltensor_layer_report() -> Report {
         calls: state.faults.calls,
         events: state.faults.events,
         allocations: state.ledger.allocations,
+        last_image_width: state.last_image_width,
         failed_name: failed.as_ptr(),
         failed_length: failed.len(),
         live: Kind::ALL.map(|kind| state.ledger.count(kind)),
@@ -87,6 +89,11 @@ impl Layer {
     /// The number of buffers and blocks of shared virtual memory that the process has made.
     pub fn allocations(&self) -> usize {
         (self.report)().allocations
+    }
+
+    /// The width of the image that was made last.
+    pub fn last_image_width(&self) -> usize {
+        (self.report)().last_image_width
     }
 
     /// The name of the call that the fault struck first, if it has struck.

@@ -15,7 +15,7 @@
 //! - a handle used or released after its last release, or left behind by its context at exit;
 //! - commands of two queues that share a buffer or a mapping with nothing to order them;
 //! - a wait on another queue's event before that queue is flushed;
-//! - a command that writes bytes which it also has through another buffer or sub-buffer;
+//! - a command that writes bytes which it also has through another buffer, sub-buffer or image;
 //! - shared virtual memory freed, or a destructor callback run, under an unfinished command.
 //!
 //! `CLTENSOR_LAYER` takes a comma-separated list of switches:
@@ -24,6 +24,7 @@
 //! |---|---|
 //! | `no-svm` | Devices report no shared virtual memory. |
 //! | `no-images` | Devices report no images. |
+//! | `few-images` | No kernel writes a 3-D image. Only formats of four channels are `read_write` or over a buffer, where they have at most [`NARROW_IMAGE_BUFFER`] texels. |
 //! | `small-memory` | Devices report [`SMALL_MEMORY`] bytes of memory. |
 //! | `first-is-gpu` | Each platform's first device reports that it is a GPU. |
 //! | `first-lacks-compiler` | It reports no compiler. |
@@ -54,3 +55,6 @@ pub const JUNK: u8 = 0xA5;
 
 /// The global memory of a device under the switch `small-memory`.
 pub const SMALL_MEMORY: usize = 8 << 20;
+
+/// The most texels in an image over a buffer under the switch `few-images`: the least that OpenCL allows.
+pub const NARROW_IMAGE_BUFFER: usize = 1 << 16;

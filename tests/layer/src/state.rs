@@ -14,13 +14,14 @@ pub struct State {
     pub order: Order,
     pub faults: Faults,
     pub buffers: HashMap<Handle, Buffer>,
-    /// A sub-buffer has no entry in `buffers`: its uses count as its parent's.
+    /// A sub-buffer or an image over a buffer has no entry in `buffers`: its uses count as its parent's.
     pub sub_buffers: HashMap<Handle, Placement>,
     /// Ended maps, each kept until the commands before its unmap, which may transfer from it or
     /// into it, are over.
     pub retired: Vec<(Clock, Mapping)>,
     /// Each kernel's buffer arguments, by position.
     pub arguments: HashMap<Handle, HashMap<u32, Handle>>,
+    pub last_image_width: usize,
 }
 
 impl State {

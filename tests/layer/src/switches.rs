@@ -8,6 +8,7 @@ use crate::state::violation;
 pub struct Switches {
     pub no_svm: bool,
     pub no_images: bool,
+    pub few_images: bool,
     pub small_memory: bool,
     pub first_is_gpu: bool,
     pub first_lacks_compiler: bool,
@@ -26,6 +27,7 @@ pub static SWITCHES: LazyLock<Switches> = LazyLock::new(|| {
             "" => {}
             "no-svm" => switches.no_svm = true,
             "no-images" => switches.no_images = true,
+            "few-images" => switches.few_images = true,
             "small-memory" => switches.small_memory = true,
             "first-is-gpu" => switches.first_is_gpu = true,
             "first-lacks-compiler" => switches.first_lacks_compiler = true,

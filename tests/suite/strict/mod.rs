@@ -2,6 +2,7 @@
 //! except by `scripts/test-strict`.
 
 mod faults;
+mod images;
 mod pool;
 mod scheduler;
 #[cfg(feature = "vision")]

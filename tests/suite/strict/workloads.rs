@@ -46,6 +46,7 @@ pub const WORKLOADS: &[Workload] = &[
     Workload { name: "queues", keeps: Keeps::Nothing, run: queues },
     Workload { name: "recycling", keeps: Keeps::Buffers, run: recycling },
     Workload { name: "images", keeps: Keeps::Nothing, run: images },
+    Workload { name: "image buffers", keeps: Keeps::Nothing, run: image_buffers },
     Workload { name: "byte kernel", keeps: Keeps::Nothing, run: byte_kernel },
     Workload { name: "stand-ins", keeps: Keeps::Nothing, run: stand_ins },
     Workload { name: "launching", keeps: Keeps::Nothing, run: launching },
@@ -262,6 +263,29 @@ fn stand_ins(trial: &mut Trial<'_>) -> Result<()> {
         })?;
     }
     assert_eq!(trial.step(|_| tensor.to_vec())?, [&[0; ALIGNED][..], &[7, 7]].concat());
+    Ok(())
+}
+
+/// An image over a tensor's own buffer, over a sub-buffer and over a copy.
+fn image_buffers(trial: &mut Trial<'_>) -> Result<()> {
+    /// A multiple of every device's alignment.
+    const ALIGNED: usize = 1024;
+    let source = "__kernel void set(write_only image1d_buffer_t to, __global const uint *from) {
+        write_imageui(to, 0, (uint4)*from);
+    }";
+    let set = trial.step(|on| Program::build_on(on, source, "")?.kernel("set"))?;
+    let seven = trial.step(|on| Tensor::from_slice_on(on, [1], &[7u32]))?;
+    let mut tensor = trial.step(|on| Tensor::<[u8; 4], 1>::new_on(on, [ALIGNED + 2]))?;
+    let mut expected = vec![[0; 4]; ALIGNED + 2];
+    for start in [0, ALIGNED, ALIGNED + 1] {
+        trial.step(|_| {
+            let arguments = (&mut tensor.sub_tensor_mut([start], [1])?, &seven);
+            // SAFETY: the one work-item writes the one texel, which holds integers.
+            unsafe { set.launch([1], arguments) }
+        })?;
+        expected[start] = [7; 4];
+    }
+    assert_eq!(trial.step(|_| tensor.to_vec())?, expected);
     Ok(())
 }
 

@@ -35,7 +35,7 @@ pub use problem::Problem;
 pub use request::{Origin, Request};
 pub use scope::Scope;
 pub use signature::{Kernel, Parameter, Passing, Selection};
-pub use types::{Body, Field, Record, Space, Type, subscripts};
+pub use types::{Body, Field, ImageForm, Record, Space, Type, subscripts};
 
 /// What a program turned out to hold.
 pub struct Reading {

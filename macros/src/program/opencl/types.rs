@@ -55,7 +55,7 @@ pub enum Type {
     /// A struct or a union that the source declares.
     Record(Record),
     Image {
-        rank: usize,
+        form: ImageForm,
         access: Access,
     },
     Sampler,
@@ -138,10 +138,12 @@ impl Type {
     /// A type of the driver's header that is not a number. A source for an older OpenCL may use
     /// some of these names for its own.
     pub fn predeclared(name: &str) -> Option<Self> {
+        let image = |form| Some(Self::Image { form, access: Access::ReadOnly });
         match name {
-            "image1d_t" => Some(Self::Image { rank: 1, access: Access::ReadOnly }),
-            "image2d_t" => Some(Self::Image { rank: 2, access: Access::ReadOnly }),
-            "image3d_t" => Some(Self::Image { rank: 3, access: Access::ReadOnly }),
+            "image1d_t" => image(ImageForm::Rank(1)),
+            "image2d_t" => image(ImageForm::Rank(2)),
+            "image3d_t" => image(ImageForm::Rank(3)),
+            "image1d_buffer_t" => image(ImageForm::Buffer),
             "sampler_t" => Some(Self::Sampler),
             _ => (STORED.into_iter().find(|(stored, _)| *stored == name))
                 .map(|(_, scalar)| Self::Stored { name: name.into(), scalar }),
@@ -190,7 +192,8 @@ impl fmt::Display for Type {
             Self::Packed(name) => write!(f, "packed_{name}3"),
             Self::Stored { name, .. } | Self::FromRust(name) => f.write_str(name),
             Self::Record(record) => f.write_str(&record.spelling),
-            Self::Image { rank, .. } => write!(f, "image{rank}d_t"),
+            Self::Image { form: ImageForm::Rank(rank), .. } => write!(f, "image{rank}d_t"),
+            Self::Image { form: ImageForm::Buffer, .. } => f.write_str("image1d_buffer_t"),
             Self::Sampler => f.write_str("sampler_t"),
             Self::Void => f.write_str("void"),
         }
@@ -202,6 +205,15 @@ pub enum Space {
     Global,
     Constant,
     Local,
+}
+
+/// Where an image's texels are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageForm {
+    /// In memory of its own, with this many axes.
+    Rank(usize),
+    /// In a buffer.
+    Buffer,
 }
 
 /// What a kernel may do with an image.

@@ -3,16 +3,17 @@
 use std::ptr;
 
 use opencl_sys::{
-    CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_SUPPORT,
-    CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE, CL_DEVICE_SVM_CAPABILITIES,
-    CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE, CL_OUT_OF_HOST_MEMORY,
-    CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
+    CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
+    CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE,
+    CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE,
+    CL_OUT_OF_HOST_MEMORY, CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int,
+    cl_uint,
 };
 
 use super::{Raw, Status, code, counted, counted_on, status, store};
-use crate::SMALL_MEMORY;
 use crate::ledger::Kind;
 use crate::switches::SWITCHES;
+use crate::{NARROW_IMAGE_BUFFER, SMALL_MEMORY};
 
 install!(
     clGetPlatformIDs,
@@ -133,6 +134,9 @@ unsafe extern "C" fn clGetDeviceInfo(
                 store::<cl_device_svm_capabilities>(value.cast(), 0);
             }
             CL_DEVICE_IMAGE_SUPPORT if SWITCHES.no_images => store(value.cast(), CL_FALSE),
+            CL_DEVICE_IMAGE_MAX_BUFFER_SIZE if SWITCHES.few_images => {
+                store(value.cast(), NARROW_IMAGE_BUFFER);
+            }
             CL_DEVICE_GLOBAL_MEM_SIZE if SWITCHES.small_memory => {
                 store(value.cast(), SMALL_MEMORY as u64);
             }

@@ -26,6 +26,7 @@ fn reads_each_sort_of_parameter() {
             "volatile global atomic_int *a, global bool *b",
             "__global atomic_int *a, __global bool *b",
         ),
+        ("__read_only image1d_buffer_t a", "read_only image1d_buffer_t a"),
         ("image2d_t a, __write_only image3d_t b", "read_only image2d_t a, write_only image3d_t b"),
         ("const sampler_t a", "sampler_t a"),
         ("KIND(const Nv12, a), KIND(Bins, b)", "KIND(const Nv12, a), KIND(Bins, b)"),
