@@ -12,6 +12,7 @@ mod element;
 mod error;
 mod guard;
 mod images;
+mod input_kind;
 mod kernel;
 mod kinds;
 mod layout;
@@ -68,6 +69,7 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::element::{CType, ElementType};
+    pub use crate::input_kind::{InputBinder, InputKind};
     pub use crate::kernel::accepts::{
         AsTexel, Exactly, InRowsOf, Reads, ReadsImage, ReadsKind, Takes, Writes, WritesImage,
         WritesKind,

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use cltensor::cl_object;
+use cltensor::compute::{Expr, Index};
 
 cl_object! {
     /// BT.601 brightness from 16 to 235, and U and V for each 2×2 pixels.
@@ -11,6 +12,15 @@ cl_object! {
             chroma: { element: [u8; 2], size: [height / 2, width / 2] },
         },
         require: height % 2 == 0 && width % 2 == 0,
+        input: Nv12Input,
+    }
+}
+
+impl Nv12Input {
+    /// A pixel's Y, U and V.
+    pub fn at(self, [y, x]: [Index; 2]) -> [Expr<u8>; 3] {
+        let [u, v] = self.chroma.at([y / 2, x / 2]).channels();
+        [self.luma.at([y, x]), u, v]
     }
 }
 

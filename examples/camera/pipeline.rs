@@ -3,7 +3,7 @@
 use cltensor::compute::{self, Border, Cast, Expr, Index, Max};
 use cltensor::{Element, List, Result, Tensor};
 
-use super::frame::{Nv12, Nv12Parts};
+use super::frame::Nv12;
 
 pub type Picture = Tensor<[u8; 3], 2>;
 
@@ -25,10 +25,10 @@ fn filter(taps: &[i32], term: impl Fn(i64) -> Expr<i32>) -> Expr<i32> {
 }
 
 fn to_rgb(frame: &Nv12) -> Result<Picture> {
-    let Nv12Parts { luma, chroma, .. } = frame.parts();
-    compute::tensor(luma.shape(), (&luma, &chroma), |[y, x], (luma, chroma)| {
-        let grey = luma.at([y, x]).saturating_sub(16).cast::<f32>() * 1.164;
-        let [u, v] = widen(chroma.at([y / 2, x / 2])).map(|each: Expr<f32>| each - 128.0);
+    compute::tensor([frame.height(), frame.width()], frame, |index, frame| {
+        let [luma, u, v] = frame.at(index);
+        let grey = luma.saturating_sub(16).cast::<f32>() * 1.164;
+        let [u, v] = [u, v].map(|each| each.cast::<f32>() - 128.0);
         [v * 1.596, u * -0.391 - v * 0.813, u * 2.018].map(|tint| (grey + tint + 0.5).cast()).into()
     })
 }

@@ -10,16 +10,20 @@ use super::record::{Recorder, RecordingId, Scales};
 use super::run::{Bindings, OldElements};
 use crate::element::Element;
 use crate::error::{Result, check_same_shape};
+use crate::input_kind::{InputBinder, InputKind};
 use crate::layout::Layout;
-use crate::object::{ClObject, ClObjectMut};
+use crate::object::{ClObject, ClObjectMut, Handle};
 
-/// What a call reads: `()`, `&` any object, or a tuple of up to twelve of these.
+/// What a call reads: `()`, `&` any object, `&` a [kind with `input:`](crate::cl_object#kinds-as-inputs),
+/// or a tuple of up to twelve of these.
 ///
-/// The compiler infers `M`. Inputs are numbered from 0 in errors, from left to right.
+/// The compiler infers `M`. Inputs are numbered from 0 in errors, from left to right, and each of a
+/// kind's arrays counts as one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the inputs of an expression",
     label = "expected `()`, `&object`, or a tuple of these",
-    note = "a closure captures plain numbers: they need not be inputs"
+    note = "a closure captures plain numbers: they need not be inputs",
+    note = "a kind with `parts:` is an input if its spec has `input: Name`"
 )]
 pub trait Inputs<M> {
     /// What the closure gets: the same, with an [`Input`] in place of each object.
@@ -72,6 +76,9 @@ pub struct Stores<'r, const N: usize> {
 /// Tells an object from a tuple, and carries its rank.
 pub struct Rank<const N: usize>;
 
+/// Tells a kind with `input:` from an object.
+pub struct WholeKind;
+
 impl<'a> Call<'a> {
     #[inline]
     pub(super) fn new(old_elements: OldElements) -> Self {
@@ -105,6 +112,15 @@ impl<'a> Call<'a> {
     }
 }
 
+impl<'a> InputBinder<'a> for Call<'a> {
+    #[inline]
+    fn array<T: Element, const N: usize>(&mut self, handle: Handle<'a, T, N>) -> Input<T, N> {
+        let input = self.trace(handle.view.layout());
+        self.bindings.read::<T>(&handle.view);
+        input
+    }
+}
+
 impl<const N: usize> Stores<'_, N> {
     /// Writes every word of the element.
     #[inline]
@@ -126,10 +142,20 @@ impl<O: ClObject<N> + ?Sized, const N: usize> Inputs<Rank<N>> for &O {
     where
         Self: 'a,
     {
-        let view = self.handle().view;
-        let input = call.trace(view.layout());
-        call.bindings.read::<O::Element>(&view);
-        input
+        call.array(self.handle())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<K: InputKind> Inputs<WholeKind> for &K {
+    type Traced = K::Input;
+
+    #[inline]
+    fn bind<'a>(self, call: &mut Call<'a>) -> Self::Traced
+    where
+        Self: 'a,
+    {
+        K::bind(self, call)
     }
 }
 

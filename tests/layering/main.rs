@@ -23,7 +23,7 @@ const LIBRARY: Layers = &[
     &["kinds"],
     &["images"],
     &["kernel"],
-    &["compute"],
+    &["compute", "input_kind"],
     &["ops"],
     &["vision"],
     &["interop"],

@@ -27,6 +27,7 @@ pub mod kinds {
                 source: { element: u8, size: planner },
                 shape[scheduler < plan0]: { element: ::cltensor::f16, size: [scheduler, 2] },
             },
+            input: PlanesInput,
         }
     }
 }

@@ -89,6 +89,12 @@ impl<'a> Generated<'a> {
         generics
     }
 
+    /// The type of a field that uses the type parameters, which the struct's other fields need not.
+    pub fn marker(&self) -> Option<TokenStream> {
+        let used: Vec<_> = self.generics.type_params().map(|generic| &generic.ident).collect();
+        (!used.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(#used,)*)>))
+    }
+
     pub fn implement(&self, trait_for: TokenStream, body: TokenStream) -> TokenStream {
         let generics = self.assuming_elements();
         let (ty, (generics, _, bounds)) = (self.full_type(), generics.split_for_impl());
@@ -134,6 +140,21 @@ impl<'a> Generated<'a> {
                 #(#names: #types,)*
             }
         }
+    }
+
+    /// `Debug`, as it would be derived for a struct of these fields.
+    pub fn debug_of_fields<'n>(&self, fields: impl Iterator<Item = &'n Ident>) -> TokenStream {
+        let name = self.name.unraw().to_string();
+        let fields = fields.map(|field| {
+            let label = field.unraw().to_string();
+            quote!(.field(#label, &self.#field))
+        });
+        let body = quote! {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.debug_struct(#name)#(#fields)*.finish()
+            }
+        };
+        self.implement(quote!(::core::fmt::Debug for), body)
     }
 
     /// `Debug`, as a call of `describe` with the kept parameters, `others` after them, and `last`.

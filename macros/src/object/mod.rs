@@ -5,6 +5,7 @@ mod constructors;
 mod expand;
 mod formula;
 mod generated;
+mod input;
 mod lending;
 mod methods;
 mod nesting;
@@ -72,10 +73,11 @@ mod tests {
             pub struct Nested { element: u8, size: 2, parent: Named<'_>, origin: 1 }
             pub struct Several(pub mut gain: f32) {
                 parts: { one: { element: u8, size: 1 }, many[index < 2]: { element: f32, size: index } },
+                input: SeveralInput,
             }
         }));
         let count = |wanted: &str| words.iter().filter(|word| *word == wanted).count();
-        assert_eq!((count("struct"), count("compile_error")), (10, 0));
+        assert_eq!((count("struct"), count("compile_error")), (11, 0));
         assert_eq!(count("unsafe"), 0);
     }
 }

@@ -8,7 +8,7 @@ use syn::{Attribute, Error, Expr, Generics, Ident, Result, Token, Type, Visibili
 use super::spec::{Parameter, Part, Repetition};
 
 const KEYS: &[&str] =
-    &["element", "size", "rank", "padding", "parent", "origin", "parts", "require"];
+    &["element", "size", "rank", "padding", "parent", "origin", "parts", "input", "require"];
 const KEYS_OF_A_PART: &[&str] = &["element", "size", "rank", "padding"];
 
 /// A spec with its brackets unopened, so that a mistake inside them spares the other specs.
@@ -43,6 +43,7 @@ pub struct Contents {
     pub parent: Entry<Type>,
     pub origin: Entry<Expr>,
     pub parts: Entry<PartList>,
+    pub input: Entry<Type>,
     pub require: Entry<Expr>,
 }
 
@@ -151,6 +152,7 @@ fn entries(input: ParseStream<'_>, allowed: &[&str]) -> Result<Contents> {
             "parent" => entry(input, &key, &mut contents.parent),
             "origin" => entry(input, &key, &mut contents.origin),
             "parts" => entry(input, &key, &mut contents.parts),
+            "input" => entry(input, &key, &mut contents.input),
             _ => entry(input, &key, &mut contents.require),
         }?;
         if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {

@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 
 use super::generated::{Form, Generated};
 use super::spec::{Array, Part};
-use super::{constructors, lending};
+use super::{constructors, input, lending};
 use crate::library;
 
 pub fn items(kind: &Generated<'_>, parts: &[Part]) -> Vec<TokenStream> {
@@ -32,6 +32,7 @@ pub fn items(kind: &Generated<'_>, parts: &[Part]) -> Vec<TokenStream> {
     ];
     items.extend(lending::impls(kind));
     items.extend([shared.definition(), shared.debug(), exclusive.definition(), exclusive.debug()]);
+    items.extend(kind.spec.input.iter().flat_map(|name| input::items(kind, parts, name)));
     items
 }
 
@@ -145,7 +146,7 @@ impl<'a> Loan<'a> {
         }
         let (name, lent) = (&self.all.name, self.all.type_for(quote!('_)));
         let visibility = self.restriction().map_or(quote!(pub), |restricted| quote!(#restricted));
-        let generics = self.marker().map(|_| quote!(__generics: ::core::marker::PhantomData));
+        let generics = self.all.marker().map(|_| quote!(__generics: ::core::marker::PhantomData));
         let doc = format!("All the parts at once, to {purpose}.");
         quote! {
             #(#accessors)*
@@ -155,12 +156,6 @@ impl<'a> Loan<'a> {
                 #name { #(#fields,)* #generics }
             }
         }
-    }
-
-    /// The type of a field that uses the type parameters, as the parts need not.
-    fn marker(&self) -> Option<TokenStream> {
-        let used: Vec<_> = self.all.generics.type_params().map(|generic| &generic.ident).collect();
-        (!used.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(#used,)*)>))
     }
 
     fn definition(&self) -> TokenStream {
@@ -173,7 +168,7 @@ impl<'a> Loan<'a> {
                 let doc = attributes.is_empty().then(|| quote!(#[doc = #doc]));
                 quote!(#doc #(#attributes)* #visibility #name: #ty,)
             });
-        let marker = self.marker().map(|marker| quote!(__generics: #marker));
+        let marker = self.all.marker().map(|marker| quote!(__generics: #marker));
         let (visibility, generics) =
             (self.restriction().unwrap_or(&spec.visibility), self.all.assuming_elements());
         let (bounds, (_, suffix)) = (&generics.where_clause, self.spelling());
@@ -187,12 +182,6 @@ impl<'a> Loan<'a> {
     }
 
     fn debug(&self) -> TokenStream {
-        let (name, (names, labels)) = (self.all.name.to_string(), names_and_labels(self.parts));
-        let body = quote! {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                f.debug_struct(#name)#(.field(#labels, &self.#names))*.finish()
-            }
-        };
-        self.all.implement(quote!(::core::fmt::Debug for), body)
+        self.all.debug_of_fields(self.parts.iter().map(|part| &part.name))
     }
 }

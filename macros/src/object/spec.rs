@@ -11,6 +11,8 @@ pub struct Spec {
     pub generics: Generics,
     pub parameters: Vec<Parameter>,
     pub require: Option<Expr>,
+    /// The struct that `input:` names. Only a kind with parts has one.
+    pub input: Option<Ident>,
     pub body: Body,
 }
 
@@ -107,6 +109,13 @@ impl Parameter {
     /// Whether the object stores it and has a getter for it.
     pub fn is_kept(&self) -> bool {
         !matches!(self.visibility, Visibility::Inherited)
+    }
+
+    /// Whether the struct of `input:` has a field for it, if it is kept.
+    pub fn is_number(&self) -> bool {
+        let Type::Path(path) = bare(&self.ty) else { return is_numeric(&self.ty) };
+        let is_half = |name: &Ident| name == "f16" || name == "bf16";
+        is_numeric(&self.ty) || path.path.segments.last().is_some_and(|last| is_half(&last.ident))
     }
 
     /// Whether its getter returns it by value.

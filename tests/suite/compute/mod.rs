@@ -4,6 +4,7 @@ mod builds;
 mod edges;
 mod elements;
 mod halves;
+mod kinds;
 mod objects;
 mod reductions;
 mod refusals;

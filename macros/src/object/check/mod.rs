@@ -1,6 +1,7 @@
 //! The rules of a spec that its grammar does not enforce.
 
 mod array;
+mod input;
 mod names;
 mod parameters;
 mod refusal;
@@ -26,7 +27,7 @@ pub fn spec(declaration: &Declaration, contents: Contents) -> Result<Spec> {
             "remove this: a view gets its lifetime `'p` by itself, and an owner has none",
         );
     }
-    let Contents { parameters, array, parent, origin, parts, require } = contents;
+    let Contents { parameters, array, parent, origin, parts, input, require } = contents;
     let body = if let Some((key, parts)) = parts {
         let ArrayKeys { element, size, rank, padding } = &array;
         let array_keys = [key_of(element), key_of(size), key_of(rank), key_of(padding)];
@@ -58,6 +59,7 @@ pub fn spec(declaration: &Declaration, contents: Contents) -> Result<Spec> {
         generics: generics.clone(),
         parameters,
         require: require.map(|(_, condition)| condition),
+        input: input.map(|entry| input::struct_name(entry, name, &body)).transpose()?,
         body,
     };
     parameters::check(&spec)?;

@@ -1,0 +1,8 @@
+cltensor::cl_object! {
+    pub struct Planes(pub len: usize) {
+        parts: { first: { element: u8, size: len } },
+        input: PlanesParts,
+    }
+}
+
+fn main() {}
