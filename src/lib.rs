@@ -12,7 +12,6 @@ mod element;
 mod error;
 mod guard;
 mod images;
-mod input_kind;
 mod kernel;
 mod kinds;
 mod layout;
@@ -68,8 +67,8 @@ pub use cltensor_macros::cl_program;
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
+    pub use crate::compute::input_kind::{InputBinder, InputKind};
     pub use crate::element::{CType, ElementType};
-    pub use crate::input_kind::{InputBinder, InputKind};
     pub use crate::kernel::accepts::{
         AsTexel, Exactly, InRowsOf, Reads, ReadsImage, ReadsKind, Takes, Writes, WritesImage,
         WritesKind,

@@ -1,4 +1,4 @@
-//! Times expressions beside a plain C kernel and the device's own copy, and checks their results.
+//! Times expressions beside other ways and the device's own copy, and checks their results.
 //!
 //! docs/performance.md gives the method.
 
@@ -8,8 +8,14 @@
 )]
 
 mod bench;
+mod calls;
 mod everyday;
 mod headline;
+mod patterns;
+mod products;
+mod rows;
+#[path = "../../examples/common/sgemm.rs"]
+mod sgemm;
 
 use anyhow::Result;
 use clap::Parser;
@@ -38,5 +44,9 @@ fn main() -> Result<()> {
     let shrink = shrink.unwrap_or(if scheduler.device().kind() == DeviceKind::Cpu { 4 } else { 1 });
     let bench = Bench::new(scheduler, filters, shrink.into(), json)?;
     headline::run(&bench)?;
-    everyday::run(&bench)
+    everyday::run(&bench)?;
+    products::run(&bench)?;
+    rows::run(&bench)?;
+    patterns::run(&bench)?;
+    calls::run(&bench)
 }

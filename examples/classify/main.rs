@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
-use cltensor::compute::Cast;
+use cltensor::compute::parallel::Factor;
 use cltensor::{Scheduler, Tensor, f16};
 use image::RgbImage;
 
@@ -58,7 +58,7 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn run<T: Cast>(arguments: &Arguments) -> Result<()> {
+fn run<T: Factor<Dot = f32>>(arguments: &Arguments) -> Result<()> {
     let network = ResNet18::<T>::new(Weights::load(&arguments.model)?)
         .with_context(|| format!("cannot make ResNet-18 of {}", arguments.model.display()))?;
     // The pool would keep the file's tensors, which nothing needs again.
@@ -89,7 +89,7 @@ fn run<T: Cast>(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn classify<T: Cast>(
+fn classify<T: Factor<Dot = f32>>(
     network: &ResNet18<T>,
     photo: &RgbImage,
     profile: &mut Profile,

@@ -1,8 +1,9 @@
-//! ResNet-18. Activations are `[height, width, channels]` of `T`, and sums are taken in `f32`.
+//! ResNet-18. Activations are `[channels, height, width]` of `T`, and sums are taken in `f32`.
 //!
 //! Each layer makes a new tensor and drops its input, and the library's pool does the planning.
 
-use cltensor::compute::{self, Border, Cast, Expr, Sum, fold, sum_over};
+use cltensor::compute::parallel::{self, Factor};
+use cltensor::compute::{self, Border, Cast, Expr, Index, Input};
 use cltensor::{Result, Tensor};
 
 use crate::profile::Profile;
@@ -14,7 +15,7 @@ pub struct ResNet18<T: Cast> {
     classifier: Affine<T, 2>,
 }
 
-impl<T: Cast> ResNet18<T> {
+impl<T: Factor<Dot = f32>> ResNet18<T> {
     pub fn new(mut weights: Weights) -> anyhow::Result<Self> {
         let mut convolution = |name: String, norm: String, shape, stride| {
             let filter = weights.take_convolution(&name, &norm, shape)?;
@@ -33,7 +34,7 @@ impl<T: Cast> ResNet18<T> {
             let second = part("conv2", "bn2", [to, to, 3, 3], 1)?;
             let shrink = || part("downsample.0", "downsample.1", [to, from, 1, 1], stride);
             let shortcut = (stride > 1).then(shrink).transpose()?;
-            blocks.push(Block { name, first, second, shortcut });
+            blocks.push(Block { first, second, shortcut });
             from = to;
         }
         let classifier = weights.take_linear("fc", from)?;
@@ -54,58 +55,63 @@ impl<T: Cast> ResNet18<T> {
 }
 
 struct Block<T: Cast> {
-    name: String,
     first: Convolution<T>,
     second: Convolution<T>,
     shortcut: Option<Convolution<T>>,
 }
 
-impl<T: Cast> Block<T> {
+impl<T: Factor<Dot = f32>> Block<T> {
     fn run(&self, mut x: Tensor<T, 3>, profile: &mut Profile) -> Result<Tensor<T, 3>> {
-        let mut y = self.first.run(&x, relu, profile)?;
-        y = self.second.run(&y, |sum| sum, profile)?;
+        let y = self.first.run(&x, relu, profile)?;
         if let Some(shortcut) = &self.shortcut {
             x = shortcut.run(&x, |sum| sum, profile)?;
         }
-        profile.time(&self.name, || {
-            compute::update(&mut y, &x, |y, i, x| relu(y.cast() + x.at(i).cast::<f32>()).cast())
+        let Convolution { name, filter, .. } = &self.second;
+        profile.time(name, || {
+            compute::update(&mut x, (&y, &filter.weights, &filter.bias), |x, index, inputs| {
+                relu(self.second.at(index, inputs) + x.cast::<f32>()).cast()
+            })
         })?;
-        Ok(y)
+        Ok(x)
     }
 }
 
 struct Convolution<T: Cast> {
     name: String,
-    /// Its weights are `[groups of outputs, size, size, inputs, outputs in a group]`.
-    filter: Affine<T, 5>,
+    /// Its weights are `[outputs, inputs, size, size]`, as PyTorch stores them.
+    filter: Affine<T, 4>,
     stride: usize,
 }
 
-impl<T: Cast> Convolution<T> {
+impl<T: Factor<Dot = f32>> Convolution<T> {
     fn run(
         &self,
         input: &Tensor<T, 3>,
         activation: fn(Expr<f32>) -> Expr<f32>,
         profile: &mut Profile,
     ) -> Result<Tensor<T, 3>> {
-        let (Affine { weights, bias }, stride) = (&self.filter, self.stride);
-        let ([height, width, _], [groups, size, _, from, group]) = (input.shape(), weights.shape());
-        let (height, width) = (height.div_ceil(stride), width.div_ceil(stride));
-        let (shape, inputs) = ([height, width, groups, group], (input, weights, bias));
-        let output = profile.time(&self.name, || {
-            compute::tensor(shape, inputs, |[y, x, g, o], (input, weights, bias)| {
-                let input = input.border(Border::Constant(T::zeroed()));
-                let (top, left) = (y * stride - size / 2, x * stride - size / 2);
-                let term = |dy, dx, c| {
-                    let value = input.at([top + dy, left + dx, c]).cast::<f32>();
-                    value * weights.at([g, dy, dx, c, o]).cast::<f32>()
-                };
-                let tap = |dy, dx| sum_over(from, |c| term(dy, dx, c));
-                let sum = sum_over(size, |dy| sum_over(size, |dx| tap(dy, dx)));
-                activation(sum + bias.at([g * group + o])).cast()
+        let (Affine { weights, bias }, [_, height, width]) = (&self.filter, input.shape());
+        let shape =
+            [bias.num_elements(), height.div_ceil(self.stride), width.div_ceil(self.stride)];
+        profile.time(&self.name, || {
+            compute::tensor(shape, (input, weights, bias), |index, inputs| {
+                activation(self.at(index, inputs)).cast()
             })
-        })?;
-        output.into_shape([height, width, groups * group])
+        })
+    }
+
+    fn at(
+        &self,
+        [o, y, x]: [Index; 3],
+        (input, weights, bias): (Input<T, 3>, Input<T, 4>, Input<f32, 1>),
+    ) -> Expr<f32> {
+        let (input, [_, inputs, size, _]) =
+            (input.border(Border::Constant(T::zeroed())), weights.shape());
+        let (top, left) = (y * self.stride - size / 2, x * self.stride - size / 2);
+        let factors = |[c, dy, dx]: [Index; 3]| {
+            (weights.at([o, c, dy, dx]), input.at([c, top + dy, left + dx]))
+        };
+        parallel::dot([inputs, size, size], factors) + bias.at([o])
     }
 }
 
@@ -115,31 +121,30 @@ fn relu(x: Expr<f32>) -> Expr<f32> {
 
 /// Over 3 by 3, at every other position. Repeating the edge adds no new greatest value.
 fn max_pool<T: Cast>(input: &Tensor<T, 3>) -> Result<Tensor<T, 3>> {
-    let [height, width, channels] = input.shape();
-    compute::tensor([height.div_ceil(2), width.div_ceil(2), channels], input, |[y, x, c], input| {
-        let at = |dy, dx| input.border(Border::Replicate).at([y * 2 + dy, x * 2 + dx, c]).cast();
-        let row = |most, dy| fold(-1, 2, most, |most: Expr<f32>, dx| most.max(at(dy, dx)));
-        fold(-1, 2, f32::NEG_INFINITY.into(), row).cast()
+    let [channels, height, width] = input.shape();
+    compute::tensor([channels, height.div_ceil(2), width.div_ceil(2)], input, |[c, y, x], input| {
+        let input = input.border(Border::Replicate);
+        parallel::max([3, 3], |[dy, dx]| {
+            input.at([c, 2 * y + dy - 1, 2 * x + dx - 1]).cast::<f32>()
+        })
+        .cast()
     })
 }
 
 fn average_pool<T: Cast>(input: &Tensor<T, 3>) -> Result<Tensor<f32, 1>> {
-    let [height, width, channels] = input.shape();
+    let [channels, height, width] = input.shape();
     compute::tensor([channels], input, |[c], input| {
-        let row = |y| sum_over(width, |x| input.at([y, x, c]).cast::<f32>());
-        sum_over(height, row) / (height * width) as f32
+        parallel::sum([height, width], |[y, x]| input.at([c, y, x]).cast::<f32>())
+            / (height * width) as f32
     })
 }
 
 fn linear<T: Cast>(input: &Tensor<f32, 1>, layer: &Affine<T, 2>) -> Result<Tensor<f32, 1>> {
-    let mut output = Tensor::new_on(input.scheduler(), layer.bias.shape())?;
-    compute::reduce(
-        &mut output,
-        Sum,
-        input.shape(),
-        (input, &layer.weights),
-        |[o], [c], (x, w)| x.at([c]) * w.at([o, c]).cast::<f32>(),
-    )?;
-    compute::update(&mut output, &layer.bias, |sum, o, bias| sum + bias.at(o))?;
-    Ok(output)
+    compute::tensor(
+        layer.bias.shape(),
+        (input, &layer.weights, &layer.bias),
+        |[o], (x, w, bias)| {
+            parallel::dot(x.shape(), |[c]| (w.at([o, c]).cast(), x.at([c]))) + bias.at([o])
+        },
+    )
 }

@@ -20,7 +20,7 @@ pub fn prepare<T: Cast>(photo: &Tensor<[u8; 3], 2>) -> Result<Tensor<T, 3>> {
         let position = (index.cast::<f32>() + 0.5) * (side as f32 / SIZE as f32) - 0.5;
         (position.floor().cast::<i32>().cast::<i64>(), position - position.floor())
     };
-    compute::tensor([SIZE, SIZE, 3], &square, |[y, x, c], square| {
+    compute::tensor([3, SIZE, SIZE], &square, |[c, y, x], square| {
         let ((top, down), (left, across)) = (locate(y), locate(x));
         let at = |y, x| square.border(Border::Replicate).at([y, x]).channel(c).cast::<f32>();
         let row = |y| mix(at(y, left), at(y, left + 1), across);

@@ -1,4 +1,4 @@
-//! Turning a model file's tensors, as PyTorch names and lays them out, into the network's.
+//! Turning a model file's tensors, as PyTorch names them, into the network's.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,9 +9,6 @@ use cltensor::{DataType, DynTensor, Tensor, bf16, f16};
 
 /// What PyTorch's batch normalisation adds to the variance.
 const EPSILON: f32 = 1e-5;
-
-/// How many outputs of a convolution have their weights side by side.
-const GROUP: usize = 32;
 
 /// A layer's weights, and a bias for each output.
 pub struct Affine<T: Cast, const N: usize> {
@@ -28,17 +25,15 @@ impl Weights {
     }
 
     /// Folds the batch normalisation `norm` into the convolution `name`, whose `shape` in the file is
-    /// `[outputs, inputs, size, size]`. The outputs are split into groups, so that neighbouring
-    /// work-items read neighbouring weights, and each group's sums read theirs in one run.
+    /// `[outputs, inputs, size, size]`.
     pub fn take_convolution<T: Cast>(
         &mut self,
         name: &str,
         norm: &str,
         shape: [usize; 4],
-    ) -> Result<Affine<T, 5>> {
-        let [outputs, inputs, height, width] = shape;
+    ) -> Result<Affine<T, 4>> {
         let stored = self.take::<f32, 4>(&format!("{name}.weight"), shape)?;
-        let mut vector = |part| self.take::<f32, 1>(&format!("{norm}.{part}"), [outputs]);
+        let mut vector = |part| self.take::<f32, 1>(&format!("{norm}.{part}"), [shape[0]]);
         let (mut scale, mut bias) = (vector("weight")?, vector("bias")?);
         let (mean, variance) = (vector("running_mean")?, vector("running_var")?);
 
@@ -48,12 +43,9 @@ impl Weights {
         compute::update(&mut bias, (&mean, &scale), |bias, o, (mean, scale)| {
             bias - mean.at(o) * scale.at(o)
         })?;
-        let shape = [outputs / GROUP, height, width, inputs, GROUP];
-        let weights =
-            compute::tensor(shape, (&stored, &scale), |[g, y, x, c, o], (stored, scale)| {
-                let output = g * GROUP + o;
-                (stored.at([output, c, y, x]) * scale.at([output])).cast()
-            })?;
+        let weights = compute::tensor(shape, (&stored, &scale), |index, (stored, scale)| {
+            (stored.at(index) * scale.at([index[0]])).cast()
+        })?;
         Ok(Affine { weights, bias })
     }
 

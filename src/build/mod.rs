@@ -5,8 +5,10 @@ mod cache;
 mod driver;
 mod input;
 mod interface;
+mod note;
 mod probe;
 
 pub(crate) use built::{Built, BuiltKernel};
 pub(crate) use interface::{KernelAccess, KernelInterface, Slot, Space};
+pub(crate) use note::Note;
 pub(crate) use probe::{Verdict, probe};

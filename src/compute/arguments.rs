@@ -4,17 +4,18 @@ use smallvec::SmallVec;
 
 use super::expr::input::Input;
 use super::expr::value::{Expr, Index};
+use super::input_kind::{InputBinder, InputKind};
 use super::ir::job::Store;
+use super::ir::place::Site;
 use super::ir::scalar::Words;
 use super::record::{Recorder, RecordingId, Scales};
 use super::run::{Bindings, OldElements};
 use crate::element::Element;
 use crate::error::{Result, check_same_shape};
-use crate::input_kind::{InputBinder, InputKind};
 use crate::layout::Layout;
 use crate::object::{ClObject, ClObjectMut, Handle};
 
-/// What a call reads: `()`, `&` any object, `&` a [kind with `input:`](crate::cl_object#kinds-as-inputs),
+/// What a call reads: `()`, `&` any object or [`List`](crate::List), `&` a [kind with `input:`](crate::cl_object#kinds-as-inputs),
 /// or a tuple of up to twelve of these.
 ///
 /// The compiler infers `M`. Inputs are numbered from 0 in errors, from left to right, and each of a
@@ -23,7 +24,8 @@ use crate::object::{ClObject, ClObjectMut, Handle};
     message = "`{Self}` cannot be the inputs of an expression",
     label = "expected `()`, `&object`, or a tuple of these",
     note = "a closure captures plain numbers: they need not be inputs",
-    note = "a kind with `parts:` is an input if its spec has `input: Name`"
+    note = "a kind with `parts:` is an input if its spec has `input: Name`",
+    note = "an image is no input: `copy_to` a tensor, and interpolate that with `linear`"
 )]
 pub trait Inputs<M> {
     /// What the closure gets: the same, with an [`Input`] in place of each object.
@@ -70,6 +72,7 @@ pub struct Call<'a> {
 pub struct Stores<'r, const N: usize> {
     pub(super) recorder: &'r mut Recorder,
     pub(super) index: [Index; N],
+    pub(super) site: Site,
     pub(super) list: SmallVec<[Store; 4]>,
 }
 
@@ -97,7 +100,7 @@ impl<'a> Call<'a> {
         if let Some(values) = layout.quantization() {
             self.scales.push(Scales { operand, values: values.clone() });
         }
-        Input::new(self.id, operand)
+        Input::new(self.id, operand, layout.shape().to_array())
     }
 
     #[inline]
@@ -125,7 +128,7 @@ impl<const N: usize> Stores<'_, N> {
     /// Writes every word of the element.
     #[inline]
     pub(super) fn add<T: Element>(&mut self, target: Input<T, N>, value: Expr<T>) -> Option<()> {
-        let place = target.locate(self.recorder, self.index)?;
+        let place = target.locate(self.recorder, self.index, self.site)?;
         for (word, offset) in Words::of::<T>().offsets().enumerate() {
             let value = value.word(self.recorder, word)?;
             self.list.push(Store { place, offset: offset as u32, value });

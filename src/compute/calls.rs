@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::arguments::{Call, Inputs, Stores, Targets};
-use super::expr::input::Border;
-use super::expr::number::{Integer, Number};
-use super::expr::value::{Expr, Index};
-use super::ir::graph::{Binary, Operation};
-use super::ir::job::{Append, Effect, Reduce};
-use super::ir::scalar::Words;
+use super::expr::combined::{combined, identity_of};
+use super::expr::number::Number;
+use super::expr::value::{Expr, Index, coordinates};
+use super::ir::job::{Append, Effect};
+use super::ir::operation::Binary;
+use super::ir::place::Site;
 use super::record::{record, with_recorder};
 use super::run::{OldElements, run};
 use crate::element::Element;
@@ -18,7 +18,7 @@ use crate::layout::{Axes, TensorInfo};
 use crate::object::ClObjectMut;
 use crate::scheduler::Scheduler;
 
-/// How [`reduce`] combines values.
+/// How [`reduce`], [`scan`](super::scan) and [`scatter`](super::scatter) combine values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reduction {
@@ -28,6 +28,16 @@ pub enum Reduction {
     Min,
     /// The greatest that is not NaN. With none, the type's least value, which for a float is −∞.
     Max,
+}
+
+impl Reduction {
+    pub(super) fn operation(self) -> Binary {
+        match self {
+            Self::Sum => Binary::Add,
+            Self::Min => Binary::Min,
+            Self::Max => Binary::Max,
+        }
+    }
 }
 
 /// Writes every element of `targets`, as `element` says it from its index and `inputs`.
@@ -95,10 +105,34 @@ pub fn tensor<T: Element, I: Inputs<M>, M, const N: usize>(
     let mut call = Call::new(OldElements::Replaced);
     let inputs = inputs.bind(&mut call);
     let scheduler = call.bindings.first_scheduler().cloned().map_or_else(Scheduler::get, Ok)?;
-    // It is returned only once a kernel that writes every element is queued.
-    let mut tensor = Tensor::unwritten_on(&scheduler, info)?;
+    fill_new(call, &scheduler, info, |index| element(index, inputs))
+}
+
+/// Like [`tensor`], on a scheduler of the inputs' context.
+#[track_caller]
+pub fn tensor_on<T: Element, I: Inputs<M>, M, const N: usize>(
+    scheduler: &Scheduler,
+    info: impl Into<TensorInfo<N>>,
+    inputs: I,
+    element: impl FnOnce([Index; N], I::Traced) -> Expr<T>,
+) -> Result<Tensor<T, N>> {
+    let mut call = Call::new(OldElements::Replaced);
+    let inputs = inputs.bind(&mut call);
+    fill_new(call, scheduler, info, |index| element(index, inputs))
+}
+
+#[track_caller]
+#[inline]
+fn fill_new<T: Element, const N: usize>(
+    call: Call<'_>,
+    scheduler: &Scheduler,
+    info: impl Into<TensorInfo<N>>,
+    element: impl FnOnce([Index; N]) -> Expr<T>,
+) -> Result<Tensor<T, N>> {
+    // The tensor is returned only once a kernel that writes every element is queued.
+    let mut tensor = Tensor::unwritten_on(scheduler, info)?;
     store(Call { bindings: call.bindings.shortened(), ..call }, &mut tensor, |_, index| {
-        element(index, inputs)
+        element(index)
     })?;
     Ok(tensor)
 }
@@ -127,46 +161,9 @@ pub fn reduce<T: Number, I: Inputs<M>, M, const N: usize, const K: usize>(
     inputs: I,
     term: impl FnOnce([Index; N], [Index; K], I::Traced) -> Expr<T>,
 ) -> Result<()> {
-    let identity = match reduction {
-        Reduction::Sum => T::zeroed(),
-        Reduction::Min => T::GREATEST,
-        Reduction::Max => T::LEAST,
-    };
-    reduce_from(target, (reduction, identity), over, inputs, term)
-}
-
-/// At every index of the shape `over`, `entry` gives an index of `target` and an amount to add there.
-///
-/// The additions are atomic, and wrap. An index outside the target adds nothing. The target is not
-/// cleared first.
-///
-/// ```
-/// use cltensor::{Tensor, compute};
-///
-/// let grey = Tensor::from_slice([4], &[0u8, 100, 110, 255])?;
-/// let mut bins = Tensor::<u32, 1>::new([4])?;
-/// compute::accumulate(&mut bins, grey.shape(), &grey, |i, grey| {
-///     ([(grey.at(i) / 64).cast()], 1.into())
-/// })?;
-/// assert_eq!(bins.to_vec()?, [1, 2, 0, 1]);
-/// # Ok::<(), cltensor::Error>(())
-/// ```
-#[track_caller]
-pub fn accumulate<T: Integer<Unsigned = u32>, I: Inputs<M>, M, const N: usize, const K: usize>(
-    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
-    over: [usize; K],
-    inputs: I,
-    entry: impl FnOnce([Index; K], I::Traced) -> ([Index; N], Expr<T>),
-) -> Result<()> {
-    let mut call = Call::new(OldElements::Kept);
-    let inputs = inputs.bind(&mut call);
-    let target = call.write(target).0.border(Border::Constant(T::zeroed()));
-    finish(call, Axes::default(), Axes::new(over), || {
-        let (index, amount) = entry(coordinates(0), inputs);
-        with_recorder(|recorder| {
-            let (place, amount) = (target.locate(recorder, index)?, amount.node(recorder)?);
-            Some(Effect::Accumulate { place, amount })
-        })
+    let operation = reduction.operation();
+    assign(target, inputs, |index, inputs| {
+        combined(over, operation, identity_of(operation), |over| term(index, over, inputs))
     })
 }
 
@@ -199,7 +196,7 @@ pub fn append<T: Element, I: Inputs<M>, M, const K: usize>(
     let (items, count) = list.views_mut();
     call.bindings.write::<T>(items, OldElements::Kept);
     call.bindings.write::<u32>(count, OldElements::Kept);
-    finish(call, Axes::default(), Axes::new(over), || {
+    finish(call, Axes::new(over), || {
         let (condition, item) = entry(coordinates(0), inputs);
         with_recorder(|recorder| {
             let (condition, words) = (condition.node(recorder)?, item.words(recorder)?);
@@ -221,35 +218,6 @@ pub(crate) fn assign_seeing_target<O: Targets<N>, I: Inputs<M>, M, const N: usiz
     store(call, targets, |targets, index| element(targets, index, inputs))
 }
 
-/// [`reduce`], with the value that stands for no values.
-#[track_caller]
-pub(super) fn reduce_from<T: Number, I: Inputs<M>, M, const N: usize, const K: usize>(
-    target: &mut (impl ClObjectMut<N, Element = T> + ?Sized),
-    (reduction, identity): (Reduction, T),
-    over: [usize; K],
-    inputs: I,
-    term: impl FnOnce([Index; N], [Index; K], I::Traced) -> Expr<T>,
-) -> Result<()> {
-    let combine = match reduction {
-        Reduction::Sum => Binary::Add,
-        Reduction::Min => Binary::Min,
-        Reduction::Max => Binary::Max,
-    };
-    let mut call = Call::new(OldElements::Replaced);
-    let inputs = inputs.bind(&mut call);
-    let (traced, shape) = call.write(&mut *target);
-    finish(call, Axes::new(shape), Axes::new(over), || {
-        let index = coordinates(0);
-        let value = term(index, coordinates(N), inputs);
-        with_recorder(|recorder| {
-            let (place, value) = (traced.locate(recorder, index)?, value.node(recorder)?);
-            let identity = Words::of::<T>().scalar.bits_of(bytemuck::bytes_of(&identity));
-            Some(Effect::Reduce(Reduce { place, value, combine, identity }))
-        })
-    })?;
-    if over.contains(&0) { target.handle_mut().fill(identity) } else { Ok(()) }
-}
-
 #[track_caller]
 fn store<'a, O: Targets<N> + 'a, const N: usize>(
     mut call: Call<'a>,
@@ -257,34 +225,27 @@ fn store<'a, O: Targets<N> + 'a, const N: usize>(
     element: impl FnOnce(&O::Traced, [Index; N]) -> O::Values,
 ) -> Result<()> {
     let (targets, shape) = targets.bind(&mut call)?;
-    finish(call, Axes::new(shape), Axes::default(), || {
+    let site = Site::of_caller();
+    finish(call, Axes::new(shape), || {
         let index = coordinates(0);
         let values = element(&targets, index);
         with_recorder(|recorder| {
-            let mut stores = Stores { recorder, index, list: SmallVec::new() };
+            let mut stores = Stores { recorder, index, site, list: SmallVec::new() };
             O::store(targets, values, &mut stores)?;
             Some(Effect::Store(stores.list))
         })
     })
 }
 
-/// Records what `describe` does, and runs it.
+/// Records what `describe` does, and runs it at each index of `shape`.
 #[track_caller]
 #[inline]
-fn finish(
+pub(super) fn finish(
     call: Call<'_>,
     shape: Axes,
-    over: Axes,
     describe: impl FnOnce() -> Option<Effect>,
 ) -> Result<()> {
-    let (recording, effect) = record(call.id, call.bindings.len(), call.scales, describe)?;
-    run(call.bindings, recording, [shape, over], effect)
-}
-
-/// The job's coordinates from the `first` on.
-#[inline]
-fn coordinates<const N: usize>(first: usize) -> [Index; N] {
-    std::array::from_fn(|axis| {
-        Index::from_operation(|_| Some(Operation::Coordinate((first + axis) as u32)))
-    })
+    let (recording, effect) =
+        record(call.id, call.bindings.len(), shape.len(), call.scales, describe)?;
+    run(call.bindings, recording, shape, effect)
 }

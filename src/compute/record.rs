@@ -9,23 +9,43 @@ use std::mem::ManuallyDrop;
 use bytemuck::cast_slice;
 use smallvec::SmallVec;
 
-use super::ir::graph::{Graph, NodeId, Operation, Place};
+use super::ir::graph::Graph;
+use super::ir::operation::{Level, NodeId, Operation};
+use super::ir::place::Place;
+use super::ir::region::{Nodes, Region, RegionKind};
 use super::ir::scalar::Scalar;
 use crate::element::QuantizationInfo;
 use crate::error::problem::ExpressionProblem;
 use crate::error::{Error, Result, check_limit};
+use crate::layout::Axes;
 
 /// The most operations in one expression.
-pub(super) const MAX_NODES: usize = 1 << 15;
+const MAX_NODES: usize = 1 << 15;
 
 /// The longest chain of operations in which each uses the one before. Compilers recurse along it.
-pub(super) const MAX_DEPTH: u32 = 1 << 11;
+const MAX_DEPTH: u32 = 1 << 11;
 
-/// The most loops in one expression. A compiler's time grows faster than their number.
-const MAX_LOOPS: usize = 128;
+/// The limits on one kind of region. A compiler's time grows faster than their number.
+struct RegionLimits {
+    count: (&'static str, usize),
+    nesting: (&'static str, usize),
+}
 
-/// The most loops inside one another.
-pub(super) const MAX_LOOP_DEPTH: usize = 8;
+/// For loops, branches and parallel values. Together they open fewer than 64 coordinates.
+const REGION_LIMITS: [RegionLimits; 3] = [
+    RegionLimits {
+        count: ("an expression's number of loops", 128),
+        nesting: ("the nesting of loops", 8),
+    },
+    RegionLimits {
+        count: ("an expression's number of branches", 256),
+        nesting: ("the nesting of branches", 32),
+    },
+    RegionLimits {
+        count: ("an expression's number of parallel values", 64),
+        nesting: ("the nesting of parallel values", 4),
+    },
+];
 
 thread_local! {
     /// It has no destructor, so it can be used while the thread ends. `record` always empties it.
@@ -69,25 +89,41 @@ pub(super) struct Recording {
     pub integers: SmallVec<[u64; 8]>,
     /// The bits of each `Operation::Argument`.
     pub arguments: SmallVec<[u64; 8]>,
+    /// The shape of each parallel value.
+    pub overs: Vec<Axes>,
     /// Per-channel scales that it reads, as operands after the call's own.
     pub tables: Vec<Scales>,
 }
 
 #[derive(Clone, Copy)]
 struct Position {
+    /// The length of the longest chain of operations that ends at the node.
     depth: u32,
-    /// The innermost loop that the node is in.
-    owner: Option<NodeId>,
+    /// The `id` of the innermost scope that the node is in, or 0.
+    scope: u32,
+}
+
+/// A region, or one side of a branch, that is being recorded.
+struct Scope {
+    id: u32,
+    region: NodeId,
+    /// The region's position in `REGION_LIMITS`.
+    kind: usize,
+    /// How many coordinates are open inside it.
+    levels: Level,
 }
 
 pub(super) struct Recorder {
     id: RecordingId,
     num_operands: u32,
+    /// The rank of the job's shape.
+    rank: usize,
     scales: Vec<Scales>,
     recording: Recording,
-    positions: SmallVec<[Position; 32]>,
-    open_loops: SmallVec<[NodeId; MAX_LOOP_DEPTH]>,
-    num_loops: usize,
+    positions: Vec<Position>,
+    open_scopes: Vec<Scope>,
+    num_scopes: u32,
+    num_regions: [usize; REGION_LIMITS.len()],
     /// The words of every value that has several, one value after another.
     words: Vec<NodeId>,
     mistake: Option<Box<Error>>,
@@ -97,6 +133,7 @@ pub(super) struct Recorder {
 pub(super) fn record<R>(
     id: RecordingId,
     num_operands: usize,
+    rank: usize,
     scales: Vec<Scales>,
     closure: impl FnOnce() -> Option<R>,
 ) -> Result<(Recording, R)> {
@@ -109,7 +146,7 @@ pub(super) fn record<R>(
         }
     }
 
-    let _outer = RestoreOnDrop(install(Some(Recorder::new(id, num_operands as u32, scales))));
+    let _outer = RestoreOnDrop(install(Some(Recorder::new(id, num_operands as u32, rank, scales))));
     let result = closure();
     with_recorder(|recorder| recorder.check_innermost(None));
     let recorder = install(None).expect("inner calls have put it back");
@@ -132,19 +169,24 @@ pub(super) fn with_recorder<R>(add: impl FnOnce(&mut Recorder) -> Option<R>) -> 
 }
 
 impl Recorder {
-    fn new(id: RecordingId, num_operands: u32, scales: Vec<Scales>) -> Self {
+    fn new(id: RecordingId, num_operands: u32, rank: usize, scales: Vec<Scales>) -> Self {
+        /// Most expressions have fewer nodes, and then never grow a list.
+        const USUAL_NODES: usize = 48;
+
         let mut recording = Recording::default();
-        recording.graph.nodes.reserve(24);
-        let (positions, open_loops, num_loops, words) = Default::default();
+        recording.graph.nodes.reserve(USUAL_NODES);
+        recording.graph.places.reserve(USUAL_NODES / 6);
         Self {
             id,
             num_operands,
+            rank,
             scales,
             recording,
-            positions,
-            open_loops,
-            num_loops,
-            words,
+            positions: Vec::with_capacity(USUAL_NODES),
+            open_scopes: Vec::new(),
+            num_scopes: 0,
+            num_regions: Default::default(),
+            words: Vec::new(),
             mistake: None,
         }
     }
@@ -181,39 +223,54 @@ impl Recorder {
         if id == self.id { Some(()) } else { self.refuse_escaped() }
     }
 
-    /// Fails if the node's loop has ended.
+    /// Fails if the node's region has ended.
     #[inline]
     pub(super) fn in_scope(&mut self, node: NodeId) -> Option<NodeId> {
-        match self.positions[node.index()].owner {
-            Some(owner) if !self.open_loops.contains(&owner) => self.refuse_escaped(),
-            _ => Some(node),
+        match self.positions[node.index()].scope {
+            0 => Some(node),
+            id if self.open_scopes.iter().any(|scope| scope.id == id) => Some(node),
+            _ => self.refuse_escaped(),
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn check_limit(&mut self, what: &'static str, found: usize, limit: usize) -> Option<()> {
         check_limit(what, found, limit).map_or_else(|mistake| self.fail(mistake), Some)
     }
 
     /// Adds a node, whose operands are in scope.
+    #[inline(always)]
     pub(super) fn push(&mut self, scalar: Scalar, operation: Operation) -> Option<NodeId> {
-        let mut depth = 1;
-        let deepen = |used: NodeId| depth = depth.max(self.positions[used.index()].depth + 1);
+        // Where this is inlined the operation is known, and only its own uses are looked at.
+        let mut deepest = 0;
+        let deepen = |used: NodeId| deepest = deepest.max(self.positions[used.index()].depth);
         self.recording.graph.visit_uses(operation, deepen);
-        self.check_limit(
-            "an expression's number of operations",
-            self.positions.len() + 1,
-            MAX_NODES,
-        )?;
-        self.check_limit("an expression's depth", depth as usize, MAX_DEPTH as usize)?;
-        self.positions.push(Position { depth, owner: self.open_loops.last().copied() });
+        self.push_at_depth(scalar, operation, deepest + 1)
+    }
+
+    fn push_at_depth(
+        &mut self,
+        scalar: Scalar,
+        operation: Operation,
+        depth: u32,
+    ) -> Option<NodeId> {
+        if self.positions.len() >= MAX_NODES || depth > MAX_DEPTH {
+            self.check_limit(
+                "an expression's number of operations",
+                self.positions.len() + 1,
+                MAX_NODES,
+            )?;
+            self.check_limit("an expression's depth", depth as usize, MAX_DEPTH as usize)?;
+        }
+        let scope = self.open_scopes.last().map_or(0, |scope| scope.id);
+        self.positions.push(Position { depth, scope });
         Some(self.recording.graph.push(scalar, operation))
     }
 
     /// Adds a place, whose indices are in scope.
     pub(super) fn locate(&mut self, place: Place) -> Option<NodeId> {
         let operation = self.recording.graph.locate(place);
-        self.push(Scalar::Bool, operation)
+        self.push(Scalar::BOOL, operation)
     }
 
     pub(super) fn integer(&mut self, scalar: Scalar, bits: u64) -> Option<NodeId> {
@@ -226,30 +283,85 @@ impl Recorder {
         self.push(scalar, Operation::Argument(self.recording.arguments.len() as u32 - 1))
     }
 
-    /// Gives the counter.
-    pub(super) fn open_loop(&mut self, start: NodeId, end: NodeId) -> Option<NodeId> {
-        self.check_limit("the nesting of loops", self.open_loops.len() + 1, MAX_LOOP_DEPTH)?;
-        self.num_loops += 1;
-        self.check_limit("an expression's number of loops", self.num_loops, MAX_LOOPS)?;
-        let counter = self.push(Scalar::I64, Operation::Loop { start, end })?;
-        self.positions[counter.index()].owner = Some(counter);
-        self.open_loops.push(counter);
-        Some(counter)
+    /// The level that the coordinates of a region that opens now start at.
+    pub(super) fn level(&self) -> Level {
+        self.open_scopes.last().map_or(self.rank, |scope| scope.levels)
     }
 
-    /// Fails unless `counter` is of the innermost open loop, and `None` of no loop. Only a panic
+    /// Notes the shape of a parallel value, and gives its position.
+    pub(super) fn keep_over(&mut self, over: Axes) -> usize {
+        self.recording.overs.push(over);
+        self.recording.overs.len() - 1
+    }
+
+    /// Opens a region, whose inputs are in scope.
+    pub(super) fn open(&mut self, kind: RegionKind) -> Option<NodeId> {
+        let (position, rank) = match &kind {
+            RegionKind::Loop { .. } => (0, 1),
+            RegionKind::Branch { .. } => (1, 0),
+            RegionKind::Parallel(parallel) => (2, parallel.rank),
+        };
+        let RegionLimits { count, nesting } = REGION_LIMITS[position];
+        let around = self.open_scopes.iter().filter(|scope| scope.kind == position).count();
+        self.check_limit(nesting.0, around + 1, nesting.1)?;
+        self.num_regions[position] += 1;
+        self.check_limit(count.0, self.num_regions[position], count.1)?;
+
+        let (level, end) = (self.level(), self.recording.graph.end());
+        let operation =
+            self.recording.graph.open(Region { level, end, kind, yields: Nodes::new() });
+        let region = self.push(Scalar::BOOL, operation)?;
+        self.num_scopes += 1;
+        let scope = Scope { id: self.num_scopes, region, kind: position, levels: level + rank };
+        self.open_scopes.push(scope);
+        Some(region)
+    }
+
+    /// Fails unless `region` is the innermost that is open, and `None` unless none is. Only a panic
     /// that the closure has caught can leave another open.
-    fn check_innermost(&mut self, counter: Option<NodeId>) -> Option<()> {
-        if self.open_loops.last().copied() == counter {
+    fn check_innermost(&mut self, region: Option<NodeId>) -> Option<()> {
+        if self.open_scopes.last().map(|scope| scope.region) == region {
             return Some(());
         }
-        self.refuse(ExpressionProblem::Escaped, "a loop was left by a panic".into())
+        let reason = "a loop, a branch or a parallel value was left by a panic";
+        self.refuse(ExpressionProblem::Escaped, reason.into())
     }
 
-    pub(super) fn close_loop(&mut self, counter: NodeId) -> Option<()> {
-        self.check_innermost(Some(counter))?;
-        self.open_loops.pop();
-        self.push(Scalar::Bool, Operation::EndLoop).map(drop)
+    /// Ends the first side of a branch, which gives `yields`, and starts the second.
+    pub(super) fn turn_to_other_side(&mut self, branch: NodeId, yields: Nodes) -> Option<()> {
+        self.check_innermost(Some(branch))?;
+        self.num_scopes += 1;
+        self.open_scopes.last_mut()?.id = self.num_scopes;
+        let end = self.recording.graph.end();
+        let region = self.recording.graph.region_mut(branch);
+        region.yields = yields;
+        if let RegionKind::Branch { otherwise, .. } = &mut region.kind {
+            *otherwise = end;
+        }
+        Some(())
+    }
+
+    /// Ends a region, which gives `yields`. A loop may stop early by `stops_unless`.
+    pub(super) fn close(
+        &mut self,
+        opening: NodeId,
+        yields: Nodes,
+        stops_unless: Option<NodeId>,
+    ) -> Option<()> {
+        self.check_innermost(Some(opening))?;
+        self.open_scopes.pop();
+        let end = self.recording.graph.end();
+        let region = self.recording.graph.region_mut(opening);
+        region.end = end;
+        region.yields.extend(yields);
+        if let RegionKind::Loop { go_on, .. } = &mut region.kind {
+            *go_on = stops_unless;
+        }
+        // A chain of operations goes on through a region, into the results that use its opening.
+        let deepest = region.outputs().map(|node| self.positions[node.index()].depth).max();
+        let depth = &mut self.positions[opening.index()].depth;
+        *depth = (*depth).max(deepest.unwrap_or(0));
+        Some(())
     }
 
     /// Keeps the words of one value, and says where they start.

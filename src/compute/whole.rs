@@ -1,8 +1,10 @@
 //! Reductions of one whole object, to the host.
 
-use super::calls::{Reduction, reduce, reduce_from};
-use super::expr::number::{Cast, Number};
-use super::expr::value::Index;
+use super::calls::{Reduction, reduce, tensor};
+use super::expr::combined::{combined, extreme_position, identity_of};
+use super::expr::number::Cast;
+use super::expr::number::sealed::Computed;
+use super::ir::operation::Binary;
 use crate::element::Element;
 use crate::error::Result;
 use crate::kinds::{SubTensor, Tensor};
@@ -33,81 +35,56 @@ pub fn sum<T: Cast, const N: usize>(
 pub fn min<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<T>> {
-    extreme_value(&object.into(), Reduction::Min)
+    extreme_value(&object.into(), Binary::Min)
 }
 
 /// The greatest element, as [`min`] gives the least.
 pub fn max<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<T>> {
-    extreme_value(&object.into(), Reduction::Max)
+    extreme_value(&object.into(), Binary::Max)
 }
 
 /// The index of the element that [`min`] gives: among equals, the first in row-major order.
 pub fn arg_min<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<[usize; N]>> {
-    extreme_index(&object.into(), Reduction::Min)
+    extreme_index(&object.into(), Binary::Min)
 }
 
 /// The index of the element that [`max`] gives: among equals, the first in row-major order.
 pub fn arg_max<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<[usize; N]>> {
-    extreme_index(&object.into(), Reduction::Max)
+    extreme_index(&object.into(), Binary::Max)
 }
 
 fn extreme_value<T: Cast, const N: usize>(
     view: &SubTensor<'_, T, N>,
-    which: Reduction,
+    which: Binary,
 ) -> Result<Option<T>> {
-    extreme(view, which)?.map(|best| only_element(&best).map(T::from_computed)).transpose()
+    if view.num_elements() == 0 {
+        return Ok(None);
+    }
+    // Starting from NaN, the result is one of the elements even if all are NaN.
+    let identity = T::Computed::NAN.unwrap_or(identity_of(which));
+    let best = tensor([1], view, |_, input| {
+        combined(view.shape(), which, identity, |index| input.at(index).cast())
+    })?;
+    only_element(&best).map(|best| Some(T::from_computed(best)))
 }
 
 fn extreme_index<T: Cast, const N: usize>(
     view: &SubTensor<'_, T, N>,
-    which: Reduction,
+    which: Binary,
 ) -> Result<Option<[usize; N]>> {
-    let Some(best) = extreme(view, which)? else { return Ok(None) };
-    let mut first = Tensor::unwritten_on(view.scheduler(), [1])?;
-    reduce(
-        &mut first,
-        Reduction::Min,
-        view.shape(),
-        (view, &best),
-        |only, index, (view, best)| {
-            let position =
-                (1..N).fold(index[0], |position, axis| position * view.extent(axis) + index[axis]);
-            let (value, best) = (view.at(index).cast::<T::Computed>(), best.at(only));
-            (value.eq(best) | best.ne(best)).select(position, Index::from(i64::MAX))
-        },
-    )?;
-
-    let (mut position, mut index) = (only_element(&first)? as usize, view.shape());
-    for extent in index.iter_mut().rev() {
-        (position, *extent) = (position / *extent, position % *extent);
-    }
-    Ok(Some(index))
-}
-
-/// A tensor of the one least or greatest element, if there is any.
-fn extreme<T: Cast, const N: usize>(
-    view: &SubTensor<'_, T, N>,
-    which: Reduction,
-) -> Result<Option<Tensor<T::Computed, 1>>> {
-    /// From NaN, the result is one of the elements even if all are NaN.
-    fn identity<C: Number>(which: Reduction) -> C {
-        C::NAN.unwrap_or(if which == Reduction::Min { C::GREATEST } else { C::LEAST })
-    }
-
     if view.num_elements() == 0 {
         return Ok(None);
     }
-    let mut best = Tensor::unwritten_on(view.scheduler(), [1])?;
-    reduce_from(&mut best, (which, identity(which)), view.shape(), view, |_, i, view| {
-        view.at(i).cast()
+    let best: Tensor<[i64; N], 1> = tensor([1], view, |_, input| {
+        extreme_position(view.shape(), which, |index| input.at(index).cast::<T::Computed>()).into()
     })?;
-    Ok(Some(best))
+    only_element(&best).map(|index| Some(index.map(|each| each as usize)))
 }
 
 fn only_element<T: Element>(tensor: &Tensor<T, 1>) -> Result<T> {

@@ -72,7 +72,7 @@ impl CType {
 
     pub(crate) fn size(&self) -> usize {
         match self {
-            Self::Number(number) => number.in_c().map_or(0, |number| number.size),
+            Self::Number(number) => number.c_size().unwrap_or(0),
             Self::Array(inner, length) => inner.size() * length,
             Self::Struct(_, fields) => fields.iter().map(|(_, field)| field.size()).sum(),
         }

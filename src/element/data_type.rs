@@ -60,7 +60,7 @@ pub(super) struct CNumber {
 }
 
 /// The one table of C names.
-pub(super) static C_NUMBERS: [CNumber; 11] = [
+pub(super) const C_NUMBERS: [CNumber; 11] = [
     CNumber { data_type: DataType::U8, name: "uchar", size: 1 },
     CNumber { data_type: DataType::I8, name: "char", size: 1 },
     CNumber { data_type: DataType::U16, name: "ushort", size: 2 },
@@ -76,6 +76,7 @@ pub(super) static C_NUMBERS: [CNumber; 11] = [
 
 impl DataType {
     /// The number that a kernel sees: itself, or the integer that it is stored in.
+    #[inline]
     pub(super) const fn stored_as(self) -> Self {
         match self {
             Self::QAsymm8 | Self::Unorm8 => Self::U8,
@@ -87,6 +88,7 @@ impl DataType {
     }
 
     /// `None` for a struct.
+    #[inline]
     pub(super) fn in_c(self) -> Option<&'static CNumber> {
         C_NUMBERS.iter().find(|number| number.data_type == self.stored_as())
     }
@@ -94,6 +96,12 @@ impl DataType {
     /// What OpenCL C calls the number that a kernel sees. `None` for a struct.
     pub(crate) fn c_name(self) -> Option<&'static str> {
         self.in_c().map(|number| number.name)
+    }
+
+    /// The bytes of the number that a kernel sees. `None` for a struct.
+    #[inline]
+    pub(crate) fn c_size(self) -> Option<usize> {
+        self.in_c().map(|number| number.size)
     }
 }
 

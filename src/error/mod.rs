@@ -7,6 +7,7 @@ pub mod problem;
 
 use std::io;
 use std::ops::RangeInclusive;
+use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -348,8 +349,8 @@ pub enum Error {
 
     /// An expression reads an input at an index that cannot be proved to be inside it.
     #[error(
-        "input {input} has shape {shape:?}, but its index on axis {axis} may be anywhere in \
-         {range:?}; give the input a `border`, or `clamp` the index"
+        "{location}: input {input} has shape {shape:?}, but its index on axis {axis} may be \
+         anywhere in {range:?}; {advice}"
     )]
     #[non_exhaustive]
     UnprovedIndex {
@@ -361,6 +362,10 @@ pub enum Error {
         range: RangeInclusive<i64>,
         /// The input's shape.
         shape: Vec<usize>,
+        /// Where the program reads the input.
+        location: &'static Location<'static>,
+        /// What to write instead.
+        advice: &'static str,
     },
 
     /// A closure of [`compute`](crate::compute) did something that has no meaning.

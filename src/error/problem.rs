@@ -53,6 +53,10 @@ pub enum SupportProblem {
     ImageSize,
     /// The device's arithmetic, which has no `f64`.
     Doubles,
+    /// The driver, which cut a kernel's long loops short.
+    LongLoop,
+    /// The device, which has no atomic operations on 64-bit integers.
+    LongAtomics,
 }
 
 /// Why a [layout](crate::Error::Layout) is impossible.
@@ -224,6 +228,12 @@ pub enum ExpressionProblem {
     Channel,
     /// An empty input has a border that repeats its elements.
     EmptyInput,
-    /// An extent is asked of an axis past the input's rank.
+    /// An extent or a scan is asked of an axis past the object's rank.
     Axis,
+    /// The index of the least or the greatest term is asked of no terms.
+    EmptyOver,
+    /// A sort is asked for more positions than a row has keys.
+    TooFewKeys,
+    /// An input with no border is interpolated.
+    NoBorder,
 }

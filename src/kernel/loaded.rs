@@ -6,7 +6,7 @@ use super::probes::Probes;
 use crate::build::{Built, BuiltKernel};
 use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, ProgramHandle, choice};
+use crate::scheduler::{Context, ProgramHandle, switch};
 
 /// A built program. It holds no scheduler, so a context may keep it.
 pub(super) struct LoadedProgram {
@@ -23,9 +23,9 @@ pub(super) struct LoadedKernel {
 
 impl LoadedProgram {
     pub(super) fn new(context: &Context, source: &str, options: &str) -> Result<Self> {
-        let options = match choice(CHECK_MACRO, "`1` or `0`", &[("1", true), ("0", false)])? {
-            Some(true) => format!("-D{CHECK_MACRO} {options}"),
-            _ => options.into(),
+        let options = match switch(CHECK_MACRO)? {
+            true => format!("-D{CHECK_MACRO} {options}"),
+            false => options.into(),
         };
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // The blank line ends a last line that has a backslash.

@@ -15,6 +15,7 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::kinds::SubTensor;
 use crate::memory::ViewMut;
+use crate::object::Handle;
 
 /// Where the count stops. The 2²⁸ values above it are for items that are offered at the same time.
 pub(crate) const COUNT_LIMIT: u32 = 0xF000_0000;
@@ -78,7 +79,12 @@ impl<T: Element> List<T> {
         Ok(self.count().map_read::<u32>()?[0].min(COUNT_LIMIT) as usize)
     }
 
-    /// The slots and the count.
+    /// The slots and the count, to read.
+    pub(crate) fn handles(&self) -> (Handle<'_, T, 1>, Handle<'_, u32, 1>) {
+        (self.slots.handle(), self.count.handle())
+    }
+
+    /// The slots and the count, to write.
     pub(crate) fn views_mut(&mut self) -> (ViewMut<'_>, ViewMut<'_>) {
         (self.slots.handle_mut().view, self.count.handle_mut().view)
     }

@@ -164,10 +164,15 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Ok(copy)
     }
 
+    /// A view of the elements in another shape, as [`SubTensor::reshape`] gives.
+    pub fn reshape<const M: usize>(&self, shape: [usize; M]) -> Result<SubTensor<'_, T, M>> {
+        self.view().reshape(shape)
+    }
+
     /// The same buffer in another shape of as many elements. Nothing is copied or queued.
     ///
     /// A tensor with padding is an error, and so is a shape that loses the axis of a per-channel
-    /// quantization. To keep the tensor, or to step over padding, use `view().reshape()`.
+    /// quantization. To keep the tensor, or to step over padding, use [`reshape`](Self::reshape).
     ///
     /// ```
     /// let planes = cltensor::Tensor::from_slice([2, 1, 2], &[1u8, 2, 3, 4])?;

@@ -32,6 +32,11 @@ impl<'a> Access<'a> {
         self.usage.mode == Mode::Write
     }
 
+    /// The same access, for an operation that may leave some bytes unwritten after all.
+    pub(crate) fn perhaps_partial(self) -> Self {
+        Self { overwrites_buffer: false, ..self }
+    }
+
     /// Locks the record and readies the buffer for this access.
     #[inline]
     pub(super) fn claim(self) -> Result<Claim<'a>> {

@@ -41,6 +41,7 @@ mod storage;
 mod submit;
 mod view;
 
+pub(crate) use batch::Batch;
 pub(crate) use buffer::Buffer;
 pub(crate) use claim::Access;
 pub(crate) use host::zeroed_vec;

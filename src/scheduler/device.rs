@@ -81,6 +81,7 @@ struct Facts {
     extensions: String,
     kind: DeviceKind,
     compute_units: u32,
+    native_float_lanes: u32,
     memory_size: u64,
     max_buffer_size: u64,
     local_memory_size: u64,
@@ -168,6 +169,7 @@ impl Device {
             max_constant_buffer_size: raw.max_constant_buffer_size().called(INFO)?,
             max_parameter_size: raw.max_parameter_size().called(INFO)?,
             compute_units: raw.max_compute_units().called(INFO)?,
+            native_float_lanes: raw.native_vector_width_float().called(INFO)?,
             memory_size: raw.global_mem_size().called(INFO)?,
             max_buffer_size: raw.max_mem_alloc_size().called(INFO)?,
             local_memory_size: raw.local_mem_size().called(INFO)?,
@@ -309,6 +311,24 @@ impl Device {
     /// Version 25.0 is sound, but which version was the first is not known.
     pub(super) fn finishes_flushed_commands(&self) -> bool {
         self.0.platform_name != "rusticl"
+    }
+
+    /// After how many steps of all its loops the driver silently ends a work-item's. Rusticl 22.3
+    /// does so on llvmpipe, and 25.0 does not.
+    pub(crate) fn loop_limit(&self) -> Option<usize> {
+        let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
+        (self.0.name.starts_with("llvmpipe") && major < Some(25u32)).then_some(65_535)
+    }
+
+    /// The `f32`s in one of the device's own vectors.
+    pub(crate) fn native_float_lanes(&self) -> usize {
+        self.0.native_float_lanes as usize
+    }
+
+    /// Whether NVIDIA's driver takes the inline PTX of compute capability 8.0 for this device.
+    pub(crate) fn has_ampere_instructions(&self) -> bool {
+        self.0.platform_name == "NVIDIA CUDA"
+            && self.0.raw.compute_capability_major_nv().is_ok_and(|major| major >= 8)
     }
 
     /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.

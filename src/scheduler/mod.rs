@@ -23,5 +23,5 @@ pub use queue::Scheduler;
 pub(crate) use raw::{
     ContextHandle, DriverResult, KernelHandle, MemHandle, ProgramHandle, QueueHandle, SamplerHandle,
 };
-pub(crate) use variables::choice;
+pub(crate) use variables::switch;
 pub(crate) use watch::Watch;

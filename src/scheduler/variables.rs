@@ -9,7 +9,7 @@ pub(super) fn variable(name: &str) -> Option<String> {
 }
 
 /// The meaning of an environment variable that has a fixed set of values.
-pub(crate) fn choice<T: Copy>(
+pub(super) fn choice<T: Copy>(
     name: &'static str,
     allowed: &'static str,
     meanings: &[(&str, T)],
@@ -19,4 +19,9 @@ pub(crate) fn choice<T: Copy>(
         Some(&(_, meaning)) => Ok(Some(meaning)),
         None => Err(Error::Variable { name, value, allowed }),
     }
+}
+
+/// Whether an environment variable that is `0` or `1` is set to `1`.
+pub(crate) fn switch(name: &'static str) -> Result<bool> {
+    Ok(choice(name, "`1` or `0`", &[("0", false), ("1", true)])? == Some(true))
 }

@@ -21,22 +21,23 @@ impl Pixel for u8 {}
 impl Pixel for [u8; 3] {}
 
 mod sealed {
-    pub trait Scalar {
-        const C_NAME: &str;
+    use crate::compute::{Expr, Index};
+
+    pub trait Scalar: Sized {
+        fn widened(value: Expr<Self>) -> Index;
     }
 
-    impl Scalar for u8 {
-        const C_NAME: &str = "uchar";
+    macro_rules! scalars {
+        ($($rust:ident)*) => {$(
+            impl Scalar for $rust {
+                fn widened(value: Expr<Self>) -> Index {
+                    value.cast()
+                }
+            }
+        )*};
     }
-    impl Scalar for u16 {
-        const C_NAME: &str = "ushort";
-    }
-    impl Scalar for i16 {
-        const C_NAME: &str = "short";
-    }
-    impl Scalar for i32 {
-        const C_NAME: &str = "int";
-    }
+
+    scalars!(u8 u16 i16 i32);
 
     pub trait Bytes {}
 

@@ -9,8 +9,6 @@ use crate::scheduler::{DeviceKind, Scheduler};
 pub(super) struct Tuning {
     /// The most work-items in a work-group: a power of two.
     pub(super) group_size: usize,
-    /// How many counters a histogram's slot has at most.
-    pub(super) copies: usize,
     /// How many columns of HOG blocks one work-item takes.
     pub(super) lanes: usize,
     /// How many floats a sheet of HOG levels may fill, unless one level alone needs more.
@@ -18,13 +16,11 @@ pub(super) struct Tuning {
 }
 
 impl Tuning {
-    /// A core runs a work-group alone, and needs its vectors spelled out. The copies hide the
-    /// latency of a store.
-    pub(super) const CPU: Self = Self { group_size: 1, copies: 8, lanes: 8, sheet_size: 1 << 21 };
+    /// A core runs a work-group alone, and needs its vectors spelled out.
+    pub(super) const CPU: Self = Self { group_size: 1, lanes: 8, sheet_size: 1 << 21 };
 
-    /// Work-items are the lanes, and there is a copy for each bank of local memory.
-    pub(super) const GPU: Self =
-        Self { group_size: 256, copies: 32, lanes: 1, sheet_size: 1 << 25 };
+    /// Work-items are the lanes.
+    pub(super) const GPU: Self = Self { group_size: 256, lanes: 1, sheet_size: 1 << 25 };
 
     pub(super) fn of(scheduler: &Scheduler) -> Self {
         if scheduler.device().kind() == DeviceKind::Cpu { Self::CPU } else { Self::GPU }

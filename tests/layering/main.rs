@@ -23,7 +23,7 @@ const LIBRARY: Layers = &[
     &["kinds"],
     &["images"],
     &["kernel"],
-    &["compute", "input_kind"],
+    &["compute"],
     &["ops"],
     &["vision"],
     &["interop"],

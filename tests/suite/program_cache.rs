@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
+use cltensor::compute::{self, sum_over};
 use cltensor::{Element, Program, Result, Scheduler, Tensor, cl_program};
 use cltensor_layer::{Fault, Isolated, Layer};
 
@@ -38,6 +39,20 @@ fn with_cache(process: Isolated, body: impl FnOnce(&Path) -> Result<()>) {
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn an_integer_that_differs_in_each_run_is_built_in_only_at_first() {
+    with_cache(Isolated::test(), |_| {
+        for count in 3..9 {
+            let scheduler = other_context();
+            let ones = Tensor::from_slice_on(&scheduler, [9], &[1; 9])?;
+            let total = compute::tensor([1], &ones, |_, ones| sum_over(count, |k| ones.at([k])))?;
+            assert_eq!(total.to_vec()?, [count]);
+            assert_eq!(scheduler.builds() > 0, count < 5, "with {count} terms");
+        }
+        Ok(())
+    });
 }
 
 /// What `add` makes of 0.

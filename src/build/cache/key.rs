@@ -46,6 +46,7 @@ const DEVICE_QUERIES: [cl::cl_device_info; 8] = [
 pub(in crate::build) enum Purpose {
     Program,
     Probe,
+    Note,
 }
 
 /// `None` if the outcome depends on more than a key can hold. No key is a prefix of another.

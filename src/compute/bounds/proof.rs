@@ -1,62 +1,136 @@
-//! Going through a job's graph with a range in place of each value.
+//! Going through a job's regions with a range in place of each value.
 
+use std::ops;
+
+use super::narrowing::{Classes, Constraints};
 use super::range::Range;
-use crate::compute::ir::graph::{Edge, NodeId, Operation, Place};
-use crate::compute::ir::job::{Job, Operand};
-use crate::error::problem::{ExpressionProblem, LayoutProblem};
-use crate::error::{Error, Result};
+use super::refusals::{check_alignment, check_channel, check_place};
+use crate::compute::ir::job::Job;
+use crate::compute::ir::operation::{NodeId, Operation};
+use crate::compute::ir::region::RegionKind;
+use crate::error::Result;
+
+/// A comparison can sharpen the other side of an earlier one, so a condition is gone through again.
+const NARROWING_ROUNDS: usize = 2;
 
 /// What is known of each node of a job in which every read that runs is inside its operand. No
-/// kernel is written without one.
+/// kernel runs without one.
 pub(in crate::compute) struct Proof {
-    /// `None` for a node that never runs.
+    /// The range that each node's operation gives, or `None` for a node that never runs. An operation
+    /// that may wrap has all of its type's, whatever a branch's condition says about its result.
     ranges: Vec<Option<Range>>,
+    /// The ranges of the indices of each place with an edge, where the place is read.
+    indices: Vec<Vec<Range>>,
 }
 
 impl Proof {
-    /// The job's `shape` and `over` are not empty.
-    pub(in crate::compute) fn of(job: &Job) -> Result<Self> {
+    /// The job's shape is not empty.
+    pub fn of(job: &Job) -> Result<Self> {
         check_alignment(job)?;
-        let mut proof = Self { ranges: Vec::with_capacity(job.graph.nodes.len()) };
-        // How many of the open loops are, or are inside, one that never runs.
-        let mut idle_loops = 0;
-        for (node, recorded) in job.graph.iter() {
-            let range = if idle_loops == 0 { proof.step(job, node)? } else { None };
-            match (recorded.operation, range) {
-                (Operation::Loop { .. }, None) => idle_loops += 1,
-                (Operation::EndLoop, None) => idle_loops -= 1,
+        Self::within(job, job.shape.iter().map(|&extent| Range::below(extent)).collect())
+    }
+
+    /// The proof for only those indices of the job's shape that are within `coordinates`.
+    pub fn within(job: &Job, coordinates: Vec<Range>) -> Result<Self> {
+        let graph = job.graph();
+        let mut prover = Prover {
+            job,
+            proof: Self {
+                ranges: vec![None; graph.nodes.len()],
+                indices: vec![Vec::new(); graph.places.len()],
+            },
+            narrowed: vec![None; graph.nodes.len()],
+            coordinates,
+            classes: Classes::of(job),
+            constraints: Constraints::default(),
+            visible: Vec::new(),
+            branch_results: Vec::new(),
+        };
+        prover.prove(NodeId(0)..graph.end())?;
+        Ok(prover.proof)
+    }
+
+    /// `None` for a node that never runs.
+    pub fn range(&self, node: NodeId) -> Option<Range> {
+        self.ranges[node.index()]
+    }
+
+    /// The ranges of the indices of one of the graph's `places`, if it has an edge and may run.
+    pub fn indices(&self, place: u32) -> &[Range] {
+        &self.indices[place as usize]
+    }
+}
+
+struct Prover<'a> {
+    job: &'a Job,
+    proof: Proof,
+    /// The range of each node where the proof is now, after the open branches have narrowed it.
+    narrowed: Vec<Option<Range>>,
+    /// The range of each open coordinate.
+    coordinates: Vec<Range>,
+    /// `None` for a job with no branches.
+    classes: Option<Classes>,
+    /// What the conditions of the open branches imply.
+    constraints: Constraints,
+    /// The nodes that are in scope, in order, if the job has branches.
+    visible: Vec<NodeId>,
+    /// The ranges of the results of the branch that has ended last.
+    branch_results: Vec<Range>,
+}
+
+impl Prover<'_> {
+    fn range(&self, node: NodeId) -> Range {
+        self.narrowed[node.index()].expect("only a node that may run is used by one")
+    }
+
+    /// Proves the nodes of one scope. They stay visible.
+    fn prove(&mut self, nodes: ops::Range<NodeId>) -> Result<()> {
+        let job = self.job;
+        for node in job.graph().outermost(nodes) {
+            let mut range = Range::of(job.graph()[node].scalar);
+            match job.graph()[node].operation {
+                Operation::Place(number) => {
+                    let place = job.graph().place(node);
+                    let indices = place.indices.iter().map(|&index| self.range(index));
+                    check_place(job, place, indices.clone())?;
+                    if place.edge.is_some() {
+                        self.proof.indices[number as usize] = indices.collect();
+                    }
+                }
+                Operation::Channel { index, count } => check_channel(self.range(index), count)?,
+                Operation::Region(_) => self.prove_region(node)?,
+                Operation::Result { region, slot } => {
+                    if let RegionKind::Branch { .. } = job.graph().region(region).kind {
+                        range = *self.branch_results.get(slot as usize).unwrap_or(&range);
+                    }
+                }
                 _ => {}
             }
-            proof.ranges.push(range);
+            range = self.computed_range(node).unwrap_or(range);
+            self.proof.ranges[node.index()] = Some(range);
+            if let Some(classes) = &self.classes {
+                range = self.constraints.applied(classes, node, range).unwrap_or(range);
+                self.visible.push(node);
+            }
+            self.narrowed[node.index()] = Some(range);
         }
-        Ok(proof)
+        Ok(())
     }
 
-    pub(in crate::compute) fn may_run(&self, node: NodeId) -> bool {
-        self.ranges[node.index()].is_some()
-    }
-
-    /// Of a node that may run.
-    pub(in crate::compute) fn range(&self, node: NodeId) -> Range {
-        self.ranges[node.index()].expect("only a node that may run is used by one")
-    }
-
-    fn step(&self, job: &Job, node: NodeId) -> Result<Option<Range>> {
-        let (graph, scalar) = (&job.graph, job.graph[node].scalar);
-        Ok(Some(match graph[node].operation {
+    /// The range of a node whose value follows from the job's numbers and from other nodes.
+    fn computed_range(&self, node: NodeId) -> Option<Range> {
+        let (job, graph) = (self.job, self.job.graph());
+        let scalar = graph[node].scalar;
+        Some(match graph[node].operation {
             Operation::Integer(index) => {
                 Range::exactly(scalar.integer(job.integers[index as usize]))
             }
-            Operation::Coordinate(axis) => {
-                Range::below(job.extents().nth(axis as usize).expect("the job has the axis"))
-            }
+            Operation::Zero => Range::exactly(0),
+            Operation::Coordinate(level) => self.coordinates[level as usize],
             Operation::Extent { operand, axis } => {
                 Range::exactly(job.operands[operand as usize].shape[axis as usize] as i128)
             }
-            Operation::Place(_) => {
-                self.check(job, graph.place(node)).map(|()| Range::of(scalar))?
-            }
-            Operation::Channel { index, count } => self.check_channel(index, count as usize)?,
+            Operation::Channel { index, .. } => self.range(index),
             Operation::Unary(operation, a) => {
                 self.range(a).unary(operation, graph[a].scalar, scalar)
             }
@@ -66,75 +140,75 @@ impl Proof {
             Operation::Select { if_true, if_false, .. } => {
                 self.range(if_true).join(self.range(if_false))
             }
-            Operation::Loop { start, end } => {
-                return Ok(Range::counting(self.range(start), self.range(end)));
-            }
-            _ => Range::of(scalar),
-        }))
+            _ => return None,
+        })
     }
 
-    fn check(&self, job: &Job, place: &Place) -> Result<()> {
-        let input = place.operand as usize;
-        let operand = &job.operands[input];
-        match place.edge {
-            None => {}
-            Some(edge) if edge == Edge::Ignored || operand.num_elements() > 0 => return Ok(()),
-            Some(edge) => {
-                return Err(Error::Expression {
-                    reason: format!(
-                        "input {input} is empty (shape {:?}), so `Border::{edge:?}` has no element \
-                         to give; only `Border::Constant` suits it",
-                        operand.shape
-                    ),
-                    problem: ExpressionProblem::EmptyInput,
-                });
+    fn prove_region(&mut self, node: NodeId) -> Result<()> {
+        let (job, graph) = (self.job, self.job.graph());
+        let (region, body) = (graph.region(node), graph.body(node));
+        let own: Option<Vec<Range>> = match region.kind {
+            RegionKind::Loop { start, end, .. } => {
+                Range::counting(self.range(start), self.range(end)).map(|counter| vec![counter])
             }
-        }
-        for (axis, (&index, &extent)) in place.indices.iter().zip(&*operand.shape).enumerate() {
-            let range = self.range(index);
-            if !range.is_within(Range::below(extent)) {
-                let range = range.low as i64..=range.high as i64;
-                return Err(Error::UnprovedIndex {
-                    input,
-                    axis,
-                    range,
-                    shape: operand.shape.to_vec(),
-                });
+            RegionKind::Parallel(_) => {
+                let indices = |&extent: &usize| (extent > 0).then(|| Range::below(extent));
+                job.over(node).iter().map(indices).collect()
             }
+            RegionKind::Branch { condition, otherwise } => {
+                let [first, second] = region.sides();
+                let first = self.prove_side((condition, true), body.start..otherwise, first)?;
+                let second = self.prove_side((condition, false), otherwise..body.end, second)?;
+                let join = |a: Vec<Range>, b: Vec<Range>| {
+                    a.into_iter().zip(b).map(|(a, b)| a.join(b)).collect()
+                };
+                self.branch_results =
+                    first.into_iter().chain(second).reduce(join).unwrap_or_default();
+                return Ok(());
+            }
+        };
+        if let Some(own) = own {
+            let (levels, visible) = (self.coordinates.len(), self.visible.len());
+            self.coordinates.extend(own);
+            self.prove(body)?;
+            self.coordinates.truncate(levels);
+            self.visible.truncate(visible);
         }
         Ok(())
     }
 
-    fn check_channel(&self, index: NodeId, count: usize) -> Result<Range> {
-        let range @ Range { low, high } = self.range(index);
-        if range.is_within(Range::below(count)) {
-            return Ok(range);
+    /// Gives the ranges of what a side of a branch yields, or `None` if it cannot run.
+    fn prove_side(
+        &mut self,
+        (condition, truth): (NodeId, bool),
+        nodes: ops::Range<NodeId>,
+        yields: &[NodeId],
+    ) -> Result<Option<Vec<Range>>> {
+        let outside: Vec<Range> = self.visible.iter().map(|&node| self.range(node)).collect();
+        let constraints = self.constraints.clone();
+        let mut results = None;
+        if (0..NARROWING_ROUNDS).try_for_each(|_| self.assume(condition, truth)).is_some() {
+            self.prove(nodes)?;
+            results = Some(yields.iter().map(|&node| self.range(node)).collect());
         }
-        Err(Error::Expression {
-            reason: format!(
-                "a channel's index may be anywhere in {low}..={high}, but the element has {count} \
-                 channels; `clamp` the index"
-            ),
-            problem: ExpressionProblem::Channel,
-        })
+        self.visible.truncate(outside.len());
+        for (node, range) in self.visible.iter().zip(outside) {
+            self.narrowed[node.index()] = Some(range);
+        }
+        self.constraints = constraints;
+        Ok(results)
     }
-}
 
-/// A device aligns a number to its size. 32-bit x86 aligns those of eight bytes to four, and so lets
-/// a cast make a view of them anywhere.
-fn check_alignment(job: &Job) -> Result<()> {
-    let is_aligned = |operand: &Operand| {
-        operand
-            .strides
-            .iter()
-            .chain([&operand.misalignment])
-            .all(|bytes| bytes.is_multiple_of(operand.word_size))
-    };
-    match job.operands.iter().position(|operand| !is_aligned(operand)) {
-        None => Ok(()),
-        Some(position) => Err(Error::Layout {
-            reason: format!("the numbers of object {position} are not at multiples of their size"),
-            problem: LayoutProblem::Misaligned,
-        }),
+    /// Narrows every visible node by a condition's having this truth. `None` if it cannot have it.
+    fn assume(&mut self, condition: NodeId, truth: bool) -> Option<()> {
+        let classes = self.classes.as_ref().expect("a job with branches has classes");
+        let implied = classes.implied_by(self.job.graph(), condition, truth, &|n| self.range(n))?;
+        self.constraints = std::mem::take(&mut self.constraints).and(implied)?;
+        for &node in &self.visible {
+            let before = self.range(node);
+            let range = self.computed_range(node).map_or(Some(before), |now| now.meet(before))?;
+            self.narrowed[node.index()] = Some(self.constraints.applied(classes, node, range)?);
+        }
+        Some(())
     }
 }

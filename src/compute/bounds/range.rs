@@ -1,62 +1,73 @@
 //! Interval arithmetic on the values of a graph.
 
-use crate::compute::ir::graph::{Binary, Unary};
+use crate::compute::ir::operation::{Binary, Unary};
 use crate::compute::ir::scalar::Scalar;
 
 /// Integers from `low` to `high`, both included, among which a value certainly is.
 ///
 /// Nothing is known of a float: its range is that of its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Range {
     pub low: i128,
     pub high: i128,
 }
 
 impl Range {
-    pub(in crate::compute) fn exactly(value: i128) -> Self {
+    pub fn exactly(value: i128) -> Self {
         Self { low: value, high: value }
     }
 
     /// The indices of an axis.
-    pub(in crate::compute) fn below(extent: usize) -> Self {
+    pub fn below(extent: usize) -> Self {
         Self { low: 0, high: extent as i128 - 1 }
     }
 
     /// Every value of a type.
-    pub(in crate::compute) fn of(scalar: Scalar) -> Self {
-        let values = if scalar == Scalar::Bool { 2 } else { 1 << scalar.bits() };
+    pub fn of(scalar: Scalar) -> Self {
+        let values = if scalar == Scalar::BOOL { 2 } else { 1 << scalar.bits() };
         let low = if scalar.is_signed_integer() { -values / 2 } else { 0 };
         Self { low, high: low + values - 1 }
     }
 
     /// The values of a loop's counter, or `None` if the loop never runs.
-    pub(in crate::compute) fn counting(start: Self, end: Self) -> Option<Self> {
+    pub fn counting(start: Self, end: Self) -> Option<Self> {
         (start.low < end.high).then(|| Self { low: start.low, high: end.high - 1 })
     }
 
-    pub(in crate::compute) fn only_value(self) -> Option<i128> {
+    pub fn only_value(self) -> Option<i128> {
         (self.low == self.high).then_some(self.low)
     }
 
-    pub(in crate::compute) fn contains(self, value: i128) -> bool {
+    pub fn contains(self, value: i128) -> bool {
         (self.low..=self.high).contains(&value)
     }
 
-    pub(in crate::compute) fn is_within(self, other: Self) -> bool {
+    pub fn is_within(self, other: Self) -> bool {
         other.low <= self.low && self.high <= other.high
     }
 
-    pub(in crate::compute) fn fits(self, scalar: Scalar) -> bool {
+    pub fn fits(self, scalar: Scalar) -> bool {
         self.is_within(Self::of(scalar))
     }
 
     /// The least range that holds both.
-    pub(in crate::compute) fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    /// The values that are in both, if there are any.
+    pub fn meet(self, other: Self) -> Option<Self> {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        (low <= high).then_some(Self { low, high })
+    }
+
+    /// The range of a value in this one, plus a constant.
+    pub fn shifted(self, by: i128) -> Self {
+        Self { low: self.low + by, high: self.high + by }
+    }
+
     /// The range of `operation` from a value of type `from` in this range to one of type `to`.
-    pub(in crate::compute) fn unary(self, operation: Unary, from: Scalar, to: Scalar) -> Self {
+    pub fn unary(self, operation: Unary, from: Scalar, to: Scalar) -> Self {
         if from.is_float() || to.is_float() {
             return Self::of(to);
         }
@@ -70,14 +81,19 @@ impl Range {
     }
 
     /// The range of `operation` on two values of type `sides`.
-    pub(in crate::compute) fn binary(self, operation: Binary, other: Self, sides: Scalar) -> Self {
+    pub fn binary(self, operation: Binary, other: Self, sides: Scalar) -> Self {
+        self.before_wrapping(operation, other, sides).wrapped(operation.result(sides))
+    }
+
+    /// The range that `operation` would have if its result's type had room for any integer.
+    pub fn before_wrapping(self, operation: Binary, other: Self, sides: Scalar) -> Self {
         let result = operation.result(sides);
         if sides.is_float() {
             return Self::of(result);
         }
         let all = Self::of(sides);
         let saturated = |value: i128| value.clamp(all.low, all.high);
-        let exact = match operation {
+        match operation {
             Binary::Add => self.corners(other, |a, b| a + b),
             Binary::Sub => self.corners(other, |a, b| a - b),
             Binary::Mul => self.corners(other, i128::saturating_mul),
@@ -99,8 +115,7 @@ impl Range {
                 _ => Self::of(result),
             },
             Binary::Math(_) => all,
-        };
-        exact.wrapped(result)
+        }
     }
 
     /// An operation that may wrap may give anything.

@@ -6,9 +6,10 @@ use std::ptr;
 
 use disqualified::ShortName;
 
+use super::number::Arithmetic;
 use super::operators::IntoExpr;
 use super::value::{Expr, Index, WordList};
-use crate::compute::ir::graph::{Binary, NodeId, Operation, Unary};
+use crate::compute::ir::operation::{Binary, NodeId, Operation, Unary};
 use crate::compute::ir::scalar::{Scalar, Words, bits_below};
 use crate::compute::record::Recorder;
 use crate::element::Element;
@@ -59,10 +60,31 @@ fn choose<T: Element>(index: Index, first: usize, choices: &[Expr<T>]) -> Expr<T
 
 impl<T: Element, const C: usize> From<[Expr<T>; C]> for Expr<[T; C]> {
     fn from(channels: [Expr<T>; C]) -> Self {
+        Self::from_channels(&channels)
+    }
+}
+
+impl<T: Arithmetic> Expr<T> {
+    /// An operation on two numbers, or on each channel of two arrays of them.
+    #[inline]
+    pub(super) fn channel_by_channel(self, operation: Binary, other: Self) -> Self {
+        if Scalar::of::<T>().is_some() {
+            return self.binary(operation, other);
+        }
+        let offsets = (0..size_of::<T>()).step_by(size_of::<T::Channel>());
+        let channel =
+            |offset| self.part::<T::Channel>(offset).binary(operation, other.part(offset));
+        Self::from_channels(&offsets.map(channel).collect::<Vec<Expr<T::Channel>>>())
+    }
+}
+
+impl<T: Element> Expr<T> {
+    /// The array that has these channels.
+    fn from_channels<C: Element>(channels: &[Expr<C>]) -> Self {
         Self::from_words(|recorder| {
-            let (word, own) = (Words::of::<[T; C]>().scalar, Words::of::<T>().scalar);
+            let (word, own) = (Words::of::<T>().scalar, Words::of::<C>().scalar);
             let mut words = WordList::new();
-            for channel in &channels {
+            for channel in channels {
                 for part in channel.words(recorder)? {
                     for piece in pieces(0, own.size(), word.size()) {
                         let bits = shift(recorder, Binary::Shr, part, piece.in_part)?;
@@ -73,9 +95,7 @@ impl<T: Element, const C: usize> From<[Expr<T>; C]> for Expr<[T; C]> {
             Some(words)
         })
     }
-}
 
-impl<T: Element> Expr<T> {
     /// The field that `find` picks, at any depth. `find` runs on the host, to show where it is.
     ///
     /// ```

@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use super::number::{Cast, Integer, Number};
 use super::value::Expr;
 use crate::compute::bounds::range::Range;
-use crate::compute::ir::graph::Unary;
+use crate::compute::ir::operation::Unary;
 use crate::compute::ir::scalar::Scalar;
 
 /// The significant bits that a number keeps on its way to `f16` or `bf16`. That is at least two more

@@ -3,50 +3,50 @@
 use super::number::Float;
 use super::operators::IntoExpr;
 use super::value::Expr;
-use crate::compute::ir::graph::{Binary, Operation, Unary};
+use crate::compute::ir::operation::{Binary, Function, Operation, Unary};
 
 /// Methods that are one function of OpenCL C, with its bounds of error.
 macro_rules! functions {
-    ($($doc:literal $name:ident($($other:ident)?) = $c:literal;)*) => {$(
+    ($($doc:literal $name:ident($($other:ident)?) = $c:ident;)*) => {$(
         #[doc = $doc]
         pub fn $name(self $(, $other: impl IntoExpr<T>)?) -> Self {
             functions!(@call self, $c $(, $other)?)
         }
     )*};
-    (@call $this:ident, $c:literal) => { $this.unary(Unary::Math($c)) };
-    (@call $this:ident, $c:literal, $other:ident) => { $this.binary(Binary::Math($c), $other.into()) };
+    (@call $this:ident, $c:ident) => { $this.unary(Unary::Math(Function::$c)) };
+    (@call $this:ident, $c:ident, $other:ident) => { $this.binary(Binary::Math(Function::$c), $other.into()) };
 }
 
 impl<T: Float> Expr<T> {
     functions! {
-        "The greatest whole number that is not above it." floor() = "floor";
-        "The least whole number that is not below it." ceil() = "ceil";
-        "The nearest whole number, with ties away from zero." round() = "round";
-        "The nearest whole number, with ties to the even one." round_ties_even() = "rint";
-        "The whole part." trunc() = "trunc";
-        "Its magnitude with the sign of `sign`." copysign(sign) = "copysign";
-        "The square root." sqrt() = "sqrt";
-        "The cube root." cbrt() = "cbrt";
-        "The length of the vector `(self, other)`." hypot(other) = "hypot";
-        "`self` to the power of `exponent`." powf(exponent) = "pow";
-        "e to the power of `self`." exp() = "exp";
-        "2 to the power of `self`." exp2() = "exp2";
-        "`self.exp() - 1.0`, accurate near 0." exp_m1() = "expm1";
-        "The natural logarithm." ln() = "log";
-        "`(self + 1.0).ln()`, accurate near 0." ln_1p() = "log1p";
-        "The logarithm to base 2." log2() = "log2";
-        "The logarithm to base 10." log10() = "log10";
-        "The sine of radians." sin() = "sin";
-        "The cosine of radians." cos() = "cos";
-        "The tangent of radians." tan() = "tan";
-        "The inverse of the sine." asin() = "asin";
-        "The inverse of the cosine." acos() = "acos";
-        "The inverse of the tangent." atan() = "atan";
-        "The angle of the point `(x, self)`." atan2(x) = "atan2";
-        "The hyperbolic sine." sinh() = "sinh";
-        "The hyperbolic cosine." cosh() = "cosh";
-        "The hyperbolic tangent." tanh() = "tanh";
-        "The error function." erf() = "erf";
+        "The greatest whole number that is not above it." floor() = Floor;
+        "The least whole number that is not below it." ceil() = Ceil;
+        "The nearest whole number, with ties away from zero." round() = Round;
+        "The nearest whole number, with ties to the even one." round_ties_even() = Rint;
+        "The whole part." trunc() = Trunc;
+        "Its magnitude with the sign of `sign`." copysign(sign) = Copysign;
+        "The square root." sqrt() = Sqrt;
+        "The cube root." cbrt() = Cbrt;
+        "The length of the vector `(self, other)`." hypot(other) = Hypot;
+        "`self` to the power of `exponent`." powf(exponent) = Pow;
+        "e to the power of `self`." exp() = Exp;
+        "2 to the power of `self`." exp2() = Exp2;
+        "`self.exp() - 1.0`, accurate near 0." exp_m1() = Expm1;
+        "The natural logarithm." ln() = Log;
+        "`(self + 1.0).ln()`, accurate near 0." ln_1p() = Log1p;
+        "The logarithm to base 2." log2() = Log2;
+        "The logarithm to base 10." log10() = Log10;
+        "The sine of radians." sin() = Sin;
+        "The cosine of radians." cos() = Cos;
+        "The tangent of radians." tan() = Tan;
+        "The inverse of the sine." asin() = Asin;
+        "The inverse of the cosine." acos() = Acos;
+        "The inverse of the tangent." atan() = Atan;
+        "The angle of the point `(x, self)`." atan2(x) = Atan2;
+        "The hyperbolic sine." sinh() = Sinh;
+        "The hyperbolic cosine." cosh() = Cosh;
+        "The hyperbolic tangent." tanh() = Tanh;
+        "The error function." erf() = Erf;
     }
 
     /// `self * factor + addend`, rounded once. Nothing else is ever fused.

@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use disqualified::ShortName;
 
 use super::value::{Expr, Index};
-use crate::compute::ir::graph::{Edge, NodeId, Operation, Place};
+use crate::compute::ir::operation::{NodeId, Operation};
+use crate::compute::ir::place::{Edge, Place, Site};
 use crate::compute::ir::scalar::Words;
 use crate::compute::record::{Recorder, RecordingId, with_recorder};
 use crate::element::Element;
@@ -53,15 +54,16 @@ impl<T> Border<T> {
 pub struct Input<T, const N: usize> {
     recording: RecordingId,
     pub(super) operand: u32,
+    shape: [usize; N],
     border: Option<Border<T>>,
     of_one_thread: PhantomData<*const ()>,
 }
 
 impl<T: Element, const N: usize> Input<T, N> {
-    /// The operand has elements of `T` and `N` axes.
+    /// The operand has elements of `T`, and this shape.
     #[inline]
-    pub(in crate::compute) fn new(recording: RecordingId, operand: u32) -> Self {
-        Self { recording, operand, border: None, of_one_thread: PhantomData }
+    pub(in crate::compute) fn new(recording: RecordingId, operand: u32, shape: [usize; N]) -> Self {
+        Self { recording, operand, shape, border: None, of_one_thread: PhantomData }
     }
 
     /// The element at `index`, outermost axis first.
@@ -69,8 +71,10 @@ impl<T: Element, const N: usize> Input<T, N> {
     /// Without a [`border`](Self::border), the call fails unless it can prove that every index is
     /// inside.
     #[inline]
+    #[track_caller]
     pub fn at(self, index: [Index; N]) -> Expr<T> {
-        let place = with_recorder(|recorder| self.locate(recorder, index));
+        let site = Site::of_caller();
+        let place = with_recorder(|recorder| self.locate(recorder, index, site));
         let element = Expr::from_words(|recorder| {
             let (place, words) = (place?, Words::of::<T>());
             let read = |offset| Operation::Read { place, offset: offset as u32 };
@@ -82,6 +86,11 @@ impl<T: Element, const N: usize> Input<T, N> {
             }
             _ => element,
         }
+    }
+
+    /// The object's shape, as plain numbers, such as for a [parallel value](crate::compute::parallel).
+    pub fn shape(self) -> [usize; N] {
+        self.shape
     }
 
     /// The length of an axis. One past the rank makes the call an error.
@@ -112,10 +121,11 @@ impl<T: Element, const N: usize> Input<T, N> {
         &self,
         recorder: &mut Recorder,
         index: [Index; N],
+        site: Site,
     ) -> Option<NodeId> {
         recorder.check_owns(self.recording)?;
         let indices = index.iter().map(|each| each.node(recorder)).collect::<Option<_>>()?;
-        recorder.locate(Place { operand: self.operand, indices, edge: self.edge() })
+        recorder.locate(Place { operand: self.operand, indices, edge: self.edge(), site })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::number::Integer;
 use super::operators::{IntoExpr, ShiftCount};
 use super::value::Expr;
-use crate::compute::ir::graph::{Binary, Unary};
+use crate::compute::ir::operation::{Binary, Unary};
 
 impl<T: Integer> Expr<T> {
     /// The sum, or the type's limit if it is past that.

@@ -1,24 +1,11 @@
 //! Counted loops on the device.
 
-use bytemuck::NoUninit;
-
 use super::number::Number;
 use super::operators::IntoExpr;
-use super::value::{Expr, Index, WordList};
-use crate::compute::ir::graph::{NodeId, Operation};
-use crate::compute::ir::scalar::Words;
-use crate::compute::record::{Recorder, with_recorder};
-
-/// What [`fold`] carries from one step to the next: an [`Expr`], or a tuple or an array of states.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the state of a loop",
-    label = "expected an `Expr`, or a tuple or an array of them",
-    note = "a plain number becomes one with `Expr::from`"
-)]
-pub trait State: sealed::State {}
-
-#[diagnostic::do_not_recommend]
-impl<S: sealed::State> State for S {}
+use super::state::{State, carried_by, results_of, words_of};
+use super::value::{Expr, Index, coordinates};
+use crate::compute::ir::region::RegionKind;
+use crate::compute::record::with_recorder;
 
 /// Runs `step` on the device for each `k` in `start..end`, and gives the last state.
 ///
@@ -41,33 +28,41 @@ pub fn fold<S: State>(
     init: S,
     step: impl FnOnce(S, Index) -> S,
 ) -> S {
-    let (start, end): (Index, Index) = (start.into(), end.into());
-    let opened = with_recorder(|recorder| {
-        let (start, end) = (start.node(recorder)?, end.node(recorder)?);
-        let mut variables = words_of(&init, recorder)?;
-        for word in &mut variables {
-            *word = recorder.push(recorder.scalar_of(*word), Operation::Variable(*word))?;
-        }
-        Some((recorder.open_loop(start, end)?, variables))
-    });
-    let (counter, variables) = opened.unzip();
-    let variables = variables.unwrap_or_default();
-    let current = || S::get(&mut variables.iter().copied());
+    record_loop([start.into(), end.into()], init, |state, counter| (None, step(state, counter)))
+}
 
-    let next = step(current(), Index::from_node(|_| counter));
-    with_recorder(|recorder| {
-        for (&variable, value) in variables.iter().zip(words_of(&next, recorder)?) {
-            recorder.push(recorder.scalar_of(value), Operation::Set { variable, value })?;
-        }
-        recorder.close_loop(counter?)
-    });
-    current()
+/// A [`fold`] that ends after the first step whose condition is false, with that step's state.
+///
+/// `step` gives whether to go on, and the next state.
+///
+/// ```
+/// use cltensor::compute::{self, Expr, fold_while};
+/// use cltensor::Tensor;
+///
+/// // The first power of two that is at least as great as each number.
+/// let mut numbers = Tensor::from_slice([3], &[3u32, 64, 1000])?;
+/// compute::update(&mut numbers, (), |number, _, ()| {
+///     fold_while(0, 31, Expr::from(1u32), |power, _| ((power * 2).lt(number), power * 2))
+/// })?;
+/// assert_eq!(numbers.to_vec()?, [4, 64, 1024]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub fn fold_while<S: State>(
+    start: impl IntoExpr<i64>,
+    end: impl IntoExpr<i64>,
+    init: S,
+    step: impl FnOnce(S, Index) -> (Expr<bool>, S),
+) -> S {
+    record_loop([start.into(), end.into()], init, |state, counter| {
+        let (go_on, next) = step(state, counter);
+        (Some(go_on), next)
+    })
 }
 
 /// Adds up `term(k)` on the device for each `k` in `0..count`, in order.
 ///
-/// One work-item does the whole loop. For few long sums, [`reduce`](crate::compute::reduce) is
-/// faster and more accurate.
+/// One work-item does the whole loop. For long sums, [`parallel::sum`](crate::compute::parallel::sum)
+/// is faster and more accurate.
 pub fn sum_over<T: Number>(
     count: impl IntoExpr<i64>,
     term: impl FnOnce(Index) -> Expr<T>,
@@ -75,68 +70,24 @@ pub fn sum_over<T: Number>(
     fold(0, count, Expr::whole(0), |sum, k| sum + term(k))
 }
 
-fn words_of(state: &impl State, recorder: &mut Recorder) -> Option<WordList> {
-    let mut words = WordList::new();
-    state.list_words(recorder, &mut words).map(|()| words)
-}
-
-// Nothing outside can name the trait, so its methods are as private as their types.
-#[allow(private_interfaces)]
-mod sealed {
-    use super::*;
-
-    pub trait State {
-        fn list_words(&self, recorder: &mut Recorder, words: &mut WordList) -> Option<()>;
-
-        /// The state that the next of `variables` hold now.
-        fn get(variables: &mut dyn Iterator<Item = NodeId>) -> Self;
-    }
-
-    impl<T: NoUninit> State for Expr<T> {
-        fn list_words(&self, recorder: &mut Recorder, words: &mut WordList) -> Option<()> {
-            self.words(recorder).map(|own| words.extend(own))
-        }
-
-        fn get(variables: &mut dyn Iterator<Item = NodeId>) -> Self {
-            let Words { scalar, count } = Words::of::<T>();
-            Self::from_words(|recorder| {
-                (0..count)
-                    .map(|_| recorder.push(scalar, Operation::Get(variables.next()?)))
-                    .collect()
-            })
-        }
-    }
-
-    impl<S: State, const C: usize> State for [S; C] {
-        fn list_words(&self, recorder: &mut Recorder, words: &mut WordList) -> Option<()> {
-            self.iter().try_for_each(|each| each.list_words(recorder, words))
-        }
-
-        fn get(variables: &mut dyn Iterator<Item = NodeId>) -> Self {
-            std::array::from_fn(|_| S::get(variables))
-        }
-    }
-
-    macro_rules! tuples {
-        () => {};
-        ($first:ident $($rest:ident)*) => {
-            tuples!(@one $first $($rest)*);
-            tuples!($($rest)*);
-        };
-        (@one $($each:ident)*) => {paste::paste! {
-            impl<$($each: State),*> State for ($($each,)*) {
-                fn list_words(&self, recorder: &mut Recorder, words: &mut WordList) -> Option<()> {
-                    let ($([<$each:lower>],)*) = self;
-                    $([<$each:lower>].list_words(recorder, words)?;)*
-                    Some(())
-                }
-
-                fn get(variables: &mut dyn Iterator<Item = NodeId>) -> Self {
-                    ($($each::get(variables),)*)
-                }
-            }
-        }};
-    }
-
-    tuples!(A B C D E F G H I J K L);
+/// `step` gives the next state, and perhaps a condition for going on.
+fn record_loop<S: State>(
+    [start, end]: [Index; 2],
+    init: S,
+    step: impl FnOnce(S, Index) -> (Option<Expr<bool>>, S),
+) -> S {
+    let opened = with_recorder(|recorder| {
+        let (start, end) = (start.node(recorder)?, end.node(recorder)?);
+        let (initial, level) = (words_of(&init, recorder)?, recorder.level());
+        Some((recorder.open(RegionKind::Loop { start, end, initial, go_on: None })?, level))
+    });
+    let (region, level) = opened.unzip();
+    let [counter] = coordinates(level.unwrap_or(0));
+    let (go_on, next) = step(carried_by(region), counter);
+    with_recorder(|recorder| {
+        let go_on = go_on.map_or(Some(None), |go_on| go_on.node(recorder).map(Some))?;
+        let next = words_of(&next, recorder)?;
+        recorder.close(region?, next, go_on)
+    });
+    results_of(region)
 }

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use super::number::Number;
 use super::operators::IntoExpr;
 use super::value::Expr;
-use crate::compute::ir::graph::{Binary, Operation, Unary};
+use crate::compute::ir::operation::{Binary, Function, Operation, Unary};
 use crate::compute::ir::scalar::Words;
 
 impl<T: Number> Expr<T> {
@@ -33,7 +33,9 @@ impl<T: Number> Expr<T> {
     pub fn signum(self) -> Self {
         let (zero, one) = (Self::whole(0), Self::whole(1));
         if Self::is_float() {
-            return self.eq(self).select(one.binary::<T>(Binary::Math("copysign"), self), self);
+            return self
+                .eq(self)
+                .select(one.binary::<T>(Binary::Math(Function::Copysign), self), self);
         }
         self.lt(zero).select(Self::whole(-1), self.min(one))
     }

@@ -29,7 +29,54 @@ pub trait Cast: Element + sealed::Computed {
     note = "`f16` and `bf16` are storage: `cast::<f32>()` them first",
     note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
 )]
-pub trait Number: Cast + PartialOrd {}
+pub trait Number: Cast + PartialOrd + Arithmetic {}
+
+/// An element that has `+`, `-`, `*`, `/` and `%`: a [`Number`], or an array of them, whose channels
+/// are each worked out by themselves.
+///
+/// ```
+/// use cltensor::{Tensor, compute};
+///
+/// let mut pixels = Tensor::from_slice([1], &[[1.0f32, 2.0, 3.0]])?;
+/// compute::update(&mut pixels, (), |pixel, _, ()| pixel * pixel + [0.5; 3])?;
+/// assert_eq!(pixels.to_vec()?, [[1.5, 4.5, 9.5]]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no arithmetic in an expression",
+    note = "`f16` and `bf16` are storage: `cast::<f32>()` them first",
+    note = "take a struct apart with `field(…)`; read a quantized element with `real(index)`"
+)]
+pub trait Arithmetic: Element + sealed::Channels {}
+
+impl<T: Number, const C: usize> Arithmetic for [T; C] {}
+
+impl<T: Number, const C: usize> sealed::Channels for [T; C] {
+    type Channel = T;
+}
+
+/// A number that [`scatter`](crate::compute::scatter) combines: `f32`, or an integer of 32 or 64 bits.
+#[diagnostic::on_unimplemented(
+    message = "`scatter` combines `f32` and integers of 32 and 64 bits, not `{Self}`",
+    note = "a device has atomic operations only on those: scatter into a target of one, and `cast` that"
+)]
+pub trait Atomic: Number {}
+
+impl Atomic for f32 {}
+impl Atomic for i32 {}
+impl Atomic for u32 {}
+impl Atomic for i64 {}
+impl Atomic for u64 {}
+
+/// A number that [`accumulate`](crate::compute::accumulate) adds to: `u32` or `i32`.
+#[diagnostic::on_unimplemented(
+    message = "`accumulate` adds to `u32` and `i32`, not to `{Self}`",
+    note = "for `f32` and 64-bit integers, call `compute::scatter` with `Sum`"
+)]
+pub trait Counter: Integer {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Integer<Unsigned = u32>> Counter for T {}
 
 /// A fixed-width integer.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer", note = "`cast` it first")]
@@ -48,7 +95,33 @@ pub trait Float: Number {
     type Bits: Integer;
 }
 
+/// What [`parallel::dot`](crate::compute::parallel::dot) multiplies: `f16`, `bf16`, `f32`, `f64`,
+/// `i8` or `u8`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a factor of `dot`",
+    note = "`dot` multiplies pairs of `f16`, `bf16`, `f32`, `f64`, `i8` or `u8`; `cast` both factors to one of those, or use `parallel::sum`"
+)]
+pub trait Factor: Cast {
+    /// What the products are added up as: `f32`, `f64` or `i32`.
+    type Dot: Number;
+}
+
+macro_rules! factors {
+    ($($rust:ident $dot:ident,)*) => {$(
+        impl Factor for $rust {
+            type Dot = $dot;
+        }
+    )*};
+}
+
+factors!(f16 f32, bf16 f32, f32 f32, f64 f64, i8 i32, u8 i32,);
+
 pub(in crate::compute) mod sealed {
+    pub trait Channels {
+        /// The number that an element is one or more of.
+        type Channel: super::Number;
+    }
+
     pub trait Computed: Sized {
         /// The number that the device computes with in this type's place.
         type Computed: super::Number;
@@ -86,6 +159,12 @@ macro_rules! numbers {
         }
 
         impl Number for $rust {}
+
+        impl Arithmetic for $rust {}
+
+        impl sealed::Channels for $rust {
+            type Channel = Self;
+        }
 
         impl $family for $rust {
             type $twin = $unsigned;

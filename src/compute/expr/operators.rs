@@ -6,9 +6,9 @@ use std::ops::{
     Mul, MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
 };
 
-use super::number::{Integer, Number};
+use super::number::{Arithmetic, Integer, Number};
 use super::value::Expr;
-use crate::compute::ir::graph::{Binary, Unary};
+use crate::compute::ir::operation::{Binary, Unary};
 
 /// An [`Expr<T>`] or a plain `T`: whatever is `Into<Expr<T>>`.
 ///
@@ -57,33 +57,33 @@ mod sealed {
 
 /// Each operator and its assigning form, with an expression on the left.
 macro_rules! operators {
-    ([$($generics:tt)*] $left:ty, $right:path, $convert:ident:) => {};
-    ([$($generics:tt)*] $left:ty, $right:path, $convert:ident: $name:ident($operation:ident) $($rest:tt)*) => {
+    ([$($generics:tt)*] $left:ty, $right:path, $convert:ident, $apply:ident:) => {};
+    ([$($generics:tt)*] $left:ty, $right:path, $convert:ident, $apply:ident: $name:ident($operation:ident) $($rest:tt)*) => {
         paste::paste! {
             impl<$($generics)* R: $right> $name<R> for $left {
                 type Output = Self;
 
                 #[inline]
                 fn [<$name:lower>](self, right: R) -> Self {
-                    self.binary(Binary::$operation, right.$convert())
+                    self.$apply(Binary::$operation, right.$convert())
                 }
             }
 
             impl<$($generics)* R: $right> [<$name Assign>]<R> for $left {
                 #[inline]
                 fn [<$name:lower _assign>](&mut self, right: R) {
-                    *self = self.binary(Binary::$operation, right.$convert());
+                    *self = self.$apply(Binary::$operation, right.$convert());
                 }
             }
         }
-        operators!([$($generics)*] $left, $right, $convert: $($rest)*);
+        operators!([$($generics)*] $left, $right, $convert, $apply: $($rest)*);
     };
 }
 
-operators!([T: Number,] Expr<T>, IntoExpr<T>, into: Add(Add) Sub(Sub) Mul(Mul) Div(Div) Rem(Rem));
-operators!([T: Integer,] Expr<T>, IntoExpr<T>, into: BitAnd(And) BitOr(Or) BitXor(Xor));
-operators!([T: Integer,] Expr<T>, ShiftCount, into_count: Shl(Shl) Shr(Shr));
-operators!([] Expr<bool>, IntoExpr<bool>, into: BitAnd(And) BitOr(Or) BitXor(Xor));
+operators!([T: Arithmetic,] Expr<T>, IntoExpr<T>, into, channel_by_channel: Add(Add) Sub(Sub) Mul(Mul) Div(Div) Rem(Rem));
+operators!([T: Integer,] Expr<T>, IntoExpr<T>, into, binary: BitAnd(And) BitOr(Or) BitXor(Xor));
+operators!([T: Integer,] Expr<T>, ShiftCount, into_count, binary: Shl(Shl) Shr(Shr));
+operators!([] Expr<bool>, IntoExpr<bool>, into, binary: BitAnd(And) BitOr(Or) BitXor(Xor));
 
 /// The same operators with a plain value on the left.
 macro_rules! plain_on_the_left {

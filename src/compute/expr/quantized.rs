@@ -11,7 +11,8 @@ use smallvec::smallvec;
 use super::input::Input;
 use super::operators::IntoExpr;
 use super::value::{Expr, Index};
-use crate::compute::ir::graph::{Operation, Place, Unary};
+use crate::compute::ir::operation::{Operation, Unary};
+use crate::compute::ir::place::{Place, Site};
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::record::{channel_words, with_recorder};
 use crate::element::{Quantized, Rounding};
@@ -39,13 +40,16 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
     /// assert_eq!(relu.to_vec()?, [QAsymm8(0), QAsymm8(6)]);
     /// # Ok::<(), cltensor::Error>(())
     /// ```
+    #[track_caller]
     pub fn real(self, index: [Index; N]) -> Expr<f32> {
         let element = self.at(index);
         self.channel_at(index).dequantize(element)
     }
 
     /// The one that `index` is in, which the caller reads or writes.
+    #[track_caller]
     pub(crate) fn channel_at(self, index: [Index; N]) -> Channel {
+        let site = Site::of_caller();
         let values = with_recorder(|recorder| recorder.scales_of(self.operand));
         let [scale, reciprocal, offset] = std::array::from_fn(|word| {
             Expr::<u32>::from_node(|recorder| {
@@ -56,7 +60,7 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
                 let indices =
                     smallvec![Index::from(word).node(recorder)?, index[axis].node(recorder)?];
                 let operand = recorder.table_of(self.operand, values);
-                let place = recorder.locate(Place { operand, indices, edge: self.edge() })?;
+                let place = recorder.locate(Place { operand, indices, edge: self.edge(), site })?;
                 recorder.push(scalar, Operation::Read { place, offset: 0 })
             })
         });

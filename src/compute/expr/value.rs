@@ -7,7 +7,7 @@ use bytemuck::NoUninit;
 use disqualified::ShortName;
 use smallvec::SmallVec;
 
-use crate::compute::ir::graph::{Binary, NodeId, Operation, Unary};
+use crate::compute::ir::operation::{Binary, Level, NodeId, Operation, Unary};
 use crate::compute::ir::scalar::{Scalar, Words};
 use crate::compute::record::{Recorder, RecordingId, with_recorder};
 use crate::element::Element;
@@ -92,7 +92,7 @@ impl<T: NoUninit> Expr<T> {
         Self::new(source.unwrap_or(Source::Nowhere))
     }
 
-    /// One of its words.
+    /// The node of one of the value's words.
     #[inline]
     pub(in crate::compute) fn word(&self, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
         let Words { scalar, count } = Words::of::<T>();
@@ -120,7 +120,7 @@ impl<T: NoUninit> Expr<T> {
         (0..Words::of::<T>().count).map(|word| self.word(recorder, word)).collect()
     }
 
-    /// Of a value of one word.
+    /// The node of a value of one word.
     #[inline]
     pub(in crate::compute) fn node(self, recorder: &mut Recorder) -> Option<NodeId> {
         self.word(recorder, 0)
@@ -137,6 +137,29 @@ impl<T: NoUninit> Expr<T> {
             Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
         })
     }
+}
+
+/// A plain value as an expression of that very type. `Expr::from(1i32)` could also be an [`Index`].
+///
+/// ```
+/// use cltensor::compute::{self, constant, fold};
+///
+/// let factorials = compute::tensor([4], (), |[n], ()| {
+///     fold(1, n + 1, constant(1i32), |product, k| product * k.cast::<i32>())
+/// })?;
+/// assert_eq!(factorials.to_vec()?, [1, 1, 2, 6]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+pub fn constant<T: Element>(value: T) -> Expr<T> {
+    value.into()
+}
+
+/// The coordinates from level `first` on.
+#[inline]
+pub(in crate::compute) fn coordinates<const N: usize>(first: Level) -> [Index; N] {
+    std::array::from_fn(|axis| {
+        Index::from_operation(|_| Some(Operation::Coordinate((first + axis) as u32)))
+    })
 }
 
 impl<T: Element> From<T> for Expr<T> {

@@ -1,57 +1,47 @@
 //! One call: an expression, the objects that it touches, and what becomes of its values.
 
-use std::panic::Location;
-
 use smallvec::SmallVec;
 
-use super::graph::{Binary, Graph, NodeId};
-use crate::layout::{Axes, Layout};
+use super::graph::Graph;
+use super::operand::Operand;
+use super::operation::{Binary, NodeId};
+use super::place::Site;
+use super::region::Nodes;
+use super::scalar::Scalar;
+use crate::layout::Axes;
 
-/// The most bytes that one access moves. Every buffer starts at a multiple of it.
-pub(in crate::compute) const WIDEST_ACCESS: usize = 16;
-
-/// The longest axis that counts as a pixel's channels.
-pub(in crate::compute) const MAX_CHANNELS: usize = 4;
-
-/// All that the proof, the plan and the source depend on, so equal jobs can share them. What is left
-/// out are the buffers, the views' offsets and the `Argument`s.
+/// All that the proof, the schedule and the source depend on, so equal jobs can share them. What is
+/// left out are the buffers, the views' offsets and the `Argument`s.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Job {
-    /// Where the call is in the user's program.
-    pub site: &'static Location<'static>,
-    pub graph: Graph,
+    pub formula: Formula,
     /// The bits of each `Operation::Integer`.
     pub integers: SmallVec<[u64; 8]>,
-    /// The inputs in order, then the targets, then any tables of scales.
-    pub operands: SmallVec<[Operand; 4]>,
-    /// The axes along which each index has a result of its own.
+    /// The inputs in order, then the targets, any tables of scales, and any temporaries.
+    pub operands: Vec<Operand>,
+    /// The effect happens once for each index of this shape.
     pub shape: Axes,
-    /// The axes along which values are combined.
-    pub over: Axes,
+    /// The shape of each parallel value.
+    pub overs: Vec<Axes>,
+}
+
+/// The part of a job that stays the same while its sizes and numbers change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Formula {
+    /// Where the call is in the user's program.
+    pub site: Site,
+    pub graph: Graph,
     pub effect: Effect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Effect {
-    /// Writes every word of every target, at each index of `shape`.
+    /// Writes every word of every target.
     Store(SmallVec<[Store; 4]>),
-    Reduce(Reduce),
-    /// Adds `amount` at `place`, if that is inside, at each index of `over`.
-    Accumulate {
-        place: NodeId,
-        amount: NodeId,
-    },
+    Scatter(Scatter),
     Append(Append),
-}
-
-/// Adds an item to a list at each index of `over` where `condition` holds.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::compute) struct Append {
-    pub condition: NodeId,
-    /// The item's words, in order.
-    pub words: SmallVec<[NodeId; 4]>,
-    /// The operand of the list's slots. The next is its count.
-    pub slots: u32,
+    Scan(Scan),
+    Sort(Sort),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,104 +51,114 @@ pub(in crate::compute) struct Store {
     pub value: NodeId,
 }
 
-/// Combines `value` along `over`, and writes that at `place`.
+/// Combines `value` with the element at `place`, if that is inside its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::compute) struct Reduce {
+pub(in crate::compute) struct Scatter {
     pub place: NodeId,
     pub value: NodeId,
     pub combine: Binary,
-    /// The bits of the value that `combine` leaves no trace of.
+    /// The bits of the identity of `combine`.
     pub identity: u64,
 }
 
-/// The elements of one view, counted from its first.
+/// Adds an item to a list where `condition` holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::compute) struct Operand {
-    pub shape: Axes,
-    /// In bytes. The last is the element's size.
-    pub strides: Axes,
-    /// How far the first element is past a multiple of `WIDEST_ACCESS`.
-    pub misalignment: usize,
-    /// The size of the words that an element is read and written as.
-    pub word_size: usize,
-    pub is_written: bool,
+pub(in crate::compute) struct Append {
+    pub condition: NodeId,
+    /// The item's words, in order.
+    pub words: Nodes,
+    /// The operand of the list's slots. The next is its count.
+    pub slots: u32,
 }
 
-impl Operand {
-    #[inline]
-    pub(in crate::compute) fn new(layout: &Layout, word_size: usize, is_written: bool) -> Self {
-        let misalignment = layout.offset() % WIDEST_ACCESS;
-        Self {
-            shape: layout.shape(),
-            strides: layout.strides(),
-            misalignment,
-            word_size,
-            is_written,
-        }
-    }
+/// Writes at `place` what the values along `axis` come to, up to and including this index's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Scan {
+    pub place: NodeId,
+    pub value: NodeId,
+    pub combine: Binary,
+    /// The bits of the identity of `combine`.
+    pub identity: u64,
+    pub axis: usize,
+}
 
-    /// One of numbers with no gaps, at the start of a buffer.
-    pub(in crate::compute) fn dense(shape: Axes, element_size: usize, is_written: bool) -> Self {
-        let (mut strides, mut stride) = (shape, element_size);
-        for axis in (0..shape.len()).rev() {
-            strides[axis] = stride;
-            stride *= shape[axis];
-        }
-        Self { shape, strides, misalignment: 0, word_size: element_size, is_written }
-    }
+/// Fills each row of the operand `order` with the positions of the least keys along the job's last
+/// axis. A key is a `U32` or a `U64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Sort {
+    pub key: NodeId,
+    pub order: u32,
+}
 
-    pub(in crate::compute) fn element_size(&self) -> usize {
-        self.strides[self.strides.len() - 1]
-    }
-
-    pub(in crate::compute) fn num_elements(&self) -> usize {
-        self.shape.iter().product()
-    }
-
-    /// The first of the axes that make up a row, in which every byte belongs to the view. That is
-    /// the last axis, or the one before if the last is a pixel's channels.
-    pub(in crate::compute) fn first_row_axis(&self) -> usize {
-        let last = self.shape.len() - 1;
-        let has_channels = last > 0
-            && self.shape[last] <= MAX_CHANNELS
-            && self.strides[last - 1] == self.shape[last] * self.element_size();
-        last - usize::from(has_channels)
+impl Sort {
+    /// The words that hold a key of some type and then its position. A short key shares one word with
+    /// its position.
+    pub fn words(self, key: Scalar) -> &'static [Scalar] {
+        if key == Scalar::U32 { &[Scalar::U64] } else { &[Scalar::U64, Scalar::U32] }
     }
 }
 
 impl Job {
-    /// The extent of each coordinate.
-    pub(in crate::compute) fn extents(&self) -> impl Iterator<Item = usize> {
-        self.shape.iter().chain(&*self.over).copied()
+    /// Whether the effect can change no element, because the job's shape or its target has none.
+    pub fn does_nothing(&self) -> bool {
+        let target = match self.formula.effect {
+            Effect::Scatter(scatter) => self.operand_at(scatter.place).shape,
+            Effect::Sort(sort) => self.operands[sort.order as usize].shape,
+            _ => self.shape,
+        };
+        self.shape.contains(&0) || target.contains(&0)
     }
 
-    pub(in crate::compute) fn operand_at(&self, place: NodeId) -> &Operand {
-        &self.operands[self.graph.place(place).operand as usize]
+    #[inline]
+    pub fn graph(&self) -> &Graph {
+        &self.formula.graph
+    }
+
+    pub fn operand_at(&self, place: NodeId) -> &Operand {
+        &self.operands[self.graph().place(place).operand as usize]
+    }
+
+    /// The shape of the parallel value that a node opens.
+    pub fn over(&self, value: NodeId) -> Axes {
+        self.overs[self.graph().parallel(value).over]
     }
 }
 
 impl Effect {
-    /// Calls `visit` with each node that it uses.
-    pub(in crate::compute) fn visit_roots(&self, visit: impl FnMut(NodeId)) {
-        let roots: Vec<NodeId> = match *self {
-            Self::Store(ref all) => {
-                all.iter().flat_map(|store| [store.place, store.value]).collect()
+    /// The same effect on other nodes.
+    pub fn map_roots(&self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
+        let mut effect = self.clone();
+        let roots: Vec<&mut NodeId> = match &mut effect {
+            Self::Store(stores) => {
+                stores.iter_mut().flat_map(|store| [&mut store.place, &mut store.value]).collect()
             }
-            Self::Reduce(Reduce { place, value, .. }) => vec![place, value],
-            Self::Accumulate { place, amount } => vec![place, amount],
-            Self::Append(Append { condition, ref words, .. }) => {
-                [&[condition], &words[..]].concat()
+            Self::Scatter(Scatter { place, value, .. }) | Self::Scan(Scan { place, value, .. }) => {
+                vec![place, value]
+            }
+            Self::Sort(Sort { key, .. }) => vec![key],
+            Self::Append(Append { condition, words, .. }) => {
+                std::iter::once(condition).chain(words).collect()
             }
         };
-        roots.into_iter().for_each(visit);
+        roots.into_iter().for_each(|root| *root = map(*root));
+        effect
     }
 
-    /// The first place that it writes.
-    pub(in crate::compute) fn target(&self) -> NodeId {
-        match *self {
-            Self::Store(ref all) => all[0].place,
-            Self::Reduce(Reduce { place, .. }) | Self::Accumulate { place, .. } => place,
-            Self::Append(_) => unreachable!("a list's place is found when the kernel runs"),
+    /// The nodes that the effect uses.
+    pub fn roots(&self) -> Vec<NodeId> {
+        let mut roots = Vec::new();
+        self.map_roots(|root| {
+            roots.push(root);
+            root
+        });
+        roots
+    }
+
+    /// What a `Store` writes at each index. Other effects have no stores.
+    pub fn stores(&self) -> &[Store] {
+        match self {
+            Self::Store(stores) => stores,
+            _ => &[],
         }
     }
 }

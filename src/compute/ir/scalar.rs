@@ -2,39 +2,49 @@
 
 use std::any::TypeId;
 
-/// A number or a truth value. Its bits travel in a `u64`, with zeros above them.
+use crate::element::DataType;
+
+/// A number that a device computes with, or a truth value. Its bits travel in a `u64`, with zeros
+/// above them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::compute) enum Scalar {
-    Bool,
-    U8,
-    I8,
-    U16,
-    I16,
-    U32,
-    I32,
-    U64,
-    I64,
-    F32,
-    F64,
+pub(in crate::compute) struct Scalar(Option<DataType>);
+
+macro_rules! numbers {
+    ($($rust:ident)*) => {paste::paste! {
+        $(pub const [<$rust:upper>]: Self = Self(Some(DataType::[<$rust:upper>]));)*
+
+        /// `None` unless `T` is that very type, which no trait's implementation can pretend.
+        #[inline]
+        pub fn of<T: 'static>() -> Option<Self> {
+            $(if TypeId::of::<T>() == TypeId::of::<$rust>() {
+                return Some(Self::[<$rust:upper>]);
+            })*
+            (TypeId::of::<T>() == TypeId::of::<bool>()).then_some(Self::BOOL)
+        }
+    }};
 }
 
 impl Scalar {
-    /// `None` unless `T` is that very type, which no trait's implementation can pretend.
-    #[inline]
-    pub(in crate::compute) fn of<T: 'static>() -> Option<Self> {
-        macro_rules! find {
-            ($($rust:ident)*) => {paste::paste! {$(
-                if TypeId::of::<T>() == TypeId::of::<$rust>() {
-                    return Some(Self::[<$rust:camel>]);
-                }
-            )*}};
+    pub const BOOL: Self = Self(None);
+    numbers!(i64 f32 u8 i32 u32 i8 u16 i16 u64 f64);
+
+    pub fn c_name(self) -> &'static str {
+        self.0.and_then(DataType::c_name).unwrap_or("bool")
+    }
+
+    /// The signed integer of `size` bytes, or the widest.
+    pub fn signed(size: usize) -> Self {
+        match size {
+            1 => Self::I8,
+            2 => Self::I16,
+            4 => Self::I32,
+            _ => Self::I64,
         }
-        find!(i64 f32 u8 i32 bool u32 i8 u16 i16 u64 f64);
-        None
     }
 
     /// The unsigned integer of `size` bytes, or the widest.
-    pub(in crate::compute) fn unsigned(size: usize) -> Self {
+    #[inline]
+    pub fn unsigned(size: usize) -> Self {
         match size {
             1 => Self::U8,
             2 => Self::U16,
@@ -43,29 +53,25 @@ impl Scalar {
         }
     }
 
-    pub(in crate::compute) fn size(self) -> usize {
-        match self {
-            Self::Bool | Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 => 2,
-            Self::U32 | Self::I32 | Self::F32 => 4,
-            Self::U64 | Self::I64 | Self::F64 => 8,
-        }
+    #[inline]
+    pub fn size(self) -> usize {
+        self.0.and_then(DataType::c_size).unwrap_or(1)
     }
 
-    pub(in crate::compute) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         self.size() as u32 * 8
     }
 
-    pub(in crate::compute) fn is_float(self) -> bool {
+    pub fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
-    pub(in crate::compute) fn is_signed_integer(self) -> bool {
+    pub fn is_signed_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// The integer of this type that has these bits.
-    pub(in crate::compute) fn integer(self, bits: u64) -> i128 {
+    pub fn integer(self, bits: u64) -> i128 {
         let spare = 64 - self.bits();
         if self.is_signed_integer() {
             (((bits << spare) as i64) >> spare).into()
@@ -76,7 +82,7 @@ impl Scalar {
 
     /// The bits of the value that is stored as `bytes`, which are `size` long.
     #[inline]
-    pub(in crate::compute) fn bits_of(self, bytes: &[u8]) -> u64 {
+    pub fn bits_of(self, bytes: &[u8]) -> u64 {
         match self.size() {
             1 => bytes[0].into(),
             2 => bytemuck::pod_read_unaligned::<u16>(bytes).into(),
@@ -96,13 +102,13 @@ pub(in crate::compute) struct Words {
 
 impl Words {
     #[inline]
-    pub(in crate::compute) fn of<T: 'static>() -> Self {
+    pub fn of<T: 'static>() -> Self {
         let scalar = Scalar::of::<T>().unwrap_or_else(|| Scalar::unsigned(align_of::<T>()));
         Self { scalar, count: size_of::<T>() / scalar.size() }
     }
 
     /// Where each word starts, in bytes.
-    pub(in crate::compute) fn offsets(self) -> impl Iterator<Item = usize> {
+    pub fn offsets(self) -> impl Iterator<Item = usize> {
         (0..self.count).map(move |word| word * self.scalar.size())
     }
 }

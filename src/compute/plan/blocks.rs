@@ -1,122 +1,173 @@
 //! Choosing how many indices of each axis one work-item does at once.
 //!
 //! A block pays because its lanes share whatever does not depend on the axis: the reads of a stencil
-//! or of a matrix product, and finding the work-item's place.
+//! or of a matrix product, and finding the work-item's place. How much they share is found by
+//! lowering the kernel and counting its statements.
 
-use super::axis::Axis;
-use super::tuning::Tuning;
+use super::cut::{Cut, lanes};
+use super::hardware::halvings;
+use super::planner::Planner;
+use super::schedule::{Plan, Walk, lanes_of};
 use super::usage::Usage;
+use crate::compute::ir::operation::NodeId;
+use crate::compute::kernel::builder::scopes::NOMINAL_INDICES;
+use crate::compute::kernel::cost::Cost;
 
-/// Roughly the most instructions that a block is unrolled into. Past that, builds are slow.
-const MAX_SIZE: f64 = 8192.0;
+/// Roughly the most instructions in a kernel with blocks, for a CPU and for a GPU. Past that,
+/// builds are slow.
+const MAX_SIZE: [f64; 2] = [1536.0, 12288.0];
+
+/// The most nodes, over all lanes, that are lowered to find out a kernel's size.
+const MAX_LOWERED_NODES: usize = 1 << 15;
 
 const MAX_LANES: usize = 256;
 
-/// Each lane of a loop holds its state in registers.
-const MAX_LANES_OF_LOOPS: usize = 32;
+/// Each lane of a loop holds its state in registers, of which a CPU's hold whole vectors.
+const MAX_LANES_OF_LOOPS: [usize; 2] = [64, 32];
 
 /// The longest block that is chosen only for what it shares: without loops, and with them.
 const MAX_SHARING_BLOCK: [usize; 2] = [4, 8];
 
-/// Roughly the instructions that take as long as moving a byte. Sharing gains nothing below that.
-const BYTE_TIME: f64 = 3.5;
-
-/// Roughly the instructions that a work-item spends on finding its place.
-const ITEM_TIME: f64 = 12.0;
-
 /// A block must shorten the time to at most this share.
 const REQUIRED_GAIN: f64 = 0.9;
 
-/// Whether these blocks can be unrolled. The lanes of a block run each loop together.
-pub(super) fn can_unroll<'a>(usage: &Usage, axes: impl Iterator<Item = &'a Axis> + Clone) -> bool {
-    let lanes: usize = axes.clone().map(|axis| axis.block).product();
-    let size: f64 = usage
-        .weights
-        .iter()
-        .map(|(&depends, weight)| weight.size * copies(axes.clone(), depends))
-        .sum();
-    lanes == 1
-        || (lanes <= if usage.has_loops { MAX_LANES_OF_LOOPS } else { MAX_LANES }
-            && size <= MAX_SIZE
-            && axes.into_iter().all(|axis| axis.block == 1 || usage.bounding & axis.bit() == 0))
+/// The axes of a strategy, while their blocks are being chosen.
+pub(super) struct Blocks<'a> {
+    pub planner: &'a Planner<'a>,
+    pub usage: &'a Usage<'a>,
+    pub cuts: Vec<Cut>,
+    /// Makes the strategy's plan from some cuts.
+    pub plan: &'a dyn Fn(&[Cut]) -> Plan,
+    /// The most lanes that the strategy has room for.
+    pub max_lanes: usize,
 }
 
-/// Puts `axis` in place of `axes[position]` if the blocks can then be unrolled, and says so.
-pub(super) fn try_replace(usage: &Usage, axes: &mut [Axis], position: usize, axis: Axis) -> bool {
-    let old = std::mem::replace(&mut axes[position], axis);
-    let fits = can_unroll(usage, axes.iter());
-    if !fits {
-        axes[position] = old;
-    }
-    fits
-}
-
-/// Unrolls the short axes at the end, and those that choose channels. Gives the position of the
-/// last axis that is left, which runs along rows.
-pub(super) fn unroll_short_axes(usage: &Usage, axes: &mut [Axis]) -> usize {
-    let mut row = axes.len() - 1;
-    while row > 0 && axes[row].is_short() && try_replace(usage, axes, row, axes[row].whole()) {
-        row -= 1;
-    }
-    for position in 0..row {
-        let axis = axes[position];
-        if axis.is_short() && usage.choosing_channels & axis.bit() != 0 {
-            try_replace(usage, axes, position, axis.whole());
-        }
-    }
-    row
-}
-
-/// Lengthens blocks along the first `count` axes for as long as that pays. `lengthen` gives an axis
-/// with blocks of a length, if it can have them. Each block has `workers` work-items.
-pub(super) fn grow(
-    (usage, tuning): (&Usage, &Tuning),
-    axes: &mut [Axis],
-    (count, workers): (usize, usize),
-    lengthen: impl Fn(Axis, usize) -> Option<Axis>,
-) {
-    let longest = MAX_SHARING_BLOCK[usize::from(usage.has_loops)];
-    loop {
-        let now = time_per_index(usage, axes);
-        let candidates = (0..count).filter_map(|position| {
-            let axis = axes[position];
-            let longer = match axis {
-                _ if axis.is_whole || axis.block >= longest => return None,
-                _ if axis.is_short() => axis.whole(),
-                _ => lengthen(axis, axis.extent.min(2 * axis.block))?,
-            };
-            let mut trial = axes.to_vec();
-            trial[position] = longer;
-            let items = trial[..count]
-                .iter()
-                .fold(workers, |items, axis| items.saturating_mul(axis.items()));
-            let is_allowed = can_unroll(usage, trial.iter()) && items >= tuning.min_items;
-            is_allowed.then(|| (time_per_index(usage, &trial), position, longer))
+impl<'a> Blocks<'a> {
+    /// `walks` are those that the strategy's plans have.
+    pub fn new(
+        (planner, usage): (&'a Planner<'a>, &'a Usage<'a>),
+        cuts: Vec<Cut>,
+        walks: &[(NodeId, Walk)],
+        plan: &'a dyn Fn(&[Cut]) -> Plan,
+    ) -> Self {
+        let nodes_of = |nodes| planner.work(nodes, &[]).nodes;
+        let in_walks = walks.iter().map(|(value, walk)| {
+            nodes_of(planner.graph.body(*value)) * lanes_of(&walk.stretches[0].digits)
         });
-        // Among equals the innermost is taken, whose lanes are nearest in memory.
-        match candidates.rev().min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((time, position, longer)) if time < REQUIRED_GAIN * now => axes[position] = longer,
-            _ => return,
+        let nodes = nodes_of(NodeId(0)..planner.graph.end()) + in_walks.sum::<usize>();
+        let in_registers = match usage.has_regions {
+            true => MAX_LANES_OF_LOOPS[usize::from(planner.hardware.is_gpu)],
+            false => MAX_LANES,
+        };
+        Self { planner, usage, cuts, plan, max_lanes: in_registers.min(MAX_LOWERED_NODES / nodes) }
+    }
+
+    /// The cost of the kernel with `cut` in place of the axis at `position`, if it may be so.
+    pub fn cost_with(&self, position: usize, cut: Cut) -> Option<(Cost, Vec<Cut>)> {
+        let mut cuts = self.cuts.clone();
+        cuts[position] = cut;
+        // Lanes that disagree on how often a region runs would each run it alone.
+        let is_controlling = cut.block > 1 && self.usage.controlling >> cut.level & 1 == 1;
+        if is_controlling || lanes(&cuts) > self.max_lanes.max(1) {
+            return None;
+        }
+        let cost = (self.planner.measure)(&(self.plan)(&cuts));
+        let max_size = MAX_SIZE[usize::from(self.planner.hardware.is_gpu)];
+        (lanes(&cuts) == 1 || cost.size <= max_size).then_some((cost, cuts))
+    }
+
+    /// Puts `cut` in place of the axis at `position` if the kernel allows, and says so.
+    pub fn try_replace(&mut self, position: usize, cut: Cut) -> bool {
+        self.cost_with(position, cut).map(|(_, cuts)| self.cuts = cuts).is_some()
+    }
+
+    /// Gives an axis the longest blocks, up to `wanted`, that `cut` can make and the kernel allows.
+    pub fn lengthen(
+        &mut self,
+        position: usize,
+        wanted: usize,
+        cut: impl Fn(Cut, usize) -> Option<Cut>,
+    ) {
+        let wanted = self.planner.choices.pick(wanted, &[1, 2, 4, 8, 16]);
+        let plain = self.cuts[position];
+        let mut longer =
+            halvings(wanted).filter(|&block| block > 1).filter_map(|block| cut(plain, block));
+        longer.any(|longer| self.try_replace(position, longer));
+    }
+
+    /// Unrolls the short axes at the end, and those that choose channels. Gives the position of the
+    /// last axis that is left, which runs along rows.
+    pub fn unroll_short_axes(&mut self) -> usize {
+        let mut row = self.cuts.len() - 1;
+        while row > 0 && self.cuts[row].is_short() && self.try_replace(row, self.cuts[row].whole())
+        {
+            row -= 1;
+        }
+        for position in 0..row {
+            let cut = self.cuts[position];
+            if cut.is_short() && self.usage.chooses_channels(cut.level) {
+                self.try_replace(position, cut.whole());
+            }
+        }
+        row
+    }
+
+    /// Lengthens blocks along the axes at `positions` for as long as that pays. `cut` gives an axis
+    /// with blocks of a length, if it can have them. Each block has `workers` work-items, and no
+    /// index takes less time than `floor`.
+    pub fn grow(
+        &mut self,
+        positions: &[usize],
+        (workers, floor): (usize, f64),
+        cut: impl Fn(Cut, usize) -> Option<Cut>,
+    ) {
+        let mut open = Vec::new();
+        for &position in
+            positions.iter().filter(|&&position| !self.cuts[position].is_whole).collect::<Vec<_>>()
+        {
+            match self.planner.choices.departure(&[1, 2, 3, 4, 8]) {
+                Some(block) => {
+                    _ = cut(self.cuts[position], block).map(|cut| self.try_replace(position, cut))
+                }
+                None => open.push(position),
+            }
+        }
+        let longest = MAX_SHARING_BLOCK[usize::from(self.usage.has_regions)];
+        while !open.is_empty() {
+            let now =
+                self.time_per_index((self.planner.measure)(&(self.plan)(&self.cuts)), &self.cuts);
+            let candidates =
+                open.iter().filter(|_| REQUIRED_GAIN * now > floor).filter_map(|&position| {
+                    let longer = match self.cuts[position] {
+                        own if own.is_whole || own.block >= longest => return None,
+                        own if own.is_short() => own.whole(),
+                        own => cut(own, own.extent.min(2 * own.block))?,
+                    };
+                    let others = self.cuts.iter().filter(|other| other.level != longer.level);
+                    let items = others
+                        .chain([&longer])
+                        .fold(workers, |items, cut| items.saturating_mul(cut.items()));
+                    let (cost, cuts) = (items >= self.planner.hardware.min_items)
+                        .then(|| self.cost_with(position, longer))??;
+                    Some((self.time_per_index(cost, &cuts).max(floor), cuts))
+                });
+            // Among equals the innermost is taken, whose lanes are nearest in memory.
+            match candidates.rev().min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((time, cuts)) if time < REQUIRED_GAIN * now => self.cuts = cuts,
+                _ => return,
+            }
         }
     }
-}
 
-/// How many times a block holds a node that depends on these coordinates.
-fn copies<'a>(axes: impl Iterator<Item = &'a Axis>, depends: u16) -> f64 {
-    axes.filter(|axis| depends & axis.bit() != 0).map(|axis| axis.block as f64).product()
-}
-
-fn time_per_index(usage: &Usage, axes: &[Axis]) -> f64 {
-    let time: f64 = usage
-        .weights
-        .iter()
-        .map(|(&depends, weight)| weight.time * copies(axes.iter(), depends))
-        .sum();
-    let in_blocks =
-        ((time + ITEM_TIME) / copies(axes.iter(), u16::MAX)).max(BYTE_TIME * usage.bytes as f64);
-    let repeats: f64 =
-        axes.iter().map(|axis| 1.0 + axis.overlap() as f64 / axis.extent as f64).product();
-    let share: f64 = axes.iter().map(|axis| 1.0 - axis.fringe_share()).product();
-    // The fringe shares nothing, and holds up the work-items beside it.
-    share * repeats * in_blocks + (1.0 - share) * 2.0 * (usage.cost() + ITEM_TIME)
+    /// Roughly the instructions for one index, given the cost of the kernel for these cuts.
+    pub fn time_per_index(&self, cost: Cost, cuts: &[Cut]) -> f64 {
+        let blocks = if cuts.iter().any(|cut| cut.run.is_some()) { NOMINAL_INDICES } else { 1.0 };
+        let in_blocks = cost.time / blocks / lanes(cuts) as f64;
+        let repeats: f64 =
+            cuts.iter().map(|cut| 1.0 + cut.overlap() as f64 / cut.extent as f64).product();
+        let share: f64 = cuts.iter().map(|cut| 1.0 - cut.remainder_share()).product();
+        // The remainder shares nothing, and holds up the work-items beside it.
+        let alone = 2.0 * self.planner.work(NodeId(0)..self.planner.graph.end(), &[]).time;
+        share * repeats * in_blocks + (1.0 - share) * alone.min(cost.time / blocks)
+    }
 }

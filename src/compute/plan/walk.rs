@@ -1,166 +1,233 @@
-//! The plan for going through `over`.
+//! The plan for going through the terms of a parallel value, or the indices of a scatter.
 //!
-//! What fixes the order of a float sum (the blocks of `over`, `lanes` and `parts`) is decided from
-//! shapes alone, never from strides or alignment.
+//! Whatever fixes the order of a float sum is decided from shapes alone, never from strides,
+//! alignment or earlier calls.
 
-use super::axis::{Axis, merge, plain_axes, without_units};
-use super::blocks::{grow, try_replace, unroll_short_axes};
-use super::tuning::{Tuning, power_of_two_below};
+use super::cut::{Cut, digits, lanes, merge, plain_cuts, without_units};
+use super::hardware::{MAX_GROUP, halvings};
+use super::planner::{MAX_VECTOR_LANES, Planner};
+use super::schedule::{Dealing, PLAIN_STEPS, Repeat, SharedFactor, Stretch, Walk};
+use super::sizes::Sizes;
 use super::usage::Usage;
-use crate::compute::ir::graph::Binary;
-use crate::compute::ir::job::{Effect, Job};
+use super::work::Work;
+use crate::compute::ir::flow::needed_by;
+use crate::compute::ir::operation::{Binary, Level, NodeId, Operation};
+use crate::compute::ir::region::Combine;
+use crate::compute::kernel::statement::Hint;
 
-/// The work-items of a GPU that make one access to memory together.
-const WARP: usize = 32;
+/// The most work-groups that share one walk.
+pub(super) const MAX_PARTS: usize = 1 << 14;
 
-/// The fewest steps that repay a work-item's share of combining its group's results, and that
-/// repay another work-group.
-const MIN_STEPS: usize = 4;
-const MIN_STEPS_OF_PARTS: usize = 16;
+/// The most lanes in a block of terms, and the most nodes over all of them.
+const MAX_LANES: usize = 64;
+const MAX_NODES: usize = 1024;
 
-/// The fewest blocks side by side that still read whole cache lines.
-const NARROW_COLUMNS: usize = 4;
+/// Roughly the most instructions in a step that is worth unrolling. A GPU then has several steps'
+/// reads under way at once.
+const LIGHT_STEP: f64 = 128.0;
 
-/// A device is busy enough with its `busy_items` divided by this.
-const BUSY_ENOUGH: usize = 5;
+/// The fewest terms for which a value that one work-item computes has blocks.
+const MIN_BLOCKED_TERMS: usize = 32;
 
-/// The most partial results of one element. The second pass combines them in one work-group.
-const MAX_PARTS: usize = 1 << 14;
-
-/// The blocks of `over` are numbered in row-major order, and dealt out to `lanes * parts` workers.
-/// Then the same is done with the indices of the fringe, which only the axis at `row` can have.
-#[derive(Clone, Debug, Default)]
-pub(in crate::compute) struct Walk {
-    pub axes: Vec<Axis>,
+/// A shape cut into blocks, before they are dealt out. Only the axis at `row` can have a remainder.
+#[derive(Clone, Debug)]
+pub(super) struct Route {
+    pub cuts: Vec<Cut>,
     pub row: usize,
-    /// How many workers of one block of the grid are in one work-group: a power of two.
-    pub lanes: usize,
-    /// How many work-groups share one block of the grid.
-    pub parts: usize,
-    /// Whether a block's workers are neighbours in their work-group. If not, the blocks are.
+    /// The work of one index.
+    pub work: Work,
+    /// Whether some read goes along its row as the route does.
     pub is_along_rows: bool,
+    /// Whether the terms make a float sum that is to be as accurate as a pairwise one.
+    is_compensated: bool,
+    shared_factor: Option<SharedFactor>,
 }
 
-impl Walk {
-    fn steps(&self) -> usize {
-        self.axes.iter().map(Axis::items).product()
+impl Route {
+    pub fn steps(&self) -> usize {
+        self.cuts.iter().map(Cut::items).product()
     }
 }
 
-pub(super) fn for_reduce(
-    job: &Job,
-    usage: &Usage,
-    tuning: &Tuning,
-    is_small: bool,
-) -> (Vec<Axis>, Walk) {
-    let mut walk = blocks_of_over(job, usage, tuning, is_small);
-    let mut grid = plain_axes(0, &job.shape);
-    if !is_small {
-        grid = without_units(grid);
+impl Planner<'_> {
+    /// A walk for each parallel value that one work-item computes: all but the `shared` ones.
+    pub(super) fn serial_walks(&self, shared: &[NodeId], sizes: &mut Sizes) -> Vec<(NodeId, Walk)> {
+        let serial =
+            self.graph.all().filter(|&node| self.is_value(node) && !shared.contains(&node));
+        let walk = |value| (value, self.walk(&self.route_of(value), self.parts_of(value), sizes));
+        serial.map(walk).collect()
     }
 
-    // Reads that run along the target's rows, and not along `over`, are columns.
-    let last = grid[grid.len() - 1];
-    let is_read_along = |axis: &Axis| {
-        let mut reads = usage.places.iter().filter(|&&place| place != job.effect.target());
-        reads.any(|&place| usage.step_along_row(job, place, axis.coordinate).is_some())
-    };
-    walk.is_along_rows =
-        last.extent == 1 || is_read_along(&walk.axes[walk.row]) || !is_read_along(&last);
-    let step = usage.widest_step(job, last.coordinate).filter(|_| !walk.is_along_rows && !is_small);
-    let columns = step.map_or(1, |step| power_of_two_below(tuning.block_bytes / step));
-    share_out(&mut walk, job.shape.iter().product::<usize>().div_ceil(columns), tuning);
-
-    if !is_small {
-        let mut axes = merge(job, usage, grid);
-        let count = axes.len();
-        axes.extend(&walk.axes);
-        // The work-items of a group meet at barriers, so there is no fringe.
-        let exactly = |axis: Axis, block| axis.covered_by(block).filter(|axis| axis.overlap() == 0);
-        let mut blocks = std::iter::successors(Some(columns), |block| Some(block / 2))
-            .take_while(|&block| block > 1);
-        blocks.any(|block| {
-            exactly(axes[count - 1], block)
-                .is_some_and(|wide| try_replace(usage, &mut axes, count - 1, wide))
-        });
-        // Each lane has local memory of its own, for a value of up to eight bytes.
-        let max_lanes =
-            if walk.lanes > 1 { tuning.local_bytes / (8 * tuning.group) } else { usize::MAX };
-        let before = axes.clone();
-        grow((usage, tuning), &mut axes, (count, walk.lanes * walk.parts), exactly);
-        let fits = |axes: &[Axis]| {
-            axes[..count].iter().map(|axis| axis.block).product::<usize>() <= max_lanes
-        };
-        grid = match [axes, before].into_iter().find(|axes| fits(axes)) {
-            Some(axes) => axes[..count].to_vec(),
-            None => plain_axes(0, &job.shape),
-        };
+    /// How many parts of a value's terms the job's first axis counts.
+    pub(super) fn parts_of(&self, value: NodeId) -> usize {
+        if self.graph.parallel(value).is_partial { self.job.shape[0] } else { 1 }
     }
-    (grid, walk)
-}
 
-/// For an effect that is done at each index of `over` by itself.
-pub(super) fn for_scatter(job: &Job, usage: &Usage, tuning: &Tuning, is_small: bool) -> Walk {
-    let mut walk = blocks_of_over(job, usage, tuning, is_small);
-    let steps = walk.steps();
-    let busy = (tuning.busy_items / tuning.group).min(steps / (tuning.group * MIN_STEPS));
-    let bounded = steps.div_ceil(tuning.group * tuning.max_steps).min(MAX_PARTS);
-    (walk.lanes, walk.parts, walk.is_along_rows) = (tuning.group, busy.max(bounded), true);
-    walk
-}
+    /// The route through a parallel value's terms. It depends on nothing outside the value, so a
+    /// value that two launches both compute is the same in both.
+    pub(super) fn route_of(&self, value: NodeId) -> Route {
+        self.route_of_value(value, self.is_pairwise_sum(value))
+    }
 
-fn blocks_of_over(job: &Job, usage: &Usage, tuning: &Tuning, is_small: bool) -> Walk {
-    let mut axes = plain_axes(job.shape.len(), &job.over);
-    let mut row = axes.len() - 1;
-    if !is_small {
-        axes = without_units(axes);
-        let order_matters = matches!(job.effect, Effect::Reduce(reduce)
-            if reduce.combine == Binary::Add && job.graph[reduce.value].scalar.is_float());
-        if !order_matters {
-            axes = merge(job, usage, axes);
+    /// The routes of values that one team computes. They decide its size together, so if the layout
+    /// must not change one of them, it changes none.
+    pub(super) fn routes_of(&self, values: &[NodeId]) -> Vec<Route> {
+        let is_ordered = values.iter().any(|&value| self.is_pairwise_sum(value));
+        values.iter().map(|&value| self.route_of_value(value, is_ordered)).collect()
+    }
+
+    /// Whether a value is a sum of floats that is to be as accurate as a pairwise one.
+    fn is_pairwise_sum(&self, value: NodeId) -> bool {
+        self.graph.result_types(value)[0].is_float()
+            && self.graph.parallel(value).combine == Combine::Numbers(Binary::Add)
+    }
+
+    fn route_of_value(&self, value: NodeId, is_ordered: bool) -> Route {
+        let (region, over) = (self.graph.region(value), self.job.over(value));
+        let (combine, sum) =
+            (self.graph.parallel(value).combine, self.graph.result_types(value)[0]);
+        let usage = Usage::inside(self, value);
+        let work = self.work(self.graph.body(value), &[]);
+
+        let has_blocks = over.iter().product::<usize>() >= MIN_BLOCKED_TERMS && !usage.has_regions;
+        let cuts = plain_cuts(region.level, &over);
+        let mut route = self.route(&usage, cuts, work, (has_blocks, is_ordered));
+        route.is_compensated = self.is_pairwise_sum(value);
+        if matches!(combine, Combine::Dot(_)) && sum.is_float() {
+            route.shared_factor = self.shared_factor(&region.yields, &route);
         }
-        row = unroll_short_axes(usage, &mut axes);
-        let axis = axes[row];
-        let step = usage.widest_step(job, axis.coordinate);
-        let mut block = step.map_or(1, |step| power_of_two_below(tuning.block_bytes / step));
-        while block > 1 {
-            let wide = axis
-                .in_blocks(block, 0..axis.extent)
-                .filter(|wide| wide.fringe_share() <= tuning.max_fringe);
-            if wide.is_some_and(|wide| try_replace(usage, &mut axes, row, wide)) {
-                break;
+        route
+    }
+
+    /// Cuts plain axes into blocks if `has_blocks`. With `is_ordered`, layout changes nothing.
+    pub(super) fn route(
+        &self,
+        usage: &Usage<'_>,
+        mut cuts: Vec<Cut>,
+        work: Work,
+        (has_blocks, is_ordered): (bool, bool),
+    ) -> Route {
+        let mut row = cuts.len() - 1;
+        if has_blocks {
+            cuts = without_units(cuts);
+            if !is_ordered {
+                cuts = merge(usage, cuts);
             }
-            block /= 2;
+            let max_lanes = MAX_LANES.min(MAX_NODES / work.nodes.max(1));
+            row = cuts.len() - 1;
+            while row > 0 && cuts[row].is_short() && lanes(&cuts) * cuts[row].extent <= max_lanes {
+                cuts[row] = cuts[row].whole();
+                row -= 1;
+            }
+            let (plain, room) = (cuts[row], max_lanes / lanes(&cuts));
+            let wanted = usage
+                .streamed_step(plain.level)
+                .map_or(1.0, |step| self.hardware.block_bytes as f64 / step);
+            let wanted = self.choices.pick(wanted as usize, &[1, 2, 4, 8, 16]);
+            let mut blocked = halvings(wanted.min(room))
+                .filter_map(|block| plain.in_blocks(block, 0..plain.extent));
+            cuts[row] = blocked
+                .find(|cut| cut.remainder_share() <= self.hardware.max_remainder)
+                .unwrap_or(plain);
+            cuts = merge(usage, cuts);
+            row = cuts
+                .iter()
+                .position(|cut| cut.level == plain.level)
+                .expect("the row takes in others");
         }
-        axes = merge(job, usage, axes);
-        row = axes
-            .iter()
-            .position(|each| each.coordinate == axis.coordinate)
-            .expect("the row takes in others");
+        let is_along_rows = cuts[row..].iter().any(|cut| usage.widest_step(cut.level).is_some());
+        Route { cuts, row, work, is_along_rows, is_compensated: false, shared_factor: None }
     }
-    Walk { axes, row, ..Walk::default() }
-}
 
-/// Gives each of `blocks` blocks of the grid enough workers to keep the device busy.
-fn share_out(walk: &mut Walk, blocks: usize, tuning: &Tuning) {
-    let (steps, wanted) = (walk.steps(), tuning.busy_items.div_ceil(blocks));
-    // A second pass costs as much as reading some megabytes. So where narrow work-groups alone keep
-    // the device busy enough, they take whole columns.
-    let lanes_if_narrow = tuning.group / NARROW_COLUMNS;
-    if !walk.is_along_rows
-        && (tuning.group / WARP + 1..=lanes_if_narrow).contains(&wanted.div_ceil(BUSY_ENOUGH))
-        && (lanes_if_narrow * MIN_STEPS..=lanes_if_narrow * tuning.max_steps).contains(&steps)
-    {
-        (walk.lanes, walk.parts) = (wanted.div_ceil(BUSY_ENOUGH).next_power_of_two(), 1);
-        return;
+    /// Deals a route's steps out to some workers.
+    pub(super) fn walk(&self, route: &Route, workers: usize, sizes: &mut Sizes) -> Walk {
+        let (row, is_gpu) = (route.cuts[route.row], self.hardware.is_gpu);
+        let mut stretches = vec![route.cuts.clone()];
+        if row.remainder() > 0 {
+            let mut remainder = route.cuts.clone();
+            remainder[route.row] = Cut {
+                lead: row.extent - row.remainder(),
+                ..Cut::plain(row.level, row.remainder())
+            };
+            stretches.push(remainder);
+        }
+        let stretch = |cuts: &Vec<Cut>| {
+            let steps: usize = cuts.iter().map(|cut| cut.blocks).product();
+            let steps_each = steps.div_ceil(workers);
+            let is_light = is_gpu && route.work.time * lanes(cuts) as f64 <= LIGHT_STEP;
+            let repeat = match route.is_compensated && steps_each > PLAIN_STEPS {
+                true => Repeat::Compensated(is_light.then_some(Hint::Unroll(4))),
+                false => Repeat::Loop(is_light.then_some(Hint::Unroll(8))),
+            };
+            Stretch {
+                digits: digits(cuts, sizes),
+                steps: sizes.count(steps),
+                steps_each: sizes.count(steps_each),
+                repeat,
+            }
+        };
+        Walk {
+            stretches: stretches.iter().map(stretch).collect(),
+            workers: sizes.limited(workers, MAX_GROUP * MAX_PARTS),
+            dealing: match workers {
+                1 => Dealing::Alone,
+                _ if is_gpu => Dealing::Interleaved,
+                _ => Dealing::Runs,
+            },
+            accumulators: self.accumulators(route),
+            shared_factor: route.shared_factor,
+        }
     }
-    let most_lanes = match walk.is_along_rows {
-        true => tuning.group.min(wanted.next_power_of_two().max(WARP)),
-        false => (tuning.group / blocks.next_power_of_two().min(WARP))
-            .clamp(1, wanted.next_power_of_two()),
-    };
-    walk.lanes = most_lanes.min(power_of_two_below(steps / MIN_STEPS));
-    let busy = (wanted / walk.lanes).min(steps / (walk.lanes * MIN_STEPS_OF_PARTS));
-    let bounded = steps.div_ceil(walk.lanes * tuning.max_steps);
-    walk.parts = if tuning.may_split { busy.max(bounded).min(MAX_PARTS) } else { 1 };
+
+    fn accumulators(&self, route: &Route) -> usize {
+        if self.hardware.is_gpu { 1 } else { lanes(&route.cuts).min(MAX_VECTOR_LANES) }
+    }
+
+    /// A scale that one of a dot product's factors has in common with its neighbours in a block.
+    fn shared_factor(&self, factors: &[NodeId], route: &Route) -> Option<SharedFactor> {
+        let row = route.cuts[route.row];
+        let splits = [[factors[0], factors[1]], [factors[1], factors[0]]].into_iter().flat_map(
+            |[own, other]| {
+                let sides = match self.graph[own].operation {
+                    Operation::Binary(Binary::Mul, a, b) => vec![(a, b), (b, a)],
+                    _ => Vec::new(),
+                };
+                sides.into_iter().map(move |(scale, rest)| SharedFactor {
+                    scale,
+                    rest,
+                    other,
+                    run: self.constant_run(scale, row.level).min(row.block),
+                })
+            },
+        );
+        splits
+            .filter(|split| lanes(&route.cuts) == row.block && split.run > self.accumulators(route))
+            .max_by_key(|split| split.run)
+    }
+
+    /// A power of two such that a node has one value in each aligned run of that many values of a
+    /// coordinate, because it uses the coordinate only through quotients.
+    fn constant_run(&self, node: NodeId, level: Level) -> usize {
+        let (is_needed, mut run) = (needed_by(self.graph, &[node], |_| true), MAX_LANES);
+        let is_coordinate =
+            |node: NodeId| self.graph[node].operation == Operation::Coordinate(level as u32);
+        let constant = |node: NodeId| self.proof.range(node)?.only_value();
+        for user in self.graph.all().filter(|user| is_needed[user.index()]) {
+            let (operation, mut uses_coordinate) = (self.graph[user].operation, false);
+            self.graph.visit_uses(operation, |used| uses_coordinate |= is_coordinate(used));
+            let exponent = match operation {
+                Operation::Region(_) => Some(0),
+                _ if !uses_coordinate => continue,
+                Operation::Binary(Binary::Div, a, b) if is_coordinate(a) => {
+                    constant(b).filter(|&divisor| divisor > 0).map(i128::trailing_zeros)
+                }
+                Operation::Binary(Binary::Shr, a, b) if is_coordinate(a) => {
+                    constant(b).map(|bits| bits as u32 % 64)
+                }
+                _ => Some(0),
+            };
+            run = run.min(1 << exponent.unwrap_or(0).min(16));
+        }
+        run
+    }
 }

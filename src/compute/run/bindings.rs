@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::compute::ir::job::Operand;
+use crate::compute::ir::operand::Operand;
 use crate::compute::ir::scalar::Words;
 use crate::memory::{Access, Buffer, View, ViewMut};
 use crate::scheduler::Scheduler;
@@ -17,12 +17,22 @@ pub(in crate::compute) enum OldElements {
 
 /// Invariant: the lists have one entry for each operand, all from the same view, whose borrow lasts
 /// for `'a`.
-#[derive(Default)]
 pub(in crate::compute) struct Bindings<'a> {
-    pub(super) operands: SmallVec<[Operand; 4]>,
-    /// With the offset of the first element.
-    pub(super) buffers: SmallVec<[(&'a Buffer, usize); 4]>,
-    pub(super) accesses: SmallVec<[Access<'a>; 4]>,
+    pub(super) operands: Vec<Operand>,
+    /// Each buffer, with the offset of the operand's first element.
+    pub(super) buffers: SmallVec<[(&'a Buffer, usize); 8]>,
+    pub(super) accesses: SmallVec<[Access<'a>; 8]>,
+}
+
+impl Default for Bindings<'_> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            operands: Vec::with_capacity(6),
+            buffers: SmallVec::new(),
+            accesses: SmallVec::new(),
+        }
+    }
 }
 
 impl<'a> Bindings<'a> {

@@ -1,34 +1,34 @@
 //! Queueing a job's kernels.
 
-use std::panic::Location;
-
 use smallvec::SmallVec;
 
 use super::bindings::{Bindings, OldElements};
-use super::cache::{Cache, Pass, Prepared};
+use super::cache::Cache;
+use super::compiled::{ALARM_WORDS, Blank, Fill, Pass, Prepared, low_word_first};
 use super::prepare::prepare;
-use crate::compute::emit::numbers::{Number, Origin};
-use crate::compute::ir::job::{Effect, Job};
+use crate::compute::ir::job::{Effect, Formula, Job};
+use crate::compute::ir::place::Site;
 use crate::compute::record::{CHANNEL_WORDS, Recording, Scales, channel_words};
-use crate::error::Result;
+use crate::error::problem::SupportProblem;
+use crate::error::{Error, Result};
 use crate::kinds::Tensor;
 use crate::layout::{Axes, Layout, TensorInfo};
-use crate::memory::{Storage, submit};
+use crate::memory::{Batch, Storage, submit};
 use crate::object::ClObjectMut;
 use crate::scheduler::Scheduler;
 
-type Words = SmallVec<[u32; 32]>;
+type Words = SmallVec<[u32; 64]>;
 
-/// Does `effect` at each index of the shapes, on the first target's scheduler. The recording's
-/// operands are those of `bindings`, and then its tables.
+/// Does `effect` at each index of `shape`, on the first target's scheduler. The recording's operands
+/// are those of `bindings`, and then its tables.
 #[track_caller]
 pub(in crate::compute) fn run(
     bindings: Bindings<'_>,
     recording: Recording,
-    [shape, over]: [Axes; 2],
+    shape: Axes,
     effect: Effect,
 ) -> Result<()> {
-    let Recording { graph, integers, arguments, tables } = recording;
+    let Recording { graph, integers, arguments, overs, tables } = recording;
     let first_target = bindings
         .operands
         .iter()
@@ -43,23 +43,52 @@ pub(in crate::compute) fn run(
     }
     let tables =
         tables.iter().map(|scales| table(scheduler, scales)).collect::<Result<Vec<_>>>()?;
-    let mut scratch;
+    let (mut alarm, mut temporaries);
     let mut bindings = bindings.shortened();
     tables.iter().for_each(|table| bindings.read::<u32>(&table.view()));
 
-    let operands = std::mem::take(&mut bindings.operands);
-    let job = Job { site: Location::caller(), graph, integers, operands, shape, over, effect };
-    let (context, cache) = (scheduler.context(), Cache::of(scheduler.context()));
+    let formula = Formula { site: Site::of_caller(), graph, effect };
+    let job =
+        Job { formula, integers, operands: std::mem::take(&mut bindings.operands), shape, overs };
+    let (context, cache) = (scheduler.context(), Cache::of(scheduler.context())?);
     let prepared =
-        cache.prepared(&job, &arguments, || prepare(context, &cache, &job, &arguments))?;
-    if prepared.scratch_bytes > 0 {
-        scratch = Tensor::<u8, 1>::unwritten_on(scheduler, [prepared.scratch_bytes])?;
-        bindings.write::<u8>(scratch.handle_mut().view, OldElements::Replaced);
+        cache.prepared(job, &arguments, |job| prepare(context, &cache, job, &arguments))?;
+    alarm = prepared
+        .loop_alarm
+        .map(|_| Tensor::<u32, 1>::new_on(scheduler, [ALARM_WORDS]))
+        .transpose()?;
+    if let Some(alarm) = &mut alarm {
+        bindings.write::<u32>(alarm.handle_mut().view, OldElements::Kept);
+        bindings.accesses.iter_mut().for_each(|access| *access = access.perhaps_partial());
     }
-    launch(scheduler, &prepared, &bindings, &arguments)
+    let temporary = |&bytes: &usize| Tensor::<u8, 1>::unwritten_on(scheduler, [bytes]);
+    temporaries = prepared.temporaries.iter().map(temporary).collect::<Result<Vec<_>>>()?;
+    for temporary in &mut temporaries {
+        bindings.write::<u8>(temporary.handle_mut().view, OldElements::Replaced);
+    }
+    launch(scheduler, &prepared, &bindings, &arguments)?;
+    drop(bindings);
+    alarm.as_ref().map_or(Ok(()), check_loops)
 }
 
-/// `prepared` is of the job whose operands are those of `bindings`.
+/// Waits for the kernels that have an alarm, and fails if one has set it.
+#[cold]
+fn check_loops(alarm: &Tensor<u32, 1>) -> Result<()> {
+    if alarm.to_vec()?[0] == 0 {
+        return Ok(());
+    }
+    let device = alarm.scheduler().device();
+    let reason = format!(
+        "{} {} ends a work-item's loops after {} steps in all, and this expression takes more, so its \
+         targets now hold wrong values; use Mesa 25 or later, or `parallel::sum` for a long sum",
+        device.platform_name(),
+        device.driver_version(),
+        device.loop_limit().unwrap_or_default(),
+    );
+    Err(Error::Unsupported { reason, problem: SupportProblem::LongLoop })
+}
+
+/// `prepared` is of the job whose operands and temporaries are those of `bindings`.
 fn launch(
     scheduler: &Scheduler,
     prepared: &Prepared,
@@ -69,53 +98,68 @@ fn launch(
     if prepared.passes.is_empty() {
         return scheduler.context().check();
     }
-    let mut numbers = SmallVec::<[(Words, Option<Box<Storage>>); 2]>::new();
-    for pass in &prepared.passes {
-        let words = words_of(pass, bindings, arguments);
-        let buffer =
-            pass.has_number_buffer.then(|| upload(scheduler, [words.len()], &words).map(Box::new));
-        numbers.push((words, buffer.transpose()?));
-    }
+    // Uploading takes locks of its own, so it comes before the buffers are claimed.
+    let with_buffers = prepared.passes.iter().filter(|pass| pass.compiled.has_number_buffer);
+    let uploads = with_buffers
+        .map(|pass| upload(scheduler, [pass.words.len()], &words_of(pass, bindings, arguments)));
+    let uploads = uploads.collect::<Result<Vec<_>>>()?;
     let mut accesses = SmallVec::<[_; 8]>::from_slice(&bindings.accesses);
-    accesses
-        .extend(numbers.iter().filter_map(|(_, buffer)| Some(buffer.as_ref()?.view().access())));
+    accesses.extend(uploads.iter().map(|upload| upload.view().access()));
 
     submit(scheduler, &mut accesses, |batch| {
-        prepared.passes.iter().zip(&numbers).try_for_each(|(pass, (words, buffer))| {
-            let (kernel, last) = (pass.kernel.handle.lock(), pass.buffers.len() as u32);
-            // SAFETY: the lock is held until the kernel is queued, and the arguments are those that
-            // it was written with. It was written for a job equal to this call's, so with these
-            // numbers and sizes (1) the proof holds, and each read is inside a view that the batch
-            // may read, and (2) each element of a target is written by one work-item or atomically,
-            // and read by no other. Every buffer is aligned for the widest access.
-            unsafe {
-                for (position, &operand) in (0..).zip(&pass.buffers) {
-                    kernel.set_arg(position, &bindings.buffers[operand].0.raw())?;
-                }
-                match buffer {
-                    Some(buffer) => kernel.set_arg(last, &buffer.view().buffer().raw())?,
-                    None => kernel.set_arg(last, &words[..])?,
-                }
-                batch.launch(&kernel, &[pass.work_items], Some(&[pass.group])).map(drop)
-            }
+        let mut uploads = uploads.iter();
+        prepared.passes.iter().try_for_each(|pass| {
+            let upload = if pass.compiled.has_number_buffer { uploads.next() } else { None };
+            // SAFETY: the batch may use every binding and every upload, and the passes run in order.
+            unsafe { queue(batch, pass, (bindings, arguments), upload) }
         })
     })
 }
 
-fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
-    let mut words = Words::new();
-    for &Number { origin, is_long } in &pass.numbers {
-        let bits = match origin {
-            Origin::Fixed(bits) => bits,
-            Origin::Argument(index) => arguments[index],
-            Origin::Offset(operand) => bindings.buffers[operand].1 as u64,
-        };
-        match is_long {
-            true => words.extend(bytemuck::cast::<u64, [u32; 2]>(bits)),
-            false => words.push(bits as u32),
+/// Queues one pass, whose numbers are in `upload` if it takes them in a buffer.
+///
+/// # Safety
+/// The pass is of the job that has these bindings and arguments, and its earlier passes have been
+/// queued. The batch may use the bindings and the upload.
+#[inline]
+unsafe fn queue(
+    batch: &mut Batch<'_>,
+    pass: &Pass,
+    (bindings, arguments): (&Bindings<'_>, &[u64]),
+    upload: Option<&Storage>,
+) -> Result<()> {
+    let (kernel, last) = (pass.compiled.kernel.handle.lock(), pass.buffers.len() as u32);
+    // SAFETY: the lock is held until the kernel is queued, and the arguments are those that it was
+    // written with. It was written for a variant that this call's job has, so with these numbers and
+    // sizes (1) the proof holds, and each read is inside a view that the batch may read, or in a
+    // temporary that an earlier pass has filled, and (2) each element of a target is written by one
+    // work-item or atomically, and read by no other after that. Every buffer is aligned for the
+    // widest access.
+    unsafe {
+        for (position, &binding) in (0..).zip(&pass.buffers) {
+            kernel.set_arg(position, &bindings.buffers[binding].0.raw())?;
         }
+        match upload {
+            Some(upload) => kernel.set_arg(last, &upload.view().buffer().raw())?,
+            None => kernel.set_arg(last, &words_of(pass, bindings, arguments)[..])?,
+        }
+        batch.launch(&kernel, &[pass.work_groups * pass.group], Some(&[pass.group])).map(drop)
     }
-    words
+}
+
+#[inline]
+fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
+    let mut all = Words::from_slice(&pass.words);
+    for Blank { first_word, words, source } in &pass.blanks {
+        let [low, high] = low_word_first(match *source {
+            Fill::Argument(index) => arguments[index],
+            Fill::Offset(binding) => bindings.buffers[binding].1 as u64,
+        });
+        // A number of one word has only its low one.
+        all[first_word + words - 1] = high;
+        all[*first_word] = low;
+    }
+    all
 }
 
 fn table(scheduler: &Scheduler, Scales { values, .. }: &Scales) -> Result<Storage> {

@@ -1,8 +1,10 @@
 //! Building, keeping and launching the kernels of jobs.
 
 mod bindings;
+mod bounded;
 pub(super) mod cache;
-mod habits;
+mod compiled;
+mod history;
 mod launch;
 mod prepare;
 

@@ -68,7 +68,7 @@ impl<T: Element> Window<T> {
         })
     }
 
-    fn at(&self, index: [i64; 3], border: Option<Border<T>>) -> T {
+    pub fn at(&self, index: [i64; 3], border: Option<Border<T>>) -> T {
         let moved = std::array::from_fn(|axis| {
             let (index, extent) = (index[axis], self.shape[axis] as i64);
             match border {

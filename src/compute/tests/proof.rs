@@ -1,17 +1,20 @@
 //! Whatever the proof says of a value, brute force finds to be so.
 
-use std::panic::Location;
+use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use smallvec::smallvec;
 
+use super::draw::Terms;
+use super::machines::seeds;
 use super::sample::{Sample, Type, Wide, with_type};
-use super::term::{PlainInputs, Read, Term, Terms, TracedInputs};
+use super::term::{Condition, PlainInputs, Read, Term, TracedInputs, indices_of};
 use crate::compute::bounds::proof::Proof;
-use crate::compute::ir::graph::Operation;
-use crate::compute::ir::job::{Effect, Job, Operand};
+use crate::compute::expr::value::coordinates;
+use crate::compute::ir::job::{Append, Effect, Formula, Job};
+use crate::compute::ir::operand::Operand;
+use crate::compute::ir::place::Site;
 use crate::compute::record::{RecordingId, record, with_recorder};
-use crate::compute::{Expr, Index, Input};
+use crate::compute::{Expr, Index, Input, branch};
 use crate::error::Error;
 use crate::layout::Axes;
 
@@ -29,66 +32,111 @@ impl PlainInputs for NoInputs {
     }
 }
 
-/// The job that reads an input of `extent` elements at `index`.
-fn job(index: &Term, shape: [usize; 3], extent: usize) -> Job {
+/// The job that reads an input of `extent` elements at `index`, where each of `guards` has its truth.
+/// The index is worked out before the branches if `is_early`.
+fn job(
+    (index, is_early): (&Term, bool),
+    guards: &[(Condition, bool)],
+    shape: [usize; 3],
+    extent: usize,
+) -> Job {
+    fn guarded(
+        guards: &[(Condition, bool)],
+        variables: &[Index],
+        read: &dyn Fn() -> Expr<u8>,
+    ) -> Expr<u8> {
+        let [(condition, truth), inner @ ..] = guards else { return read() };
+        let side = |own: bool| {
+            move || if own == *truth { guarded(inner, variables, read) } else { 0.into() }
+        };
+        branch(condition.traced(variables, &NoInputs), side(true), side(false))
+    }
+
     let id = RecordingId::new();
-    let recorded = record(id, 1, Vec::new(), || {
-        let coordinates =
-            [0, 1, 2].map(|axis| Index::from_operation(|_| Some(Operation::Coordinate(axis))));
-        let index = index.traced(&coordinates, &NoInputs);
-        with_recorder(|recorder| Input::<u8, 1>::new(id, 0).locate(recorder, [index]))
+    let recorded = record(id, 1, 3, Vec::new(), || {
+        let variables = coordinates::<3>(0);
+        let early = is_early.then(|| index.traced(&variables, &NoInputs));
+        let read = || {
+            Input::<u8, 1>::new(id, 0, [extent])
+                .at([early.unwrap_or_else(|| index.traced(&variables, &NoInputs))])
+        };
+        let value = guarded(guards, &variables, &read);
+        with_recorder(|recorder| value.node(recorder))
     });
-    let (recording, place) = recorded.unwrap();
+    let (recording, condition) = recorded.unwrap();
+    let effect = Effect::Append(Append { condition, words: Default::default(), slots: 0 });
     Job {
-        site: Location::caller(),
-        graph: recording.graph,
+        formula: Formula { site: Site::of_caller(), graph: recording.graph, effect },
         integers: recording.integers,
-        operands: smallvec![Operand::dense(Axes::new([extent]), 1, false)],
+        operands: vec![Operand::dense(Axes::new([extent]), 1, false)],
         shape: Axes::new(shape),
-        over: Axes::default(),
-        effect: Effect::Accumulate { place, amount: place },
+        overs: recording.overs,
+    }
+}
+
+fn leaf(random: &mut Rng, of: Type, variables: usize) -> Term {
+    match random.u8(..8) {
+        0 => Term::Constant(with_type!(of, T => T::random(random).widen())),
+        1..=3 => Term::integer(random.i64(-4..20)),
+        _ => Term::Variable(random.usize(..variables)),
+    }
+}
+
+/// The range that the proof finds for the index, or `None` if it finds that the read never runs.
+fn proved_range(job: &Job) -> Option<RangeInclusive<i64>> {
+    // An empty input refuses every index, and so shows its exact range.
+    match Proof::of(job) {
+        Ok(_) => None,
+        Err(Error::UnprovedIndex { range, .. }) => Some(range),
+        Err(other) => panic!("{other}"),
     }
 }
 
 #[test]
 fn an_index_is_within_the_range_that_is_found_for_it() {
-    let leaf = |random: &mut Rng, of: Type, variables: usize| match random.u8(..8) {
-        0 => Term::Constant(with_type!(of, T => T::random(random).widen())),
-        1..=3 => Term::integer(random.i64(-4..20)),
-        _ => Term::Variable(random.usize(..variables)),
-    };
-    let mut accepted = 0;
-    for seed in 0..4000 {
+    let (mut accepted, mut narrowed, mut idle) = (0, 0, 0);
+    for seed in seeds(0..6000) {
         let random = &mut Rng::with_seed(seed);
         let (shape, extent) =
-            ([random.usize(1..7), random.usize(1..4), random.usize(1..3)], random.usize(1..300));
-        let depth = random.usize(1..4);
-        let index = Terms { random, types: Type::INTEGERS, leaf: &leaf }.term(Type::I64, depth, 3);
-        let range = match Proof::of(&job(&index, shape, extent)) {
-            Ok(_) => {
-                accepted += 1;
-                0..=extent as i64 - 1
-            }
-            Err(Error::UnprovedIndex { range, .. }) => range,
-            Err(other) => panic!("{other}"),
-        };
-        // An empty input refuses every index, and so shows its exact range.
-        let Err(Error::UnprovedIndex { range: exact, .. }) = Proof::of(&job(&index, shape, 0))
-        else {
-            panic!("seed {seed}: an empty input is read");
-        };
-        for position in 0..shape.iter().product() {
-            let at = [
-                position % shape[0],
-                position / shape[0] % shape[1],
-                position / shape[0] / shape[1],
-            ];
-            let value: i64 = index.plain(&at.map(|each| each as i64), &NoInputs);
+            ([random.usize(1..12), random.usize(1..6), random.usize(1..3)], random.usize(1..300));
+        let mut terms = Terms { random, types: Type::INTEGERS, leaf: &leaf, extents: None };
+        let depth = terms.random.usize(..4);
+        let index = terms.term(Type::I64, depth, 3);
+        let guards = (0..terms.random.usize(..4)).map(|_| {
+            // A condition on the index itself narrows it even where it may wrap.
+            let own = Condition::Compare(
+                "lt",
+                Type::I64,
+                [index.clone(), leaf(terms.random, Type::I64, 3)],
+            );
+            let depth = terms.random.usize(..3);
+            (
+                if terms.random.u8(..3) == 0 { own } else { terms.condition(depth, 3) },
+                terms.random.bool(),
+            )
+        });
+        let (guards, is_early): (Vec<_>, _) = (guards.collect(), seed % 2 == 0);
+
+        let range = proved_range(&job((&index, is_early), &guards, shape, 0));
+        let is_accepted = Proof::of(&job((&index, is_early), &guards, shape, extent)).is_ok();
+        for at in indices_of(shape).filter(|at| {
+            guards.iter().all(|(condition, truth)| condition.plain(at, &NoInputs) == *truth)
+        }) {
+            let value: i64 = index.plain(&at, &NoInputs);
             assert!(
-                range.contains(&value) && exact.contains(&value),
-                "seed {seed}: {value} at {at:?} is not in {exact:?}: {index:?}"
+                range.as_ref().is_some_and(|range| range.contains(&value))
+                    && (!is_accepted || (0..extent as i64).contains(&value)),
+                "seed {seed}: {value} at {at:?} is not in {range:?}: {index:?} under {guards:?}"
             );
         }
+        accepted += usize::from(is_accepted);
+        idle += usize::from(range.is_none());
+        narrowed += usize::from(
+            range.is_some() && range != proved_range(&job((&index, false), &[], shape, 0)),
+        );
     }
-    assert!(accepted > 1000, "only {accepted} were accepted");
+    assert!(
+        accepted > 1000 && narrowed > 200 && idle > 300,
+        "{accepted} accepted, {narrowed} narrowed, {idle} idle"
+    );
 }

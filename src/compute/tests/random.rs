@@ -1,64 +1,44 @@
 //! Random expressions on random views, under every kind of plan.
 //!
-//! `CLTENSOR_TEST_SEEDS=100..5000` runs other seeds, and a failure prints its own.
+//! `CLTENSOR_TEST_SEEDS=100..7000` runs other seeds, and a failure prints its own.
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
 use super::case::{Inputs, Mapping, Window};
+use super::draw::Terms;
+use super::machines::{Machines, seeds};
 use super::sample::{Sample, Type, with_type};
-use super::term::{Term, Terms};
-use crate::compute::plan::tuning::Tuning;
-use crate::compute::run::cache::Cache;
-use crate::compute::{self, Expr, Index, Reduction};
+use super::term::{Term, identity_of, indices_of};
+use crate::compute::{self, Atomic, Expr, Index, Reduction};
 use crate::element::Element;
 use crate::error::Result;
 use crate::kinds::{List, Tensor};
 use crate::scheduler::Scheduler;
 
 /// Each is a build or two.
-const SEEDS: Range<u64> = 0..40;
-
-/// Plans that small shapes would otherwise never get, and the device's own.
-fn schedulers() -> Result<[Scheduler; 4]> {
-    let device = Scheduler::get()?.device().clone();
-    let eager =
-        |tuning: Tuning| Tuning { min_items: 1, small_work: 0.0, max_fringe: 0.6, ..tuning };
-    let tunings = [
-        Tuning { group: 8, busy_items: 16, ..eager(Tuning::gpu(1)) },
-        Tuning { group: 64, busy_items: 1024, ..eager(Tuning::gpu(1)) },
-        Tuning { max_steps: 40, ..eager(Tuning::cpu(1)) },
-        Tuning::of(&device),
-    ];
-    let schedulers = [(); 4].map(|()| Scheduler::new(&device).unwrap());
-    for (scheduler, tuning) in schedulers.iter().zip(tunings) {
-        Cache::tuned(scheduler.context(), || {
-            tuning.with_group_at_most(device.max_work_group_size())
-        });
-    }
-    Ok(schedulers)
-}
+const SEEDS: Range<u64> = 0..70;
 
 #[test]
 fn random_expressions_mean_what_they_do_in_rust() -> Result<()> {
-    let seeds = std::env::var("CLTENSOR_TEST_SEEDS").map_or(SEEDS, |seeds| {
-        let (first, end) = seeds.split_once("..").expect("a range");
-        first.parse().unwrap()..end.parse().unwrap()
-    });
-    let schedulers = schedulers()?;
-    for seed in seeds {
-        let mut case = Case::new(&schedulers[seed as usize % schedulers.len()], seed)?;
-        let outcome = match seed / schedulers.len() as u64 % 10 {
-            0 => case.store::<u8, 1>(Type::U8),
-            1 => case.store::<f32, 1>(Type::F32),
-            2 => case.store::<u8, 3>(Type::U8),
-            3 => case.store::<i16, 2>(Type::I16),
-            4 => case.store::<u64, 1>(Type::U64),
-            5 => case.reduce::<f32>(Type::F32),
-            6 => case.reduce::<i64>(Type::I64),
-            7 => case.reduce::<u8>(Type::U8),
-            8 => case.accumulate(),
+    let machines = Machines::new()?;
+    for seed in seeds(SEEDS) {
+        let mut case = Case::new(machines.for_seed(seed)?, seed)?;
+        let outcome = match seed / Machines::COUNT % 14 {
+            0 => case.store::<u8, 1>(),
+            1 => case.store::<f32, 1>(),
+            2 => case.store::<u8, 3>(),
+            3 => case.store::<i16, 2>(),
+            4 => case.store::<u64, 1>(),
+            5 => case.reduce::<f32>(),
+            6 => case.reduce::<i64>(),
+            7 => case.reduce::<u8>(),
+            8 => case.scatter::<i32>(),
+            9 => case.scatter_other(),
+            10 => with_type!(case.any_type(), T => case.scan::<T>()),
+            11 => case.scan::<i32>(),
+            12 => with_type!(case.any_type(), T => case.sort::<T>()),
             _ => case.append(),
         };
         outcome.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
@@ -76,6 +56,7 @@ struct Case<'a> {
     /// The inputs that terms read. A few make plans that all five never would.
     read: Vec<usize>,
     is_pointwise: bool,
+    has_parallel_values: bool,
 }
 
 /// The views of a case's inputs, as a call takes them.
@@ -105,7 +86,18 @@ impl<'a> Case<'a> {
         let mappings = [(); 5].map(|()| Mapping::random(&mut random, extents, is_pointwise));
         let inputs = Inputs::random(scheduler, &mut random, &mappings)?;
         let read = (0..random.usize(1..4)).map(|_| random.usize(..5)).collect();
-        Ok(Self { seed, scheduler, random, extents, mappings, inputs, read, is_pointwise })
+        let has_parallel_values = random.bool();
+        Ok(Self {
+            seed,
+            scheduler,
+            random,
+            extents,
+            mappings,
+            inputs,
+            read,
+            is_pointwise,
+            has_parallel_values,
+        })
     }
 
     fn term(&mut self, of: Type) -> Term {
@@ -118,14 +110,12 @@ impl<'a> Case<'a> {
             }
         };
         let (depth, types) = (self.random.usize(..4), Type::of(self.scheduler.device()));
-        Terms { random: &mut self.random, types, leaf: &leaf }.term(of, depth, 3)
+        let extents = self.has_parallel_values.then_some(self.extents);
+        Terms { random: &mut self.random, types, leaf: &leaf, extents }.term(of, depth, 3)
     }
 
     fn indices(&self) -> impl Iterator<Item = [i64; 3]> + use<> {
-        let [planes, height, width] = self.extents.map(|extent| extent as i64);
-        (0..planes * height * width).map(move |position| {
-            [position / width / height, position / width % height, position % width]
-        })
+        indices_of(self.extents)
     }
 
     /// Compares the whole buffer, padding included.
@@ -147,13 +137,13 @@ impl<'a> Case<'a> {
     }
 
     /// Assigns or updates elements of `C` channels.
-    fn store<T: Sample, const C: usize>(&mut self, of: Type) -> Result<()> {
+    fn store<T: Sample, const C: usize>(&mut self) -> Result<()> {
         let mut target =
             Window::random(self.scheduler, &mut self.random, self.extents, |random| {
                 [(); C].map(|()| T::random(random))
             })?;
         let (terms, add) =
-            ([(); C].map(|()| self.term(of)), self.random.bool().then(|| T::operation("add")));
+            ([(); C].map(|()| self.term(T::TYPE)), self.random.bool().then(|| T::operation("add")));
         let element = |old: [Expr<T>; C], index: [Index; 3], inputs| {
             let channel = |channel: usize| {
                 let new = terms[channel].traced::<T>(&index, &inputs);
@@ -178,22 +168,78 @@ impl<'a> Case<'a> {
         self.check(&target, &terms)
     }
 
-    /// Reduces any set of the coordinates.
-    fn reduce<T: Sample>(&mut self, of: Type) -> Result<()> {
-        let (is_reduced, choice) =
-            ([(); 3].map(|()| self.random.u8(..3) > 0), self.random.usize(..4));
-        let (reduction, name, identity) =
-            [(Reduction::Min, "min", T::GREATEST), (Reduction::Max, "max", T::LEAST)]
-                .into_iter()
-                .nth(choice)
-                .unwrap_or((Reduction::Sum, "add", T::zeroed()));
-        // Sums of small whole numbers are exact in any order.
-        let term = if of == Type::F32 && reduction == Reduction::Sum {
-            Term::Cast(Type::I8, self.term(Type::I8).into())
-        } else {
-            self.term(of)
+    fn any_type(&mut self) -> Type {
+        let types = Type::of(self.scheduler.device());
+        types[self.random.usize(..types.len())]
+    }
+
+    /// A reduction, the name of its operation, and a term whose results are the same in any order.
+    fn reduction(&mut self, of: Type) -> (Reduction, &'static str, Term) {
+        let others = [(Reduction::Min, "min"), (Reduction::Max, "max")];
+        let (reduction, name) =
+            others.into_iter().nth(self.random.usize(..4)).unwrap_or((Reduction::Sum, "add"));
+        // Sums of small whole numbers are exact.
+        let term = match (of, reduction) {
+            (Type::F32 | Type::F64, Reduction::Sum) => {
+                Term::Cast(Type::I8, self.term(Type::I8).into())
+            }
+            _ => self.term(of),
         };
-        let term = term.with("add", 0);
+        (reduction, name, term.with("add", 0))
+    }
+
+    fn scan<T: Sample>(&mut self) -> Result<()> {
+        let ((reduction, name, term), axis) =
+            (self.reduction(T::TYPE), self.random.usize(..4).min(2));
+        let mut target = Window::random(self.scheduler, &mut self.random, self.extents, T::random)?;
+        compute::scan(&mut target.view_mut()?, reduction, axis, views!(self), |index, inputs| {
+            term.traced(&index, &inputs)
+        })?;
+
+        for index in self.indices() {
+            let before = std::array::from_fn(|own| index[own] - i64::from(own == axis));
+            let so_far =
+                target.position(before).map_or(identity_of(name), |position| target.host[position]);
+            let position = target.position(index).unwrap();
+            target.host[position] =
+                (T::operation(name).plain)(so_far, term.plain(&index, &self.inputs), so_far);
+        }
+        self.check(&target, &[term])
+    }
+
+    fn sort<T: Sample>(&mut self) -> Result<()> {
+        let (key, [planes, height, count]) = (self.term(T::TYPE), self.extents);
+        let wanted = [count, count, self.random.usize(..=count), self.random.usize(..4).min(count)]
+            [self.random.usize(..4)];
+        let mut order = Window::random(
+            self.scheduler,
+            &mut self.random,
+            [planes, height, wanted],
+            u32::random,
+        )?;
+        compute::sort(&mut order.view_mut()?, count, views!(self), |index, inputs| {
+            key.traced::<T>(&index, &inputs)
+        })?;
+
+        for [z, y, _] in indices_of([planes, height, 1]) {
+            let mut keys: Vec<(T, u32)> = (0..count as u32)
+                .map(|x| (key.plain(&[z, y, x.into()], &self.inputs), x))
+                .collect();
+            let is_nan = |key: &T| key.partial_cmp(key).is_none();
+            keys.sort_by(|(a, _), (b, _)| a.partial_cmp(b).unwrap_or(is_nan(a).cmp(&is_nan(b))));
+            for (x, (_, position)) in (0..).zip(&keys[..wanted]) {
+                let place = order.position([z, y, x]).unwrap();
+                order.host[place] = *position;
+            }
+        }
+        self.check(&order, &[key])
+    }
+
+    /// Reduces any set of the coordinates.
+    fn reduce<T: Sample>(&mut self) -> Result<()> {
+        let is_reduced = [(); 3].map(|()| self.random.u8(..3) > 0);
+        let (reduction, name, term) = self.reduction(T::TYPE);
+        let identity = identity_of::<T>(name);
         let part = |reduced| {
             std::array::from_fn(
                 |axis| if is_reduced[axis] == reduced { self.extents[axis] } else { 1 },
@@ -224,28 +270,46 @@ impl<'a> Case<'a> {
         self.check(&target, &[term])
     }
 
-    fn accumulate(&mut self) -> Result<()> {
+    /// Scatters floats, or 64-bit integers if the device can.
+    fn scatter_other(&mut self) -> Result<()> {
+        let has_atomics = ["base", "extended"].iter().all(|kind| {
+            self.scheduler.device().has_extension(&format!("cl_khr_int64_{kind}_atomics"))
+        });
+        match self.random.u8(..4) {
+            0 if has_atomics => self.scatter::<i64>(),
+            1 if has_atomics => self.scatter::<u64>(),
+            _ => self.scatter::<f32>(),
+        }
+    }
+
+    fn scatter<T: Sample + Atomic>(&mut self) -> Result<()> {
         let shape = [1, self.random.usize(1..4), [5, 60, 700][self.random.usize(..3)]];
-        let mut bins = Window::random(self.scheduler, &mut self.random, shape, i32::random)?;
-        let terms = [
-            Term::integer(0),
-            self.term(Type::I64).with("and", 3),
-            self.term(Type::I64),
-            self.term(Type::I32),
-        ];
-        compute::accumulate(&mut bins.view_mut()?, self.extents, views!(self), |index, inputs| {
-            (
-                [0, 1, 2].map(|axis| terms[axis].traced(&index, &inputs)),
-                terms[3].traced(&index, &inputs),
-            )
+        let mut bins = Window::random(self.scheduler, &mut self.random, shape, |random| {
+            T::narrow(i8::random(random).widen())
         })?;
+        let (reduction, name, value) = self.reduction(T::TYPE);
+        let terms =
+            [Term::integer(0), self.term(Type::I64).with("and", 3), self.term(Type::I64), value];
+        compute::scatter(
+            &mut bins.view_mut()?,
+            reduction,
+            self.extents,
+            views!(self),
+            |index, inputs| {
+                (
+                    [0, 1, 2].map(|axis| terms[axis].traced(&index, &inputs)),
+                    terms[3].traced(&index, &inputs),
+                )
+            },
+        )?;
 
         for index in self.indices() {
             if let Some(position) =
                 bins.position([0, 1, 2].map(|axis| terms[axis].plain(&index, &self.inputs)))
             {
+                let old = bins.host[position];
                 bins.host[position] =
-                    bins.host[position].wrapping_add(terms[3].plain(&index, &self.inputs));
+                    (T::operation(name).plain)(old, terms[3].plain(&index, &self.inputs), old);
             }
         }
         self.check(&bins, &terms)

@@ -19,7 +19,8 @@ pub struct Operation<T> {
 }
 
 pub trait Sample: Number + std::fmt::Debug {
-    /// Those whose results are exact on every device.
+    const TYPE: Type;
+    /// The operations whose results are exact on every device.
     const OPERATIONS: &[Operation<Self>];
     const EDGES: &[Self];
 
@@ -72,6 +73,7 @@ macro_rules! conversions {
 macro_rules! integers {
     ($($rust:ident)*) => {$(
         impl Sample for $rust {
+            const TYPE: Type = paste::paste!(Type::[<$rust:upper>]);
             const OPERATIONS: &[Operation<Self>] = operations! { a b c;
                 "add": a + b => a.wrapping_add(b);
                 "sub": a - b => a.wrapping_sub(b);
@@ -120,6 +122,7 @@ integers!(u8 i8 u16 i16 u32 i32 u64 i64);
 macro_rules! floats {
     ($($rust:ident)*) => {$(
         impl Sample for $rust {
+            const TYPE: Type = paste::paste!(Type::[<$rust:upper>]);
             const OPERATIONS: &[Operation<Self>] = operations! { a b c;
                 "add": a + b;
                 "sub": a - b;

@@ -26,6 +26,7 @@
 //! | `no-images` | Devices report no images. |
 //! | `few-images` | No kernel writes a 3-D image. Only formats of four channels are `read_write` or over a buffer, where they have at most [`NARROW_IMAGE_BUFFER`] texels. |
 //! | `small-memory` | Devices report [`SMALL_MEMORY`] bytes of memory. |
+//! | `small-groups` | Devices report work-groups of [`SMALL_GROUP`], and [`SMALL_LOCAL_MEMORY`] bytes of local memory. |
 //! | `first-is-gpu` | Each platform's first device reports that it is a GPU. |
 //! | `first-lacks-compiler` | It reports no compiler. |
 //! | `first-is-embedded` | It reports the embedded profile, in which 64-bit integers are optional. |
@@ -58,3 +59,9 @@ pub const SMALL_MEMORY: usize = 8 << 20;
 
 /// The most texels in an image over a buffer under the switch `few-images`: the least that OpenCL allows.
 pub const NARROW_IMAGE_BUFFER: usize = 1 << 16;
+
+/// The most work-items in a work-group under the switch `small-groups`.
+pub const SMALL_GROUP: usize = 64;
+
+/// The bytes of local memory under the switch `small-groups`.
+pub const SMALL_LOCAL_MEMORY: u64 = 1024;

@@ -48,6 +48,30 @@ fn numbers_that_were_equal_or_constant_may_part() -> Result<()> {
 }
 
 #[test]
+fn an_integer_that_has_varied_no_longer_shapes_the_source() -> Result<()> {
+    let (scheduler, mut random) = (other_context(), fastrand::Rng::with_seed(1));
+    let host: Vec<i32> = (0..16).map(|value| 100 * value - 700).collect();
+    let row = Tensor::from_slice_on(&scheduler, [16], &host)?;
+    let before = scheduler.builds();
+    for _ in 0..CALLS {
+        let weights = [(); 8].map(|()| random.i32(-3..=3));
+        let quotients: Tensor<i32, 1> = compute::tensor([16], &row, |i, row| {
+            weights.iter().map(|&weight| row.at(i) / weight).sum()
+        })?;
+        let expected = weights.iter().map(|&weight| host[1].checked_div(weight).unwrap_or(0));
+        assert_eq!(quotients.to_vec()?[1], expected.sum::<i32>());
+        let taps: Tensor<i32, 1> = compute::tensor([16], &row, |[x], row| {
+            weights.iter().map(|&by| row.border(Border::Replicate).at([x + i64::from(by)])).sum()
+        })?;
+        let expected = weights.iter().map(|&by| host[(1 + by).max(0) as usize]);
+        assert_eq!(taps.to_vec()?[1], expected.sum::<i32>());
+    }
+    let builds = scheduler.builds() - before;
+    assert!(builds <= 12, "{builds} builds of two expressions");
+    Ok(())
+}
+
+#[test]
 fn each_call_is_proved_anew() -> Result<()> {
     let row = Tensor::from_slice([4], &[1u8, 2, 3, 4])?;
     let shifted =

@@ -6,6 +6,8 @@ mod elements;
 mod halves;
 mod kinds;
 mod objects;
+pub mod parallel;
+pub mod patterns;
 mod reductions;
 mod refusals;
 mod waiting;

@@ -47,6 +47,18 @@ fn an_unproved_index_is_named() -> Result<()> {
 }
 
 #[test]
+fn an_unproved_index_has_its_place_and_advice_however_it_is_printed() {
+    let line = (line!() + 1).to_string();
+    let error = error_of(|x, input| input.at([x.cast::<f32>().clamp(0.0, 3.0).cast()]));
+    for text in [format!("{error}"), format!("{error:?}")] {
+        assert!(
+            [file!(), &line, "after the cast"].iter().all(|part| text.contains(part)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_value_cannot_leave_its_closure_or_its_loop() {
     let mut kept = None;
     error_of(|x, input| {
@@ -130,6 +142,8 @@ fn expressions_past_the_limits_are_refused() -> Result<()> {
     };
     assert_eq!(limit_of(error_of(|x, _| (0..1_000_000).fold(x, |x, _| x * x).cast())), 2048);
     assert_eq!(limit_of(error_of(|x, _| (0..1_000_000).fold(x, |_, term| x + term).cast())), 32768);
+    let long_loop = |x, _| fold(0, 2, x, |x: Index, _| (0..2000).fold(x, |x, _| x * x));
+    assert_eq!(limit_of(error_of(|x, _| (0..15).fold(x, long_loop).cast())), 2048);
     assert_eq!(limit_of(error_of(|_, _| nested(9))), 8);
     assert_eq!(limit_of(error_of(|_, _| (0..129).map(|_| nested(1)).sum())), 128);
     let endless =

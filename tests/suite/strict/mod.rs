@@ -1,6 +1,7 @@
 //! Tests that steer the strict layer. They need a loader that has layers, so they are ignored
 //! except by `scripts/test-strict`.
 
+mod compute;
 mod faults;
 mod images;
 mod pool;

@@ -4,16 +4,16 @@ use std::ptr;
 
 use opencl_sys::{
     CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
-    CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE,
-    CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE,
-    CL_OUT_OF_HOST_MEMORY, CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int,
-    cl_uint,
+    CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_GROUP_SIZE,
+    CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE, CL_DEVICE_SVM_CAPABILITIES,
+    CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE, CL_OUT_OF_HOST_MEMORY,
+    CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
 };
 
 use super::{Raw, Status, code, counted, counted_on, status, store};
 use crate::ledger::Kind;
 use crate::switches::SWITCHES;
-use crate::{NARROW_IMAGE_BUFFER, SMALL_MEMORY};
+use crate::{NARROW_IMAGE_BUFFER, SMALL_GROUP, SMALL_LOCAL_MEMORY, SMALL_MEMORY};
 
 install!(
     clGetPlatformIDs,
@@ -139,6 +139,12 @@ unsafe extern "C" fn clGetDeviceInfo(
             }
             CL_DEVICE_GLOBAL_MEM_SIZE if SWITCHES.small_memory => {
                 store(value.cast(), SMALL_MEMORY as u64);
+            }
+            CL_DEVICE_MAX_WORK_GROUP_SIZE if SWITCHES.small_groups => {
+                store(value.cast(), SMALL_GROUP)
+            }
+            CL_DEVICE_LOCAL_MEM_SIZE if SWITCHES.small_groups => {
+                store(value.cast(), SMALL_LOCAL_MEMORY)
             }
             CL_DEVICE_TYPE if SWITCHES.first_is_gpu && is_first(device) => {
                 store(value.cast(), CL_DEVICE_TYPE_GPU);

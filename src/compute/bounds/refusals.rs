@@ -1,0 +1,96 @@
+//! The checks that a proof makes, and their errors.
+
+use super::range::Range;
+use crate::compute::ir::flow::needed_by;
+use crate::compute::ir::graph::Graph;
+use crate::compute::ir::job::Job;
+use crate::compute::ir::operand::Operand;
+use crate::compute::ir::operation::{NodeId, Operation, Unary};
+use crate::compute::ir::place::{Edge, Place};
+use crate::error::problem::{ExpressionProblem, LayoutProblem};
+use crate::error::{Error, Result};
+
+/// Fails unless a place whose indices have these ranges is always an element of its operand.
+pub(super) fn check_place(
+    job: &Job,
+    place: &Place,
+    indices: impl Iterator<Item = Range>,
+) -> Result<()> {
+    let input = place.operand as usize;
+    let operand = &job.operands[input];
+    match place.edge {
+        None => {}
+        Some(edge) if edge == Edge::Ignored || operand.num_elements() > 0 => return Ok(()),
+        Some(edge) => {
+            return Err(Error::Expression {
+                reason: format!(
+                    "{}: input {input} is empty (shape {:?}), so `Border::{edge:?}` has no element \
+                     to give; only `Border::Constant` suits it",
+                    place.site.0, operand.shape
+                ),
+                problem: ExpressionProblem::EmptyInput,
+            });
+        }
+    }
+    for (axis, (range, &extent)) in indices.zip(&*operand.shape).enumerate() {
+        if !range.is_within(Range::below(extent)) {
+            return Err(Error::UnprovedIndex {
+                input,
+                axis,
+                range: range.low as i64..=range.high as i64,
+                shape: operand.shape.to_vec(),
+                location: place.site.0,
+                advice: advice_for(job.graph(), place.indices[axis]),
+            });
+        }
+    }
+    Ok(())
+}
+
+fn advice_for(graph: &Graph, index: NodeId) -> &'static str {
+    let is_needed = needed_by(graph, &[index], |_| true);
+    let is_cast_from_float = |node: NodeId| match graph[node].operation {
+        Operation::Unary(Unary::Cast, from) => {
+            graph[from].scalar.is_float() && !graph[node].scalar.is_float()
+        }
+        _ => false,
+    };
+    if graph.all().any(|node| is_needed[node.index()] && is_cast_from_float(node)) {
+        "nothing is proved about a float, so `clamp` the index after the cast, or give the input a \
+         `border`"
+    } else {
+        "give the input a `border`, or `clamp` the index"
+    }
+}
+
+pub(super) fn check_channel(index @ Range { low, high }: Range, count: u32) -> Result<()> {
+    if index.is_within(Range::below(count as usize)) {
+        return Ok(());
+    }
+    Err(Error::Expression {
+        reason: format!(
+            "a channel's index may be anywhere in {low}..={high}, but the element has {count} \
+             channels; `clamp` the index"
+        ),
+        problem: ExpressionProblem::Channel,
+    })
+}
+
+/// A device aligns a number to its size. 32-bit x86 aligns those of eight bytes to four, and so lets
+/// a cast make a view of them anywhere.
+pub(super) fn check_alignment(job: &Job) -> Result<()> {
+    let is_aligned = |operand: &Operand| {
+        operand
+            .strides
+            .iter()
+            .chain([&operand.misalignment])
+            .all(|bytes| bytes.is_multiple_of(operand.word_size))
+    };
+    match job.operands.iter().position(|operand| !is_aligned(operand)) {
+        None => Ok(()),
+        Some(position) => Err(Error::Layout {
+            reason: format!("the numbers of object {position} are not at multiples of their size"),
+            problem: LayoutProblem::Misaligned,
+        }),
+    }
+}

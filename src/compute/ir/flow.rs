@@ -1,0 +1,122 @@
+//! Which nodes a formula needs, and which coordinates each depends on.
+
+use super::graph::{Graph, between};
+use super::job::Formula;
+use super::operation::{Level, NodeId, Operation};
+use super::region::RegionKind;
+
+/// A set of coordinates, with a bit for each [`Level`].
+pub(in crate::compute) type Coordinates = u64;
+
+/// The set of the coordinates below a level.
+pub(in crate::compute) fn levels_below(level: Level) -> Coordinates {
+    (1 << level) - 1
+}
+
+pub(in crate::compute) fn levels_in(set: Coordinates) -> impl Iterator<Item = Level> + Clone {
+    (0..(Coordinates::BITS - set.leading_zeros()) as Level)
+        .filter(move |level| set >> level & 1 == 1)
+}
+
+pub(in crate::compute) struct Flow {
+    is_live: Vec<bool>,
+    depends: Vec<Coordinates>,
+    /// For each region, the nodes outside it that it uses.
+    captures: Vec<Vec<NodeId>>,
+}
+
+impl Flow {
+    pub fn of(formula: &Formula) -> Self {
+        let graph = &formula.graph;
+        let mut flow = Self {
+            is_live: needed_by(graph, &formula.effect.roots(), |_| true),
+            depends: Vec::with_capacity(graph.nodes.len()),
+            captures: vec![Vec::new(); graph.regions.len()],
+        };
+        for node in graph.all() {
+            let mut depends = 0;
+            graph.visit_uses(graph[node].operation, |used| depends |= flow.depends(used));
+            depends |= match graph[node].operation {
+                Operation::Coordinate(level) => 1 << level,
+                Operation::Carried { region, .. } => 1 << graph.region(region).level,
+                Operation::Region(number) => flow.capture(graph, node, number as usize),
+                _ => 0,
+            };
+            flow.depends.push(depends);
+        }
+        flow
+    }
+
+    /// Whether the formula's effect needs the node.
+    pub fn is_live(&self, node: NodeId) -> bool {
+        self.is_live[node.index()]
+    }
+
+    /// The coordinates that the node's value may change with. All of a region's results are taken
+    /// to depend on whatever any does.
+    pub fn depends(&self, node: NodeId) -> Coordinates {
+        self.depends[node.index()]
+    }
+
+    /// The nodes outside a region that it uses, in order.
+    pub fn captures(&self, graph: &Graph, region: NodeId) -> &[NodeId] {
+        &self.captures[graph.region_number(region).expect("the node opens a region")]
+    }
+
+    /// The outer coordinates that decide which of a region's nodes run, and how often.
+    pub fn controlling(&self, graph: &Graph, node: NodeId) -> Coordinates {
+        let region = graph.region(node);
+        let depends = match region.kind {
+            RegionKind::Loop { start, end, go_on, .. } => {
+                self.depends(start) | self.depends(end) | go_on.map_or(0, |go| self.depends(go))
+            }
+            RegionKind::Branch { condition, .. } => self.depends(condition),
+            RegionKind::Parallel(parallel) => parallel.is_partial.into(),
+        };
+        depends & levels_below(region.level)
+    }
+
+    /// Notes what a region captures, and gives the outer coordinates that it depends on.
+    fn capture(&mut self, graph: &Graph, opening: NodeId, number: usize) -> Coordinates {
+        let region = graph.region(opening);
+        let (mut used, mut depends) = (Vec::new(), 0);
+        for node in between(opening..region.end).filter(|&node| self.is_live(node)) {
+            graph.visit_uses(graph[node].operation, |each| used.push(each));
+            if let Operation::Coordinate(level) = graph[node].operation {
+                depends |= 1 << level;
+            } else if let Some(inner) = graph.as_region(node) {
+                used.extend(inner.outputs());
+                depends |= Coordinates::from(inner.as_parallel().is_some_and(|p| p.is_partial));
+            }
+        }
+        used.retain(|&node| node < opening);
+        used.sort_unstable();
+        used.dedup();
+        depends = used.iter().fold(depends, |all, &node| all | self.depends(node));
+        self.captures[number] = used;
+        depends & levels_below(region.level)
+    }
+}
+
+/// Whether each node is one of `roots` or is used by one, however indirectly. A region's insides
+/// count only if `enters` accepts the node that opens it.
+pub(in crate::compute) fn needed_by(
+    graph: &Graph,
+    roots: &[NodeId],
+    enters: impl Fn(NodeId) -> bool,
+) -> Vec<bool> {
+    let mut is_needed = vec![false; graph.nodes.len()];
+    let mut pending = roots.to_vec();
+    while let Some(node) = pending.pop() {
+        if std::mem::replace(&mut is_needed[node.index()], true) {
+            continue;
+        }
+        match graph.as_region(node) {
+            Some(_) if !enters(node) => continue,
+            Some(region) => pending.extend(region.outputs()),
+            None => {}
+        }
+        graph.visit_uses(graph[node].operation, |used| pending.push(used));
+    }
+    is_needed
+}

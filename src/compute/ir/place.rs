@@ -1,0 +1,59 @@
+//! Where a job reads or writes, and where its program says so.
+
+use std::hash::{Hash, Hasher};
+use std::panic::Location;
+use std::ptr;
+
+use smallvec::SmallVec;
+
+use super::operation::NodeId;
+use crate::layout::MAX_RANK;
+
+/// One element of an operand.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Place {
+    pub operand: u32,
+    /// One `I64` for each of the operand's axes.
+    pub indices: SmallVec<[NodeId; MAX_RANK]>,
+    /// Without an edge, the indices must be proved to be inside.
+    pub edge: Option<Edge>,
+    pub site: Site,
+}
+
+/// Where an index outside an operand is moved to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) enum Edge {
+    /// Anywhere inside: the graph asks `IsInside`, and ignores what is there. This alone suits an
+    /// empty operand, which is then never touched.
+    Ignored,
+    Replicate,
+    Reflect,
+    Wrap,
+}
+
+/// A position in the user's source. Every call hashes and compares several, so the file's name is
+/// looked at only when it must be.
+#[derive(Clone, Copy, Debug, Eq)]
+pub(in crate::compute) struct Site(pub &'static Location<'static>);
+
+impl Site {
+    #[track_caller]
+    #[inline]
+    pub fn of_caller() -> Self {
+        Self(Location::caller())
+    }
+}
+
+impl PartialEq for Site {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0) || self.0 == other.0
+    }
+}
+
+impl Hash for Site {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.0.line(), self.0.column()).hash(hasher);
+    }
+}

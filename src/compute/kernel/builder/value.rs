@@ -1,0 +1,108 @@
+//! What is known of a value while its code is written.
+
+use crate::compute::bounds::low_bits::LowBits;
+use crate::compute::bounds::range::Range;
+use crate::compute::ir::scalar::Scalar;
+use crate::compute::kernel::expression::Id;
+
+/// `term + constant`, exactly. Only an `I64` has both: indices that differ by constants then share
+/// their term, and so do their addresses. A float's constant is its bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::compute) struct Value {
+    pub scalar: Scalar,
+    pub term: Option<Term>,
+    pub constant: i128,
+}
+
+/// The part of a value that the kernel computes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::compute) struct Term {
+    pub id: Id,
+    /// The term's type in the kernel, which holds all of `range`.
+    pub held: Scalar,
+    pub range: Range,
+    pub low_bits: LowBits,
+}
+
+impl Value {
+    pub fn constant(scalar: Scalar, constant: i128) -> Self {
+        Self { scalar, term: None, constant }
+    }
+
+    pub fn from_bits(scalar: Scalar, bits: u64) -> Self {
+        Self::constant(scalar, scalar.integer(bits))
+    }
+
+    pub fn index(constant: usize) -> Self {
+        Self::constant(Scalar::I64, constant as i128)
+    }
+
+    pub fn truth(holds: bool) -> Self {
+        Self::constant(Scalar::BOOL, holds.into())
+    }
+
+    pub(super) fn computed(scalar: Scalar, id: Id, held: Scalar, range: Range) -> Self {
+        Self {
+            scalar,
+            term: Some(Term { id, held, range, low_bits: LowBits::default() }),
+            constant: 0,
+        }
+    }
+
+    /// A value that may be any of its type.
+    pub(super) fn unknown(scalar: Scalar, id: Id) -> Self {
+        Self::computed(scalar, id, scalar, Range::of(scalar))
+    }
+
+    pub fn as_constant(&self) -> Option<i128> {
+        self.term.is_none().then_some(self.constant)
+    }
+
+    pub fn range(&self) -> Range {
+        self.term.map_or(Range::exactly(0), |term| term.range).shifted(self.constant)
+    }
+
+    pub fn low_bits(&self) -> LowBits {
+        self.term.map_or(LowBits::of(0), |term| term.low_bits).add(LowBits::of(self.constant))
+    }
+
+    /// The same value, which is known to have these low bits.
+    pub fn with_low_bits(mut self, low_bits: LowBits) -> Self {
+        if let Some(term) = &mut self.term {
+            term.low_bits = term.low_bits.or_better(low_bits.add(LowBits::of(-self.constant)));
+        }
+        self
+    }
+
+    /// The same value, which the code around it has shown to be in `range`.
+    pub fn within(mut self, range: Range) -> Self {
+        if let Some(term) = &mut self.term {
+            // With no value in both ranges, this code never runs.
+            term.range = term.range.meet(range.shifted(-self.constant)).unwrap_or(term.range);
+        }
+        self
+    }
+
+    pub fn without_constant(self) -> Self {
+        Self { constant: 0, ..self }
+    }
+
+    /// An index plus a constant. The sum must not wrap.
+    pub fn plus(self, constant: i128) -> Self {
+        Self { constant: self.constant + constant, ..self }
+    }
+
+    /// `count` indices in a row, from this one on.
+    pub fn run(self, count: usize) -> impl Iterator<Item = Self> {
+        (0..count).map(move |step| self.plus(step as i128))
+    }
+}
+
+/// The type that holds a `scalar` in `range`. Most devices are slow at 64 bits.
+pub(super) fn holder(scalar: Scalar, range: Range) -> Scalar {
+    if matches!(scalar, Scalar::I64 | Scalar::U64) && range.fits(Scalar::I32) {
+        Scalar::I32
+    } else {
+        scalar
+    }
+}

@@ -1,0 +1,51 @@
+//! A list as an input, so that a pipeline need not wait to learn its length.
+
+use super::expr::input::Input;
+use super::expr::value::{Expr, Index};
+use super::input_kind::{InputBinder, InputKind};
+use crate::element::Element;
+use crate::kinds::List;
+
+/// A [`List`] as a closure sees it.
+///
+/// ```
+/// use cltensor::compute::{self, branch};
+/// use cltensor::{List, Tensor};
+///
+/// let mut odd = List::<i32>::new(4)?;
+/// compute::append(&mut odd, [3], (), |[i], ()| ((i % 2).eq(1), (10 * i).cast()))?;
+/// let padded: Tensor<i32, 1> = compute::tensor([6], &odd, |[i], odd| {
+///     branch(i.lt(odd.len()), || odd.at([i]), || (-1).into())
+/// })?;
+/// assert_eq!(padded.to_vec()?, [10, -1, -1, -1, -1, -1]);
+/// # Ok::<(), cltensor::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct ListInput<T> {
+    slots: Input<T, 1>,
+    count: Input<u32, 1>,
+}
+
+impl<T: Element> ListInput<T> {
+    /// How many items the list holds. The proof knows that it is in `0..=capacity`.
+    #[allow(clippy::len_without_is_empty, reason = "only the device knows")]
+    pub fn len(self) -> Index {
+        self.count.at([0.into()]).cast::<i64>().min(self.slots.extent(0))
+    }
+
+    /// The item at an index, which must be proved to be below the capacity. From [`len`](Self::len)
+    /// on, it is whatever that slot last held.
+    #[track_caller]
+    pub fn at(self, index: [Index; 1]) -> Expr<T> {
+        self.slots.at(index)
+    }
+}
+
+impl<T: Element> InputKind for List<T> {
+    type Input = ListInput<T>;
+
+    fn bind<'a>(list: &'a Self, call: &mut impl InputBinder<'a>) -> Self::Input {
+        let (slots, count) = list.handles();
+        ListInput { slots: call.array(slots), count: call.array(count) }
+    }
+}

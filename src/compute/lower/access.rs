@@ -1,0 +1,215 @@
+//! From indices to addresses: borders, strides, reads and writes.
+
+use super::block::Lane;
+use super::lowering::{Lowering, below};
+use crate::compute::bounds::facts::range_of_size;
+use crate::compute::bounds::range::Range;
+use crate::compute::ir::operation::{Binary, NodeId, Unary};
+use crate::compute::ir::place::Edge;
+use crate::compute::ir::scalar::Scalar;
+use crate::compute::kernel::builder::memory::{Address, Write};
+use crate::compute::kernel::builder::scopes::Builder;
+use crate::compute::kernel::builder::value::Value;
+use crate::compute::kernel::number::Origin;
+
+impl Lowering<'_> {
+    pub(super) fn extent(&mut self, operand: usize, axis: usize) -> Value {
+        let facts = &self.variant.operands[operand];
+        let range = match facts.is_empty {
+            true => Range::of(Scalar::I64),
+            false => Range { low: 1, ..range_of_size(facts.is_short) },
+        };
+        let extent =
+            self.code.number("extent", Origin::Extent { operand, axis }, Scalar::I64, range);
+        extent.with_low_bits(facts.axes[axis].extent_alignment)
+    }
+
+    /// The element that is `bytes` from an operand's first.
+    pub(super) fn address(&mut self, operand: usize, bytes: Value) -> Address {
+        let facts = &self.variant.operands[operand];
+        self.code.operand(operand, facts.first, facts.is_written).at(bytes, facts.element_size)
+    }
+
+    /// The element of an operand at `indices`, which are inside it.
+    pub(super) fn element(&mut self, operand: usize, indices: &[Value]) -> Address {
+        let bytes = self.offset(operand, indices);
+        self.address(operand, bytes)
+    }
+
+    /// The bytes from an operand's first element to the one at `indices`, which are inside it.
+    fn offset(&mut self, operand: usize, indices: &[Value]) -> Value {
+        let (facts, is_long) =
+            (&self.variant.operands[operand], self.variant.schedule.style.has_long_addresses);
+        let (sizes, mut bytes) = (range_of_size(facts.is_short), Value::index(0));
+        for (axis, (index, known)) in indices.iter().zip(&facts.axes).enumerate() {
+            let stride = known.stride.map(Value::index).unwrap_or_else(|| {
+                let stride = self.code.number(
+                    "stride",
+                    Origin::Stride { operand, axis },
+                    Scalar::I64,
+                    sizes,
+                );
+                stride.with_low_bits(known.stride_alignment)
+            });
+            let index = index.within(sizes);
+            let index = if is_long { self.code.lengthened(index) } else { index };
+            bytes = self
+                .code
+                .mul_plus([index, stride, bytes], range_of_size(facts.is_short && !is_long).high);
+        }
+        self.code.named("address", bytes)
+    }
+
+    /// The offset of a place in one lane, after its edge has moved its indices inside.
+    pub(super) fn locate(&mut self, node: NodeId, lane: &Lane) -> Value {
+        let place = self.graph.place(node);
+        let operand = place.operand as usize;
+        if self.variant.operands[operand].is_empty {
+            return Value::index(0);
+        }
+        let mut indices = self.indices(node, lane);
+        for (axis, index) in indices.iter_mut().enumerate() {
+            if let Some(edge) = place.edge.filter(|_| !self.is_known_inside(node, axis, *index)) {
+                let extent = self.extent(operand, axis);
+                let moved = moved_inside(
+                    &mut self.code,
+                    (edge, self.facts.is_near(node, axis)),
+                    *index,
+                    extent,
+                );
+                *index = moved.within(below(extent));
+            }
+        }
+        self.offset(operand, &indices)
+    }
+
+    /// Whether one lane's `index` of a place with an edge needs no test. Where a read is one to the side,
+    /// that holds for all but one lane of a block, and those can then be read together.
+    fn is_known_inside(&self, place: NodeId, axis: usize, index: Value) -> bool {
+        // Every lane is an index of the job, so the facts hold for the other lanes too.
+        let has_next_lane = || {
+            let node = self.graph.place(place).indices[axis];
+            let lanes = self.block.lanes(self.block.slots(node)[0].dimensions());
+            self.block.values(node, &lanes).contains(&index.plus(1))
+        };
+        (self.facts.is_from_start(place, axis) || index.range().low >= 0)
+            && (self.facts.is_before_end(place, axis)
+                || self.facts.is_at_most_end(place, axis) && has_next_lane())
+    }
+
+    /// The indices of a place in one lane, before its edge moves them.
+    pub(super) fn indices(&self, place: NodeId, lane: &Lane) -> Vec<Value> {
+        self.graph.place(place).indices.iter().map(|&index| self.block.value(index, lane)).collect()
+    }
+
+    /// Whether the indices of a place with an edge are inside its operand.
+    pub(super) fn is_inside(&mut self, node: NodeId, lane: &Lane) -> Value {
+        let operand = self.graph.place(node).operand as usize;
+        let mut is_inside = Value::truth(!self.variant.operands[operand].is_empty);
+        for (axis, index) in self.indices(node, lane).into_iter().enumerate() {
+            if !self.is_known_inside(node, axis, index) && is_inside.as_constant() != Some(0) {
+                let extent = self.extent(operand, axis);
+                let test = self.code.is_inside(index, extent);
+                is_inside = self.code.binary(Binary::And, is_inside, test);
+            }
+        }
+        self.code.named("is_inside", is_inside)
+    }
+
+    /// The element at a place that has been evaluated.
+    pub(super) fn element_at(&mut self, place: NodeId, lane: &Lane) -> Address {
+        self.address(self.graph.place(place).operand as usize, self.block.value(place, lane))
+    }
+
+    /// The word at `offset` in the element at a place.
+    pub(super) fn read(
+        &mut self,
+        place: NodeId,
+        lane: &Lane,
+        offset: usize,
+        scalar: Scalar,
+    ) -> Value {
+        if self.variant.operands[self.graph.place(place).operand as usize].is_empty {
+            return Value::constant(scalar, 0);
+        }
+        let address = self.element_at(place, lane);
+        self.code.load(address, offset, scalar)
+    }
+
+    /// Does the job's stores for the lanes of the block. `is_wanted` says whether a lane's elements
+    /// are this work-item's to write.
+    pub(super) fn store_block(&mut self, mut is_wanted: impl FnMut(&mut Builder, &Lane) -> Value) {
+        self.evaluate(&self.effect.roots());
+        let mut writes = Vec::new();
+        for lane in &self.block.lanes(self.block.all_dimensions()) {
+            let condition = is_wanted(&mut self.code, lane);
+            for store in self.effect.stores() {
+                let (address, value) =
+                    (self.element_at(store.place, lane), self.block.value(store.value, lane));
+                writes.push((condition, Write { address, offset: store.offset as usize, value }));
+            }
+        }
+        self.store_where(writes);
+    }
+
+    /// Does each write if its condition holds. Those with one condition are done together.
+    pub(super) fn store_where(&mut self, writes: Vec<(Value, Write)>) {
+        let mut groups: Vec<(Value, Vec<Write>)> = Vec::new();
+        for (condition, write) in writes {
+            match groups.iter_mut().find(|group| group.0 == condition) {
+                Some(group) => group.1.push(write),
+                None => groups.push((condition, vec![write])),
+            }
+        }
+        let pending: Vec<_> =
+            groups.into_iter().map(|group| (group.0, self.code.prepare_stores(group.1))).collect();
+        for (condition, stores) in pending {
+            self.when(condition, |this| this.code.commit(stores));
+        }
+    }
+
+    /// Does the job's stores for every lane of the block.
+    pub(super) fn store_all(&mut self) {
+        self.store_block(|_, _| Value::truth(true));
+    }
+}
+
+/// Where `edge` takes an index on an axis that is not empty. `is_near` if the index is known to be
+/// within one reflection.
+fn moved_inside(
+    code: &mut Builder,
+    (edge, is_near): (Edge, bool),
+    index: Value,
+    extent: Value,
+) -> Value {
+    let (zero, last) = (Value::index(0), extent.plus(-1));
+    match edge {
+        Edge::Ignored => {
+            let is_inside = code.is_inside(index, extent);
+            code.select(is_inside, index, zero)
+        }
+        Edge::Replicate => {
+            let raised = code.max(index, zero);
+            code.min(raised, last)
+        }
+        Edge::Wrap => {
+            let (is_before_end, lowered) = (code.less(index, extent), code.sub(index, extent));
+            let near = code.select(is_before_end, index, lowered);
+            let near = if is_near { near } else { code.rare_remainder(near, extent) };
+            let (is_negative, raised) = (code.less(near, zero), code.add(near, extent));
+            code.select(is_negative, raised, near)
+        }
+        Edge::Reflect => {
+            // One element reflects to itself.
+            let period = code.add(last, last);
+            let period = code.max(period, Value::index(1));
+            let near = if is_near { index } else { code.rare_remainder(index, period) };
+            let folded = code.unary(Unary::Abs, near, Scalar::I64);
+            let most = last.range().high;
+            let from_last =
+                code.binary_within(Binary::Sub, last, folded, Range { low: -most, high: most });
+            let distance = code.unary(Unary::Abs, from_last, Scalar::I64);
+            code.sub(last, distance)
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Finding a work-item's team, and its place there.
+
+use super::lowering::{Lowering, below};
+use crate::compute::bounds::range::Range;
+use crate::compute::ir::operation::Binary;
+use crate::compute::kernel::builder::value::Value;
+use crate::compute::kernel::expression::WorkItem;
+use crate::compute::kernel::statement::Statement;
+use crate::compute::plan::schedule::Team;
+
+/// Where a work-item is in its team.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    pub member: Value,
+    pub members: Value,
+    /// The distance in the work-group from one member to the next.
+    pub distance: Value,
+}
+
+/// A work-item's team, among all those of the launch.
+#[derive(Clone, Copy)]
+pub(super) struct Assignment {
+    pub number: Value,
+    /// False for a team past the last. It repeats that one's work, as it must reach the same barriers,
+    /// and writes nothing.
+    pub is_real: Value,
+    /// `None` if a team is one work-item.
+    pub team: Option<Membership>,
+}
+
+impl Assignment {
+    /// The work-item's number in its team, and the team's size.
+    pub fn member(&self) -> [Value; 2] {
+        self.team.map_or([0, 1].map(Value::index), |team| [team.member, team.members])
+    }
+}
+
+impl Lowering<'_> {
+    /// Finds the work-item's team, of which the launch needs `count`.
+    pub(super) fn join_team(&mut self, team: Option<Team>, count: Value) -> Assignment {
+        let numbers = Range { low: 0, high: self.greatest_index() };
+        let Some(team) = team else {
+            let number = self.code.work_item(WorkItem::Global, numbers);
+            let is_real = self.code.less(number, count);
+            self.code.unless(is_real, Statement::Return);
+            return Assignment {
+                number: number.within(below(count)),
+                is_real: Value::truth(true),
+                team: None,
+            };
+        };
+        let (members, teams) = (self.size("members", team.members), self.size("teams", team.teams));
+        let local = self.code.local_id();
+        let (own, member, distance) = if team.are_neighbours {
+            let (own, member) = self.code.div_rem(local, members);
+            (own, member, Value::index(1))
+        } else {
+            let (member, own) = self.code.div_rem(local, teams);
+            (own, member, teams)
+        };
+        let group = self.code.work_item(WorkItem::Group, numbers);
+        let number = self.scaled(group, teams, own);
+        let (is_real, number) =
+            (self.code.less(number, count), self.code.min(number, count.plus(-1)));
+        let member = self.code.named("member", member.within(below(members)));
+        Assignment {
+            number: number.within(below(count)),
+            is_real,
+            team: Some(Membership { member, members, distance }),
+        }
+    }
+
+    /// Lowers a loop over the levels of a binary tree on a team's members. `lower` gets the number of
+    /// the level, and two to that power.
+    pub(super) fn for_each_level(
+        &mut self,
+        team: Membership,
+        lower: impl FnOnce(&mut Self, Value, Value),
+    ) {
+        let most = self.variant.schedule.group.ilog2() as usize;
+        self.counting(Value::index(most), 1, |this, level| {
+            let width = this.code.binary(Binary::Shl, Value::index(1), level);
+            let is_in_team = this.code.less(width, team.members);
+            this.code.unless(is_in_team, Statement::Break);
+            lower(this, level, width);
+        });
+    }
+
+    /// The number in the work-group of the team's member that is `steps` after this work-item.
+    pub(super) fn fellow(&mut self, team: Membership, steps: Value) -> Value {
+        let (local, offset) = (self.code.local_id(), self.code.mul(steps, team.distance));
+        self.code.binary_within(Binary::Add, local, offset, local.range())
+    }
+}

@@ -1,0 +1,22 @@
+//! Everything besides its formula that a kernel depends on.
+
+use crate::compute::bounds::facts::{Facts, OperandFacts};
+use crate::compute::plan::schedule::Schedule;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Variant {
+    pub schedule: Schedule,
+    /// Whether the job's shape and each parallel value's have so few indices that any count of them,
+    /// or of the work-items that do them, is short.
+    pub is_short: bool,
+    pub facts: Facts,
+    /// The facts within a map's blocks, if those keep clear of some border.
+    pub interior: Option<Facts>,
+    pub operands: Vec<OperandFacts>,
+    /// The bits of each of the job's integers that is written into the source.
+    pub constants: Vec<Option<u64>>,
+    /// For each argument, an equal one to take in its place.
+    pub first_equal: Vec<usize>,
+    /// An operand of two `u32`s, the first of which the kernel sets if the driver has cut its loops short.
+    pub loop_alarm: Option<usize>,
+}

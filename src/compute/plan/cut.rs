@@ -1,0 +1,198 @@
+//! Cutting an axis into blocks, and merging neighbouring axes into one.
+
+use std::ops::Range;
+
+use super::schedule::{Axis, Digit, Ends, Run};
+use super::sizes::Sizes;
+use super::usage::Usage;
+use crate::compute::ir::flow::{Coordinates, levels_in};
+use crate::compute::ir::operand::MAX_CHANNELS;
+use crate::compute::ir::operation::Level;
+use crate::compute::kernel::statement::Hint;
+
+/// An [`Axis`] with its sizes, while it is being planned. From `lead` on come `blocks` blocks. The
+/// indices before and after them are the remainder.
+///
+/// Invariant: `blocks >= 1` and `block <= extent`. The blocks end within the extent, except that with
+/// no remainder the last may pass it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cut {
+    pub level: Level,
+    /// It is past the coordinate's own extent if the axis has taken in those outside it.
+    pub extent: usize,
+    pub block: usize,
+    pub lead: usize,
+    pub blocks: usize,
+    pub is_whole: bool,
+    /// Whether the kernel allows for a remainder. If not, there is none.
+    pub may_have_remainder: bool,
+    /// How many blocks one work-item loops over, if it loops.
+    pub run: Option<(usize, Option<Hint>)>,
+    pub tile: usize,
+}
+
+impl Cut {
+    /// One index at a time.
+    pub fn plain(level: Level, extent: usize) -> Self {
+        let (is_whole, may_have_remainder) = (false, false);
+        Self {
+            level,
+            extent,
+            block: 1,
+            lead: 0,
+            blocks: extent,
+            is_whole,
+            may_have_remainder,
+            run: None,
+            tile: 1,
+        }
+    }
+
+    pub fn whole(self) -> Self {
+        Self {
+            block: self.extent,
+            blocks: 1,
+            is_whole: true,
+            ..Self::plain(self.level, self.extent)
+        }
+    }
+
+    /// The axis with as many blocks as fit `within` its extent, if any do.
+    pub fn in_blocks(self, block: usize, within: Range<usize>) -> Option<Self> {
+        let blocks = within.end.min(self.extent).saturating_sub(within.start) / block;
+        let may_have_remainder = block > 1 || within != (0..self.extent);
+        (blocks > 0).then_some(Self {
+            block,
+            lead: within.start,
+            blocks,
+            may_have_remainder,
+            ..self
+        })
+    }
+
+    /// The axis with blocks that cover it, if it is as long as one. The last two overlap only if
+    /// `may_overlap`.
+    pub fn covered_by(self, block: usize, may_overlap: bool) -> Option<Self> {
+        let blocks = self.extent.div_ceil(block);
+        (block <= self.extent && (may_overlap || self.extent.is_multiple_of(block)))
+            .then_some(Self { block, lead: 0, blocks, may_have_remainder: false, ..self })
+    }
+
+    /// How many indices are outside the blocks.
+    pub fn remainder(&self) -> usize {
+        self.extent.saturating_sub(self.blocks * self.block)
+    }
+
+    /// How many indices are in both of the last two blocks.
+    pub fn overlap(&self) -> usize {
+        (self.blocks * self.block).saturating_sub(self.extent)
+    }
+
+    pub fn remainder_share(&self) -> f64 {
+        self.remainder() as f64 / self.extent as f64
+    }
+
+    /// How many work-items do its blocks.
+    pub fn block_items(&self) -> usize {
+        self.blocks.div_ceil(self.run.map_or(1, |run| run.0))
+    }
+
+    pub fn items(&self) -> usize {
+        self.block_items() + self.remainder()
+    }
+
+    /// Whether the axis is short enough to be unrolled whole.
+    pub fn is_short(&self) -> bool {
+        self.extent <= MAX_CHANNELS
+    }
+
+    /// `is_aligned` if the kernel should know where blocks start within their own length.
+    pub fn axis(&self, sizes: &mut Sizes, is_aligned: bool) -> Axis {
+        let modulus = if is_aligned { 1 << self.block.trailing_zeros() } else { 1 };
+        let ends = match self {
+            Self { is_whole: true, .. } => Ends::Whole,
+            Self { may_have_remainder: true, .. } => Ends::Remainder {
+                lead: sizes.offset(self.lead, modulus),
+                covered: sizes.count(self.blocks * self.block),
+                extent: sizes.count(self.extent),
+            },
+            _ if self.overlap() > 0 => {
+                Ends::Overlap { last_start: sizes.offset(self.extent - self.block, 1) }
+            }
+            _ => Ends::Exact,
+        };
+        let run = |(length, hint): (usize, _)| Run {
+            length: sizes.count(length.min(self.blocks)),
+            blocks: sizes.count(self.blocks),
+            hint,
+        };
+        Axis {
+            level: self.level,
+            block: self.block,
+            ends,
+            run: self.run.map(run),
+            block_items: sizes.count(self.block_items()),
+            items: sizes.count(self.items()),
+            tile: self.tile,
+            tiles: sizes.count(self.items().div_ceil(self.tile)),
+        }
+    }
+
+    pub fn digit(&self, sizes: &mut Sizes) -> Digit {
+        Digit {
+            level: self.level,
+            block: self.block,
+            radix: (!self.is_whole).then(|| sizes.count(self.blocks)),
+            lead: (self.lead > 0).then(|| sizes.offset(self.lead, 1)),
+        }
+    }
+}
+
+pub(super) fn digits(cuts: &[Cut], sizes: &mut Sizes) -> Vec<Digit> {
+    cuts.iter().map(|cut| cut.digit(sizes)).collect()
+}
+
+/// The lanes of one block of some axes.
+pub(super) fn lanes(cuts: &[Cut]) -> usize {
+    cuts.iter().map(|cut| cut.block).product()
+}
+
+/// A plain axis for each extent, whose levels count from `first`.
+pub(super) fn plain_cuts(first: Level, extents: &[usize]) -> Vec<Cut> {
+    (first..).zip(extents).map(|(level, &extent)| Cut::plain(level, extent)).collect()
+}
+
+/// A plain axis for some of the coordinates of a shape.
+pub(super) fn plain_cuts_of(set: Coordinates, extents: &[usize]) -> Vec<Cut> {
+    levels_in(set).map(|level| Cut::plain(level, extents[level])).collect()
+}
+
+/// Drops the axes of one index, except the last if there are no others.
+pub(super) fn without_units(mut cuts: Vec<Cut>) -> Vec<Cut> {
+    let last = cuts.last().copied();
+    cuts.retain(|cut| cut.extent > 1);
+    if cuts.is_empty() { last.into_iter().collect() } else { cuts }
+}
+
+/// Makes one axis of each run of them that every access goes through at an even step. The inner
+/// coordinate then counts on past its extent, and the outer stays 0. Only a plain axis is taken in,
+/// and only by one that has no remainder, so that blocks keep their order.
+pub(super) fn merge(usage: &Usage<'_>, cuts: Vec<Cut>) -> Vec<Cut> {
+    let mut merged: Vec<Cut> = Vec::new();
+    for outer in cuts.into_iter().rev() {
+        match merged.last_mut() {
+            Some(inner)
+                if outer.block == 1
+                    && !inner.is_whole
+                    && inner.remainder() == 0
+                    && usage.continues(outer.level, inner.level, inner.extent) =>
+            {
+                inner.extent *= outer.extent;
+                inner.blocks *= outer.extent;
+            }
+            _ => merged.push(outer),
+        }
+    }
+    merged.reverse();
+    merged
+}

@@ -1,0 +1,115 @@
+//! What a device can do, and what suits its kind.
+
+use crate::error::Result;
+use crate::scheduler::{Device, DeviceKind, switch};
+
+/// The most work-items in any work-group.
+pub(in crate::compute) const MAX_GROUP: usize = 256;
+
+/// The work-items of a GPU that run each instruction together.
+pub(in crate::compute) const WARP: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::compute) struct Hardware {
+    /// A GPU wants neighbouring work-items to touch neighbouring memory, in wide accesses. A CPU
+    /// wants each work-item to run long loops of vectors.
+    pub is_gpu: bool,
+    pub compute_units: usize,
+    /// The work-items in a work-group: a power of two.
+    pub group: usize,
+    /// The `f32`s in one of a CPU's registers.
+    pub register_lanes: usize,
+    /// The bytes along a row that one block should span.
+    pub block_bytes: usize,
+    /// Blocks grow only while this many work-items are left.
+    pub min_items: usize,
+    /// How many work-items a reduction is spread over, if it is long enough.
+    pub busy_items: usize,
+    /// How many work-items are enough that a second launch would cost more than it gains.
+    pub enough_items: usize,
+    /// The operations below which a job gets the plainest kernel.
+    pub small_work: f64,
+    /// The greatest share of an axis that may be left to the slow code outside its blocks.
+    pub max_remainder: f64,
+    /// The most steps that one work-item takes along a row or through terms, where there is a choice.
+    pub max_steps: usize,
+    /// The steps of all its loops after which the driver silently ends a work-item's loops.
+    pub loop_limit: Option<usize>,
+    /// The local memory that a kernel may use.
+    pub local_bytes: usize,
+    /// The size of the largest temporary.
+    pub temporary_bytes: usize,
+    /// Whether kernels may use NVIDIA's instructions, as of compute capability 8.0.
+    pub has_ptx: bool,
+}
+
+impl Hardware {
+    pub fn of(device: &Device) -> Result<Self> {
+        let units = device.compute_units().max(1);
+        let base =
+            if device.kind() == DeviceKind::Cpu { Self::cpu(units) } else { Self::gpu(units) };
+        let has_ptx = !switch("CLTENSOR_PORTABLE")? && device.has_ampere_instructions();
+        // A driver may keep some local memory for itself. NVIDIA's does not count that.
+        let local_bytes = device.local_memory_size() / 4 * if has_ptx { 4 } else { 3 };
+        let temporary_bytes = device.max_buffer_size().min(device.global_memory_size() / 16);
+        Ok(Self {
+            register_lanes: power_of_two_below(device.native_float_lanes()).clamp(4, 16),
+            loop_limit: device.loop_limit(),
+            local_bytes: local_bytes.min(base.local_bytes as u64) as usize,
+            temporary_bytes: temporary_bytes.min(base.temporary_bytes as u64) as usize,
+            has_ptx,
+            ..base.with_group_at_most(device.max_work_group_size())
+        })
+    }
+
+    pub fn gpu(compute_units: usize) -> Self {
+        Self {
+            is_gpu: true,
+            group: MAX_GROUP,
+            block_bytes: 16,
+            min_items: 256 * compute_units,
+            busy_items: 4096 * compute_units,
+            enough_items: 768 * compute_units,
+            small_work: 16384.0 * compute_units as f64,
+            max_remainder: 0.125,
+            local_bytes: 48 << 10,
+            ..Self::cpu(compute_units)
+        }
+    }
+
+    /// PoCL compiles a kernel anew for each size of work-group, so there is only one.
+    pub fn cpu(compute_units: usize) -> Self {
+        Self {
+            is_gpu: false,
+            compute_units,
+            group: 1,
+            register_lanes: 16,
+            block_bytes: 64,
+            min_items: 4 * compute_units,
+            busy_items: 4 * compute_units,
+            enough_items: 2 * compute_units,
+            small_work: 262144.0,
+            max_remainder: 0.5,
+            max_steps: 4096,
+            loop_limit: None,
+            local_bytes: 640 << 10,
+            temporary_bytes: 1 << 30,
+            has_ptx: false,
+        }
+    }
+
+    pub fn with_group_at_most(self, limit: usize) -> Self {
+        Self { group: self.group.min(power_of_two_below(limit)), ..self }
+    }
+}
+
+/// The greatest power of two that is not above `value`, or 1.
+pub(in crate::compute) fn power_of_two_below(value: usize) -> usize {
+    1 << value.max(1).ilog2()
+}
+
+/// The powers of two from the one at or below `first` down to 1. A block is made to fit by taking
+/// the first of these that does.
+pub(in crate::compute) fn halvings(first: usize) -> impl Iterator<Item = usize> {
+    (0..=first.max(1).ilog2()).rev().map(|exponent| 1 << exponent)
+}

@@ -1,0 +1,108 @@
+//! What every part of the planner works on.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::choices::Choices;
+use super::hardware::Hardware;
+use super::schedule::{Plan, Style};
+use super::steps::Steps;
+use super::work::{Work, work_of};
+use crate::compute::bounds::facts::Specialization;
+use crate::compute::bounds::proof::Proof;
+use crate::compute::ir::flow::{Coordinates, Flow, levels_in};
+use crate::compute::ir::graph::Graph;
+use crate::compute::ir::job::Job;
+use crate::compute::ir::operation::NodeId;
+use crate::compute::kernel::cost::Cost;
+
+/// The lanes of the longest vector of OpenCL C.
+pub(super) const MAX_VECTOR_LANES: usize = 16;
+
+pub(in crate::compute) struct Planner<'a> {
+    pub(super) job: &'a Job,
+    pub(super) graph: &'a Graph,
+    pub(super) flow: &'a Flow,
+    pub(super) proof: &'a Proof,
+    pub(super) hardware: Hardware,
+    pub(super) choices: &'a Choices,
+    /// Gives the cost of the kernel that a plan would have.
+    pub(super) measure: &'a dyn Fn(&Plan) -> Cost,
+    /// Whether the work is too little to repay a kernel that is special to its layout.
+    pub(super) is_small: bool,
+    steps: OnceCell<Steps>,
+}
+
+impl<'a> Planner<'a> {
+    /// The job's shape is not empty.
+    pub fn new(
+        (job, flow, proof): (&'a Job, &'a Flow, &'a Proof),
+        hardware: Hardware,
+        choices: &'a Choices,
+        measure: &'a dyn Fn(&Plan) -> Cost,
+    ) -> Self {
+        let (graph, steps) = (job.graph(), OnceCell::new());
+        let mut planner =
+            Self { job, graph, flow, proof, hardware, choices, measure, is_small: true, steps };
+        let values: Vec<NodeId> = planner.values_in(NodeId(0)..graph.end()).collect();
+        let of_values = values.iter().map(|&value| {
+            let own = planner.work(value..graph.region(value).end, &[]).time;
+            own * count_of(&job.shape, flow.depends(value))
+        });
+        let of_rest = planner.work(NodeId(0)..graph.end(), &values).time * count_of(&job.shape, !0);
+        planner.is_small = of_values.sum::<f64>() + of_rest < hardware.small_work;
+        planner
+    }
+
+    pub(super) fn steps(&self) -> &Steps {
+        self.steps.get_or_init(|| Steps::of(self.graph, self.flow, self.proof))
+    }
+
+    pub(super) fn work(&self, nodes: Range<NodeId>, skipped: &[NodeId]) -> Work {
+        work_of((self.job, self.flow, self.proof), nodes, skipped)
+    }
+
+    /// The live parallel values of a range that are in no region that opens within it.
+    pub(super) fn values_in(&self, nodes: Range<NodeId>) -> impl Iterator<Item = NodeId> {
+        self.graph.outermost(nodes).filter(|&node| self.is_value(node))
+    }
+
+    /// Whether a node opens a parallel value that the job needs.
+    pub(super) fn is_value(&self, node: NodeId) -> bool {
+        self.graph.as_region(node).is_some_and(|region| region.as_parallel().is_some())
+            && self.flow.is_live(node)
+    }
+
+    /// The style that suits the hardware. `has_blocks` unless the kernel does one index at a time.
+    pub(super) fn style(&self, has_blocks: bool) -> Style {
+        let is_gpu = self.hardware.is_gpu;
+        Style {
+            specialization: match (self.is_small, is_gpu) {
+                (true, _) => Specialization::None,
+                (false, false) => Specialization::Rows,
+                (false, true) => Specialization::Alignment,
+            },
+            vector_lanes: if is_gpu || !has_blocks { 1 } else { MAX_VECTOR_LANES },
+            widens: is_gpu,
+            has_long_addresses: !is_gpu,
+            unrolls_loops: is_gpu && !self.is_small,
+            has_float_atomics: self.hardware.has_ptx,
+        }
+    }
+
+    /// The most steps that a work-item should take, if each has this work.
+    pub(super) fn max_steps(&self, step: Work) -> usize {
+        let allowed = self.hardware.loop_limit.map_or(f64::MAX, |limit| limit as f64 / 2.0);
+        ((allowed / (step.loop_steps + 1.0)) as usize).clamp(1, self.hardware.max_steps)
+    }
+}
+
+/// The coordinates of a shape that have more than one value.
+pub(super) fn varying(extents: &[usize]) -> Coordinates {
+    extents.iter().enumerate().filter(|(_, extent)| **extent > 1).map(|(level, _)| 1 << level).sum()
+}
+
+/// How many combinations of values some coordinates of a shape have.
+pub(super) fn count_of(extents: &[usize], set: Coordinates) -> f64 {
+    levels_in(set & varying(extents)).map(|level| extents[level] as f64).product()
+}

@@ -1,0 +1,54 @@
+//! The counts in a schedule, which a kernel gets at its launch and not in its source.
+
+use crate::compute::bounds::facts::{SHORT, range_of_size};
+use crate::compute::bounds::low_bits::LowBits;
+use crate::compute::bounds::range::Range;
+
+/// Stands for one of a plan's `sizes`, with as much as the kernel may assume of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Size {
+    pub position: u32,
+    pub low_bits: LowBits,
+    is_positive: bool,
+    most: u64,
+}
+
+impl Size {
+    pub fn range(self) -> Range {
+        Range { low: self.is_positive.into(), high: self.most.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::compute) struct Sizes(Vec<usize>);
+
+impl Sizes {
+    pub fn get(&self, position: usize) -> usize {
+        self.0[position]
+    }
+
+    /// A size that may be 0. The kernel knows its remainder by `modulus`, a power of two.
+    pub(super) fn offset(&mut self, value: usize, modulus: usize) -> Size {
+        let most = range_of_size(value as i128 <= SHORT).high as u64;
+        self.0.push(value);
+        let (position, low_bits) = (self.0.len() as u32 - 1, LowBits::modulo(value, modulus));
+        Size { position, low_bits, is_positive: false, most }
+    }
+
+    /// A size that is not 0.
+    pub(super) fn count(&mut self, value: usize) -> Size {
+        assert!(value > 0, "a count is positive");
+        Size { is_positive: true, ..self.offset(value, 1) }
+    }
+
+    /// A size that is not 0, and has a limit that is the same for every job.
+    pub(super) fn limited(&mut self, value: usize, most: usize) -> Size {
+        assert!(value <= most, "a size is within its limit");
+        Size { most: most as u64, ..self.count(value) }
+    }
+
+    /// A limited size that is a multiple of `factor`, a power of two.
+    pub(super) fn multiple(&mut self, value: usize, factor: usize, most: usize) -> Size {
+        Size { low_bits: LowBits::modulo(value, factor), ..self.limited(value, most) }
+    }
+}

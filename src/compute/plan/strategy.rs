@@ -1,0 +1,101 @@
+//! Choosing a job's strategy, or finding that it takes more than one launch.
+
+use super::planner::{Planner, count_of, varying};
+use super::product::Contraction;
+use super::row::Rows;
+use super::schedule::Sequence;
+use super::split::Split;
+use super::staging::Candidate;
+use crate::compute::ir::job::Effect;
+use crate::compute::ir::operation::NodeId;
+
+pub(in crate::compute) enum Decision {
+    Launch(Sequence),
+    /// A parallel value is first computed into temporaries. Both jobs are then planned anew.
+    Split(Split),
+}
+
+/// The parallel values that the work-items of the job's own launch compute together.
+enum Cooperation {
+    None,
+    Rows(Rows),
+    Product(Contraction),
+}
+
+impl Planner<'_> {
+    /// Unless `may_split`, the job is one launch, however slow.
+    pub fn decide(&self, may_split: bool) -> Decision {
+        let candidates = self.candidates();
+        let cooperation = self.cooperation(&candidates);
+        if may_split && let Some(split) = self.split(&candidates, &cooperation) {
+            return Decision::Split(split);
+        }
+        let plan = match (&self.job.formula.effect, cooperation) {
+            (&Effect::Scan(scan), _) => return Decision::Launch(self.scan(scan)),
+            (&Effect::Sort(sort), _) => return Decision::Launch(self.sort(sort)),
+            (Effect::Scatter(_) | Effect::Append(_), _) => self.scatter(),
+            (_, Cooperation::Product(product)) if self.can_follow(&product) => {
+                self.product(&product)
+            }
+            (_, Cooperation::Rows(rows)) if rows.members > 1 || rows.rest != 0 => self.row(&rows),
+            _ => self.map(),
+        };
+        Decision::Launch(plan.into())
+    }
+
+    /// A launch shares the values that have the most results. If some are products, it has the last.
+    fn cooperation(&self, candidates: &[Candidate]) -> Cooperation {
+        if !matches!(self.job.formula.effect, Effect::Store(_)) {
+            return Cooperation::None;
+        }
+        let outermost = || candidates.iter().filter(|candidate| candidate.around.is_none());
+        let results = |candidate: &&Candidate| count_of(&self.job.shape, candidate.uses) as usize;
+        let Some(most) = outermost().max_by_key(results) else {
+            let mut regions = self.graph.outermost(NodeId(0)..self.graph.end());
+            let product =
+                regions.find_map(|node| self.flow.is_live(node).then(|| self.contraction(node))?);
+            return product.map_or(Cooperation::None, Cooperation::Product);
+        };
+        let values: Vec<NodeId> =
+            outermost().filter(|each| each.uses == most.uses).map(|each| each.value).collect();
+        match values.iter().rev().find_map(|&value| self.contraction(value)) {
+            Some(product) => Cooperation::Product(product),
+            None => Cooperation::Rows(self.rows(values)),
+        }
+    }
+
+    /// The first value that needs launches of its own.
+    fn split(&self, candidates: &[Candidate], cooperation: &Cooperation) -> Option<Split> {
+        let parts = |candidate: &Candidate| match cooperation {
+            _ if self.graph.parallel(candidate.value).is_partial => None,
+            Cooperation::Product(product) if product.value == candidate.value => {
+                let parts = self.depth_parts(product);
+                (parts > 1 || !self.can_follow(product)).then_some(parts)
+            }
+            Cooperation::Rows(rows) if rows.values.contains(&candidate.value) => {
+                let position = rows.values.iter().position(|&value| value == candidate.value)?;
+                if rows.rest != 0
+                    && self.choices.flag(self.has_long_rest(rows) || self.is_product(candidate))
+                {
+                    return Some(1);
+                }
+                Some(self.parts_wanted(rows, position)).filter(|&parts| parts > 1)
+            }
+            _ => {
+                let around = candidate.around.unwrap_or(varying(&self.job.shape));
+                self.choices.flag(self.is_slow_alone(candidate, around)).then_some(1)
+            }
+        };
+        let (candidate, parts) = candidates.iter().find_map(|candidate| {
+            Some((
+                candidate,
+                parts(candidate).filter(|&parts| self.has_room_for(candidate, parts))?,
+            ))
+        })?;
+        // A value that two launches each computed might differ between them in its last bits.
+        Some(match self.first_used_by(candidate, candidates) {
+            Some(used) => used.split(1),
+            None => candidate.split(parts),
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Choosing the tiles of a product, and into how many parts to split its depth.
+
+use super::hardware::{Hardware, WARP, halvings};
+
+/// The sizes of a product. Each pair is for its rows and for its columns.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Problem {
+    pub counts: [usize; 2],
+    pub depth: usize,
+    pub batch: usize,
+    /// The bytes of a sum, and of a factor that the matrix units take.
+    pub sum_bytes: usize,
+    pub matrix_bytes: Option<usize>,
+    /// Roughly the instructions that it takes to put one element of a factor into local memory.
+    pub staging: [f64; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Tiling {
+    pub tile: [usize; 2],
+    /// The results of one work-item, or on the matrix units of one warp.
+    pub each: [usize; 2],
+    /// How many terms are in local memory at a time.
+    pub step: usize,
+    pub uses_matrix_units: bool,
+}
+
+/// Tiles, with the results of each work-item, for a GPU's ordinary arithmetic.
+const REGISTER_TILES: [([usize; 2], [usize; 2]); 13] = [
+    ([128, 128], [8, 8]),
+    ([128, 64], [8, 8]),
+    ([64, 128], [8, 8]),
+    ([128, 64], [8, 4]),
+    ([64, 128], [4, 8]),
+    ([64, 64], [8, 4]),
+    ([64, 64], [4, 4]),
+    ([64, 64], [8, 8]),
+    ([32, 64], [4, 4]),
+    ([64, 32], [4, 4]),
+    ([32, 32], [4, 4]),
+    ([16, 16], [2, 2]),
+    ([8, 8], [2, 4]),
+];
+
+/// Tiles, with the results of each warp, for the matrix units.
+const MATRIX_TILES: [([usize; 2], [usize; 2]); 9] = [
+    ([128, 256], [64, 64]),
+    ([256, 128], [64, 64]),
+    ([128, 128], [64, 64]),
+    ([128, 128], [64, 32]),
+    ([128, 64], [32, 32]),
+    ([64, 128], [32, 32]),
+    ([64, 64], [32, 32]),
+    ([32, 64], [16, 32]),
+    ([32, 32], [16, 16]),
+];
+
+/// The elements that a row of a tile of factors is longer by, so that a column's are in different
+/// banks of local memory.
+pub(in crate::compute) const PADDING: usize = 4;
+
+/// What a GPU's compute unit does in a cycle: instructions, products on the matrix units of two-byte
+/// factors, and bytes from the last cache.
+const INSTRUCTIONS_PER_CYCLE: f64 = 128.0;
+const MATRIX_PRODUCTS_PER_CYCLE: f64 = 1280.0;
+const BYTES_PER_CYCLE: f64 = 24.0;
+
+/// The cycles that a load takes to arrive, and that a launch takes.
+const LOAD_CYCLES: f64 = 600.0;
+const LAUNCH_CYCLES: f64 = 5000.0;
+
+/// The registers of a compute unit, and those that a work-item needs besides its results.
+const REGISTERS: usize = 1 << 16;
+const SPARE_REGISTERS: usize = 64;
+
+impl Tiling {
+    pub fn group(&self) -> usize {
+        let holders = self.tile[0] / self.each[0] * (self.tile[1] / self.each[1]);
+        if self.uses_matrix_units { holders * WARP } else { holders }
+    }
+
+    /// The bytes of a factor in local memory.
+    pub fn element_bytes(&self, problem: &Problem) -> usize {
+        problem.matrix_bytes.filter(|_| self.uses_matrix_units).unwrap_or(problem.sum_bytes)
+    }
+
+    /// A GPU has two tiles of each factor: one is filled while the other is multiplied.
+    fn local_bytes(&self, problem: &Problem) -> usize {
+        let padding = if self.uses_matrix_units { 0 } else { 2 * PADDING };
+        2 * (self.tile[0] + self.tile[1] + padding) * self.step * self.element_bytes(problem)
+    }
+
+    /// Roughly the cycles that a GPU takes, with the depth split into `parts`.
+    fn cycles(&self, problem: &Problem, parts: usize, hardware: &Hardware) -> f64 {
+        let [rows, columns] = self.tile.map(|side| side as f64);
+        let (step, bytes) = (self.step as f64, self.element_bytes(problem) as f64);
+        let [each_rows, each_columns] = self.each.map(|side| side as f64);
+        // Each word that is read from local memory costs about as much as a product.
+        let reads = 1.0 / each_rows + 1.0 / each_columns;
+        let multiplying = rows
+            * columns
+            * step
+            * match self.uses_matrix_units {
+                true => bytes / 2.0 * (1.0 + 8.0 * reads) / MATRIX_PRODUCTS_PER_CYCLE,
+                false => (1.0 + 0.75 * reads) / INSTRUCTIONS_PER_CYCLE,
+            };
+        let staging = (rows * problem.staging[0]
+            + columns * problem.staging[1]
+            + 16.0 * self.group() as f64 / step)
+            * step
+            / INSTRUCTIONS_PER_CYCLE;
+        let busy = (multiplying + staging).max((rows + columns) * step * bytes / BYTES_PER_CYCLE);
+
+        let tiles: f64 =
+            (0..2).map(|side| problem.counts[side].div_ceil(self.tile[side]) as f64).product();
+        let groups =
+            (tiles * (problem.batch * parts) as f64 / hardware.compute_units as f64).ceil();
+        let registers =
+            self.tile[0] * self.tile[1] * problem.sum_bytes / 4 + self.group() * SPARE_REGISTERS;
+        let resident = (REGISTERS / registers).max(1) as f64;
+        let warps = (groups.min(resident) * self.group() as f64 / WARP as f64).min(8.0);
+        let waves = (groups / resident).ceil();
+        let per_step = (groups * busy * (8.0 / warps).powf(0.4)).max(waves * LOAD_CYCLES);
+        let steps = problem.depth.div_ceil(self.step).div_ceil(parts) as f64;
+        let writing = groups * rows * columns * problem.sum_bytes as f64 / BYTES_PER_CYCLE;
+        let combining = if parts > 1 { LAUNCH_CYCLES + writing } else { 0.0 };
+        steps * per_step + waves * 2.0 * LOAD_CYCLES + writing + combining
+    }
+}
+
+/// The tilings that a GPU has room for, each with its best number of `parts`, quickest first.
+pub(super) fn for_gpu(
+    problem: &Problem,
+    parts: &[usize],
+    hardware: &Hardware,
+) -> Vec<(Tiling, usize)> {
+    let tilings =
+        |tiles: &'static [([usize; 2], [usize; 2])], steps: [usize; 3], uses_matrix_units| {
+            tiles.iter().flat_map(move |&(tile, each)| {
+                steps.map(|step| Tiling { tile, each, step, uses_matrix_units })
+            })
+        };
+    let on_units = problem
+        .matrix_bytes
+        .map(|bytes| tilings(&MATRIX_TILES, [32, 64, 128].map(|depth| depth / bytes), true));
+    let fits = |tiling: &Tiling| {
+        let (group, results) = (tiling.group(), tiling.tile[0] * tiling.tile[1]);
+        // The next tile of the factors waits in registers, and each work-item loads some of both.
+        let staged_words =
+            (tiling.tile[0] + tiling.tile[1]) * tiling.step * tiling.element_bytes(problem) / 4;
+        group <= hardware.group
+            && tiling.local_bytes(problem) <= hardware.local_bytes
+            && tiling.tile.iter().all(|side| side * tiling.step >= group)
+            && staged_words <= 32 * group
+            && results * problem.sum_bytes <= 512 * group
+    };
+    let timed = |tiling: Tiling| {
+        let useful = parts
+            .iter()
+            .filter(|&&each| each == parts[0] || each <= problem.depth / tiling.step / 2);
+        let times = useful.map(|&parts| (tiling.cycles(problem, parts, hardware), tiling, parts));
+        times.min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let all = tilings(&REGISTER_TILES, [8, 16, 4], false).chain(on_units.into_iter().flatten());
+    let mut timed: Vec<_> = all.filter(fits).filter_map(timed).collect();
+    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    timed.into_iter().map(|(_, tiling, parts)| (tiling, parts)).collect()
+}
+
+/// The largest tiles that a CPU's local memory holds: one of each factor, and one of sums.
+pub(super) fn for_cpu(problem: &Problem, hardware: &Hardware) -> Option<Tiling> {
+    const MAX_TILE: usize = 256;
+
+    // Two vectors across, and as many rows as leave registers for the factors.
+    let lanes = hardware.register_lanes * 4 / problem.sum_bytes;
+    let each = [if hardware.register_lanes >= 16 { 8 } else { 4 }, 2 * lanes];
+    let tiling = |side: usize| Tiling {
+        tile: [side; 2],
+        each,
+        step: (side / 2).max(16),
+        uses_matrix_units: false,
+    };
+    let fits = |Tiling { tile: [side, _], step, .. }: &Tiling| {
+        (side * side + (2 * side + CPU_PADDING) * step) * problem.sum_bytes <= hardware.local_bytes
+    };
+    halvings(MAX_TILE).filter(|&side| side >= each[0].max(each[1]).max(16)).map(tiling).find(fits)
+}
+
+/// The elements that a row of a CPU's tile is longer by, so that its rows are not all in one set of
+/// the cache.
+pub(in crate::compute) const CPU_PADDING: usize = 16;
+
+/// How many rows and columns of its tiles a CPU uses, so that its threads have equal shares.
+pub(super) fn balanced(problem: &Problem, tiling: &Tiling, hardware: &Hardware) -> [usize; 2] {
+    let mut tiles = [0, 1].map(|side| problem.counts[side].div_ceil(tiling.tile[side]));
+    let used = |tiles: [usize; 2]| {
+        [0, 1].map(|side| {
+            problem.counts[side].div_ceil(tiles[side]).next_multiple_of(tiling.each[side])
+        })
+    };
+    loop {
+        let (groups, now) = (problem.batch.saturating_mul(tiles[0] * tiles[1]), used(tiles));
+        let longer = usize::from(now[1] > now[0]);
+        let is_even = groups >= hardware.min_items || groups.is_multiple_of(hardware.compute_units);
+        if is_even || now[longer] <= 2 * tiling.each[longer] {
+            return now;
+        }
+        tiles[longer] += 1;
+    }
+}

@@ -1,0 +1,48 @@
+//! A cache with a limit on its size.
+
+use std::borrow::Borrow;
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+/// A map that forgets everything when it is too heavy. Few programs come near that, and the builds
+/// are still on disk.
+pub(super) struct Bounded<K, V> {
+    entries_and_weight: Mutex<(HashMap<K, V>, usize)>,
+    max_weight: usize,
+}
+
+impl<K: Hash + Eq, V: Clone> Bounded<K, V> {
+    pub fn new(max_weight: usize) -> Self {
+        Self { entries_and_weight: Mutex::default(), max_weight }
+    }
+
+    #[inline]
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.entries_and_weight.lock().0.get(key).cloned()
+    }
+
+    #[cfg(test)]
+    pub fn keys(&self) -> Vec<K>
+    where
+        K: Clone,
+    {
+        self.entries_and_weight.lock().0.keys().cloned().collect()
+    }
+
+    /// Values are made outside the lock, as that may take long. A race only wastes work.
+    pub fn insert(&self, key: K, weight: usize, value: V) -> V {
+        let (entries, total) = &mut *self.entries_and_weight.lock();
+        if *total + weight > self.max_weight {
+            entries.clear();
+            *total = 0;
+        }
+        *total += weight;
+        entries.insert(key, value.clone());
+        value
+    }
+}

@@ -1,0 +1,97 @@
+//! What has been true of a formula's numbers in every call so far. Its kernels rely on that, and are
+//! built again when it stops being true.
+
+use foldhash::HashMap;
+use nanoserde::{DeBin, SerBin};
+
+use crate::compute::bounds::facts::Facts;
+
+/// How often a formula is built again for its numbers, before its kernels rely on none of them.
+const MAX_REBUILDS: usize = 2;
+
+/// After this many losses of facts, only those about size are kept, and after one more none.
+const MAX_LOSSES: usize = 2;
+
+#[derive(Clone, PartialEq, SerBin, DeBin)]
+pub struct History {
+    /// The bits of each integer, or `None` for one that has varied.
+    pub constants: Vec<Option<u64>>,
+    /// For each argument, the first that it has always been equal to. A helper function that is
+    /// called many times makes many such, and only as one argument do they share what follows.
+    pub first_equal: Vec<usize>,
+    rebuilds: usize,
+    /// The facts of every call since an integer first varied. From then on a fact that is lost stays
+    /// lost, so that the integers' values no longer shape the source.
+    lasting_facts: Option<Facts>,
+    losses: usize,
+}
+
+impl History {
+    pub(super) fn new(integers: &[u64], arguments: &[u64]) -> Self {
+        Self {
+            constants: integers.iter().copied().map(Some).collect(),
+            first_equal: split(&vec![0; arguments.len()], arguments),
+            rebuilds: 0,
+            lasting_facts: None,
+            losses: 0,
+        }
+    }
+
+    /// Whether the history is of a formula with this many numbers and nodes. Whatever else it holds,
+    /// [`learn`](Self::learn) makes it true of the next call.
+    pub(super) fn fits(&self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
+        (self.constants.len(), self.first_equal.len()) == (integers.len(), arguments.len())
+            && self.lasting_facts.as_ref().is_none_or(|own| own.num_nodes() == facts.num_nodes())
+    }
+
+    /// Drops whatever is not true of another call, and says whether that changed anything.
+    pub(super) fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
+        let are_constant =
+            self.constants.iter().zip(integers).all(|(old, new)| old.is_none_or(|old| old == *new));
+        let are_equal = self
+            .first_equal
+            .iter()
+            .zip(arguments)
+            .all(|(&first, own)| arguments.get(first) == Some(own));
+        if !(are_constant && are_equal) {
+            self.constants
+                .iter_mut()
+                .zip(integers)
+                .for_each(|(old, new)| *old = old.filter(|old| old == new));
+            self.first_equal = split(&self.first_equal, arguments);
+            self.rebuilds = self.rebuilds.saturating_add(1);
+            if self.rebuilds > MAX_REBUILDS {
+                self.constants.fill(None);
+                self.first_equal = (0..arguments.len()).collect();
+            }
+        }
+        let has_lost_facts = self.constants.contains(&None) && self.keep_common(facts);
+        has_lost_facts || !(are_constant && are_equal)
+    }
+
+    /// Keeps the facts that another call has too, and says whether that changed anything.
+    fn keep_common(&mut self, facts: &Facts) -> bool {
+        let mut common = self.lasting_facts.as_ref().unwrap_or(facts).common(facts);
+        if self.lasting_facts.as_ref() == Some(&common) {
+            return false;
+        }
+        self.losses = self.losses.saturating_add(self.lasting_facts.is_some().into());
+        if self.losses >= MAX_LOSSES {
+            common.forget(self.losses == MAX_LOSSES);
+        }
+        self.lasting_facts = Some(common);
+        true
+    }
+
+    /// The facts that a kernel may rely on, given those of the call that was learnt from last.
+    pub(super) fn facts(&self, own: Facts) -> Facts {
+        self.lasting_facts.clone().filter(|_| self.constants.contains(&None)).unwrap_or(own)
+    }
+}
+
+/// Splits sets of arguments, each named by its first, where their values differ.
+fn split(first_equal: &[usize], arguments: &[u64]) -> Vec<usize> {
+    let mut firsts = HashMap::default();
+    let sets = first_equal.iter().zip(arguments).enumerate();
+    sets.map(|(position, set_and_value)| *firsts.entry(set_and_value).or_insert(position)).collect()
+}
