@@ -1,9 +1,16 @@
-//! Times detection, histograms and the `camera` example, from an image on the device to results on the
-//! host.
+//! Times detection, histograms and the `camera` and `track` examples, from an image on the device to
+//! results on the host, and an integral image, which stays on the device.
 //!
-//! `scripts/bench-vision` passes it OpenCV's people model, two photographs and a 1080p NV12 frame, and
-//! times OpenCV on the same. Without those, it makes up a model and images of the same sizes.
+//! `scripts/bench-vision` passes it OpenCV's people model, two consecutive 1080p frames, a photograph and
+//! a 1080p NV12 frame, and times OpenCV on the same. Without those, it makes up a model and images of the
+//! same sizes.
 
+#[path = "../examples/track/corners.rs"]
+mod corners;
+#[path = "../examples/track/filters.rs"]
+mod filters;
+#[path = "../examples/track/flow.rs"]
+mod flow;
 #[path = "../examples/camera/frame.rs"]
 mod frame;
 #[path = "../examples/camera/pipeline.rs"]
@@ -12,6 +19,7 @@ mod pipeline;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
+use cltensor::compute::{self, Sum};
 use cltensor::vision::{self, DetectOptions, Detector};
 use cltensor::{Distribution1D, Hog, HogInfo, List, Scheduler, Tensor};
 
@@ -20,13 +28,16 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let files: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let (model, frame, photograph, nv12) = match &files[..] {
-        [model, frame, photograph, nv12] => {
-            (Hog::load_opencv(model)?, open(frame)?, open(photograph)?, std::fs::read(nv12)?)
-        }
+    let (model, [frame, next_frame], photograph, nv12) = match &files[..] {
+        [model, frame, next_frame, photograph, nv12] => (
+            Hog::load_opencv(model)?,
+            [open(frame)?, open(next_frame)?],
+            open(photograph)?,
+            std::fs::read(nv12)?,
+        ),
         _ => (
             never_satisfied()?,
-            texture([1080, 1920])?,
+            [texture([1080, 1920])?, texture([1080, 1920])?],
             texture([2160, 3840])?,
             texture([1620, 1920])?.to_vec()?,
         ),
@@ -49,6 +60,17 @@ fn main() -> Result<()> {
     time("camera", || {
         pipeline::process(&nv12, [720, 1280], &mut corners)?;
         Ok(corners.to_vec()?)
+    })?;
+    time("track", || {
+        Ok(flow::follow(&corners::best_corners(&frame, 500)?, [&frame, &next_frame])?)
+    })?;
+    let mut rows = Tensor::<u32, 2>::new(frame.shape())?;
+    let mut integral = Tensor::new(frame.shape().map(|extent| extent + 1))?;
+    let mut sums = integral.sub_tensor_mut([1, 1], frame.shape())?;
+    time("integral image", || {
+        compute::scan(&mut rows, Sum, 1, &frame, |index, frame| frame.at(index).cast())?;
+        compute::scan(&mut sums, Sum, 0, &rows, |index, rows| rows.at(index))?;
+        Ok(scheduler.finish()?)
     })
 }
 
