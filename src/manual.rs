@@ -23,6 +23,9 @@ mod mapping {}
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[doc = include_str!("../docs/recipes.md")]
+mod recipes {}
+
 #[cfg(feature = "vision")]
 #[doc = include_str!("../docs/vision.md")]
 mod vision {}
