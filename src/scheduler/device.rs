@@ -320,6 +320,12 @@ impl Device {
         (self.0.name.starts_with("llvmpipe") && major < Some(25u32)).then_some(65_535)
     }
 
+    /// Whether the driver may do a read that a branch skips, or that a loop has ended before. Rusticl
+    /// 26.1 does so on llvmpipe, if all work-items of a group would read the same address.
+    pub(crate) fn does_skipped_reads(&self) -> bool {
+        self.0.name.starts_with("llvmpipe")
+    }
+
     /// The `f32`s in one of the device's own vectors.
     pub(crate) fn native_float_lanes(&self) -> usize {
         self.0.native_float_lanes as usize

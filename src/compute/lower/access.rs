@@ -80,7 +80,14 @@ impl Lowering<'_> {
                 *index = moved.within(below(extent));
             }
         }
-        self.offset(operand, &indices)
+        let offset = self.offset(operand, &indices);
+        if !self.variant.schedule.style.forces_offsets {
+            return offset;
+        }
+        let last: Vec<Value> =
+            (0..indices.len()).map(|axis| self.extent(operand, axis).plus(-1)).collect();
+        let last = self.offset(operand, &last);
+        self.code.forced_up_to(offset, last)
     }
 
     /// Whether one lane's `index` of a place with an edge needs no test. Where a read is one to the side,
@@ -90,7 +97,10 @@ impl Lowering<'_> {
         let has_next_lane = || {
             let node = self.graph.place(place).indices[axis];
             let lanes = self.block.lanes(self.block.slots(node)[0].dimensions());
-            self.block.values(node, &lanes).contains(&index.plus(1))
+            let id = |value: &Value| value.term.map(|term| term.id);
+            let is_next =
+                |other: &Value| id(other) == id(&index) && other.constant == index.constant + 1;
+            self.block.values(node, &lanes).iter().any(is_next)
         };
         (self.facts.is_from_start(place, axis) || index.range().low >= 0)
             && (self.facts.is_before_end(place, axis)

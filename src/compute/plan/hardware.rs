@@ -35,6 +35,8 @@ pub(in crate::compute) struct Hardware {
     pub max_steps: usize,
     /// The steps of all its loops after which the driver silently ends a work-item's loops.
     pub loop_limit: Option<usize>,
+    /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
+    pub does_skipped_reads: bool,
     /// The local memory that a kernel may use.
     pub local_bytes: usize,
     /// The size of the largest temporary.
@@ -55,6 +57,7 @@ impl Hardware {
         Ok(Self {
             register_lanes: power_of_two_below(device.native_float_lanes()).clamp(4, 16),
             loop_limit: device.loop_limit(),
+            does_skipped_reads: device.does_skipped_reads(),
             local_bytes: local_bytes.min(base.local_bytes as u64) as usize,
             temporary_bytes: temporary_bytes.min(base.temporary_bytes as u64) as usize,
             has_ptx,
@@ -92,6 +95,7 @@ impl Hardware {
             max_remainder: 0.5,
             max_steps: 4096,
             loop_limit: None,
+            does_skipped_reads: false,
             local_bytes: 640 << 10,
             temporary_bytes: 1 << 30,
             has_ptx: false,

@@ -87,6 +87,8 @@ impl<'a> Planner<'a> {
             has_long_addresses: !is_gpu,
             unrolls_loops: is_gpu && !self.is_small,
             has_float_atomics: self.hardware.has_ptx,
+            forces_offsets: self.hardware.does_skipped_reads
+                && self.graph.regions.iter().any(|region| region.as_parallel().is_none()),
         }
     }
 

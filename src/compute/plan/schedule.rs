@@ -55,6 +55,8 @@ pub(in crate::compute) struct Style {
     pub unrolls_loops: bool,
     /// Whether floats are added atomically by NVIDIA's instruction, and not by a loop of exchanges.
     pub has_float_atomics: bool,
+    /// Whether every offset is forced inside its operand, though the proof holds wherever it is used.
+    pub forces_offsets: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

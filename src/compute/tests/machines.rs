@@ -24,6 +24,7 @@ pub fn planning_for(hardware: Hardware) -> Result<Scheduler> {
     let hardware = Hardware {
         local_bytes: hardware.local_bytes.min(own.local_bytes),
         loop_limit: own.loop_limit,
+        does_skipped_reads: own.does_skipped_reads,
         ..hardware
     };
     Cache::for_hardware(scheduler.context(), || {

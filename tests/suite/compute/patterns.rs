@@ -75,14 +75,19 @@ fn a_scatter_skips_nan_and_places_outside() -> Result<()> {
 }
 
 #[test]
-fn a_branch_proves_only_the_reads_inside_it() -> Result<()> {
+fn a_branch_or_a_loop_guards_only_the_reads_inside_it() -> Result<()> {
     let table = Tensor::from_slice([3], &[10, 20, 30])?;
-    let wanted = Tensor::from_slice([4], &[2i32, -1, 3, 0])?;
+    let wanted = Tensor::from_slice([4], &[2, i32::MIN, i32::MAX, 0])?;
     let found = compute::tensor([4], (&table, &wanted), |i, (table, wanted)| {
         let at = wanted.at(i);
         branch(at.ge(0) & at.lt(3), || table.at([at.cast()]), || 0.into())
     })?;
     assert_eq!(found.to_vec()?, [30, 0, 0, 10]);
+    let rest = compute::tensor([4], (&table, &wanted), |i, (table, wanted)| {
+        let first = wanted.at(i).max(0).cast::<i64>();
+        compute::fold(first, 3, Expr::from(0), |sum, k| sum + table.at([k]))
+    })?;
+    assert_eq!(rest.to_vec()?, [30, 60, 0, 60]);
 
     let half_tested = compute::tensor([4], (&table, &wanted), |i, (table, wanted)| {
         let at = wanted.at(i);

@@ -5,7 +5,7 @@ use super::value::Value;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::operation::Binary;
 use crate::compute::ir::scalar::Scalar;
-use crate::compute::kernel::expression::{Expression, Instruction};
+use crate::compute::kernel::expression::{Builtin, Expression, Instruction};
 
 /// The greatest constant that is kept apart. A short index less such a constant fits 32 bits.
 const MAX_CONSTANT: i128 = 1 << 25;
@@ -66,6 +66,13 @@ impl Builder {
         let is_short = index.range().join(extent.range()).fits(Scalar::I32);
         let work = if is_short { Scalar::U32 } else { Scalar::U64 };
         self.define_any(Scalar::BOOL, Instruction::Infix(Binary::Less, work), &[index, extent])
+    }
+
+    /// An offset that is in `0..=last` even in code that should not have run, where what is known of
+    /// `offset` does not hold.
+    pub fn forced_up_to(&mut self, offset: Value, last: Value) -> Value {
+        let result = (Scalar::I64, Range { low: 0, high: last.range().high });
+        self.define(result, Instruction::Call(Builtin::Min, Scalar::U64), &[offset, last])
     }
 
     /// The same index, such that arithmetic on it is done in 64 bits.
