@@ -50,7 +50,7 @@ pub use kinds::{
 pub use layout::{DataLayout, Padding, TensorInfo};
 pub use memory::MemoryUsage;
 pub use object::{ClObject, ClObjectMut, Handle, HandleMut};
-pub use scheduler::{Device, DeviceKind, Event, Scheduler, TransferPath};
+pub use scheduler::{Device, DeviceKind, Event, Profile, ProfileRow, Scheduler, TransferPath};
 
 /// Declares kinds of object.
 ///

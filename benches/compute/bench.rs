@@ -31,6 +31,8 @@ pub struct Bench {
     filters: Vec<String>,
     shrink: usize,
     as_json: bool,
+    /// Whether rows that are compared with another way run their general kernels.
+    pub is_general: bool,
     /// The source and the target of the copy that gives the floor.
     copy: RefCell<[Tensor<f32, 2>; 2]>,
 }
@@ -62,7 +64,15 @@ impl Bench {
             );
             print_line(["---", "--:", "--:", "---", "--:"].map(String::from));
         }
-        Ok(Self { plain: Plain::new()?, scheduler, filters, shrink, as_json, copy })
+        Ok(Self {
+            plain: Plain::new()?,
+            scheduler,
+            filters,
+            shrink,
+            as_json,
+            is_general: false,
+            copy,
+        })
     }
 
     /// The length to use for a side that is this long at full size.
@@ -94,6 +104,11 @@ impl Bench {
     ) -> Result<()> {
         if !self.wants(row.name) {
             return Ok(());
+        }
+        if self.is_general {
+            // A call with no elements builds nothing, so only the general kernel is left to use.
+            ours(&mut Tensor::new([0; N])?)?;
+            self.scheduler.freeze_kernels()?;
         }
         let (mut result, mut expected) = (Tensor::new(row.shape)?, Tensor::new(row.shape)?);
         self.time(

@@ -33,16 +33,20 @@ struct Arguments {
     /// Print a line of JSON for each row, in place of the table.
     #[arg(long)]
     json: bool,
+    /// Time the kernels that `freeze_kernels` falls back on, in the rows that have another way.
+    #[arg(long)]
+    general: bool,
     /// `cargo bench` passes this.
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { filters, shrink, json, .. } = Arguments::parse();
+    let Arguments { filters, shrink, json, general, .. } = Arguments::parse();
     let scheduler = Scheduler::get()?;
     let shrink = shrink.unwrap_or(if scheduler.device().kind() == DeviceKind::Cpu { 4 } else { 1 });
-    let bench = Bench::new(scheduler, filters, shrink.into(), json)?;
+    let mut bench = Bench::new(scheduler, filters, shrink.into(), json)?;
+    bench.is_general = general;
     headline::run(&bench)?;
     everyday::run(&bench)?;
     products::run(&bench)?;

@@ -8,7 +8,7 @@ use super::input::Input;
 use super::interface::KernelInterface;
 use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, KernelHandle, ProgramHandle};
+use crate::scheduler::{Activity, Context, KernelHandle, ProgramHandle};
 
 /// PoCL names a file after each kernel, and aborts if the name is too long for the file system.
 const MAX_KERNEL_NAME: usize = 252;
@@ -17,6 +17,8 @@ const MAX_KERNEL_NAME: usize = 252;
 pub(crate) struct Built {
     pub(crate) program: ProgramHandle,
     pub(crate) kernels: Vec<BuiltKernel>,
+    /// Whether the driver compiled the source. If not, its binary was in the cache.
+    was_compiled: bool,
 }
 
 /// A kernel that is ready to launch. It keeps its program alive.
@@ -43,6 +45,19 @@ impl Built {
             entry.store(&interfaces.collect::<Vec<_>>(), &binary);
         }
         Ok(built)
+    }
+
+    /// Like [`new`](Self::new), but `None` if the source would have to be compiled.
+    pub(crate) fn from_cache(context: &Context, source: &str, options: &str) -> Option<Self> {
+        let input = Input::new(source, options).ok()?;
+        Self::load(context, &input, &Entry::of(context.device(), &input, Purpose::Program)?)
+    }
+
+    /// If the source was compiled, counts a build for `activity` in any profile that is being taken.
+    pub(crate) fn note_build(&self, context: &Context, activity: Activity<'_>) {
+        if self.was_compiled {
+            context.profiler().note_build(activity);
+        }
     }
 
     /// Takes the kernel of this name out.
@@ -72,7 +87,7 @@ impl Built {
             Some(BuiltKernel { interface, handle: Mutex::new(handle) })
         });
         let kernels = kernels.collect::<Option<_>>()?;
-        Some(Self { program, kernels })
+        Some(Self { program, kernels, was_compiled: false })
     }
 
     fn inspect(context: &Context, program: ProgramHandle) -> Result<Self> {
@@ -90,6 +105,6 @@ impl Built {
             Ok(BuiltKernel { interface, handle: Mutex::new(handle) })
         });
         let kernels = kernels.collect::<Result<_>>()?;
-        Ok(Self { program, kernels })
+        Ok(Self { program, kernels, was_compiled: true })
     }
 }

@@ -9,22 +9,27 @@ use super::cache::{Entry, Purpose};
 use super::input::Input;
 use crate::scheduler::Device;
 
-/// The place for one record about one device. A program that is built again starts with no notes, as
-/// they may be about source that has changed.
+/// The place for one record about one device.
 pub(crate) struct Note {
     entry: Entry,
-    /// When the program's file was last written.
+    /// When the program's file was last written, or zeros for a record that every program shares.
     stamp: [u8; 16],
 }
 
 impl Note {
-    /// `None` if there is no cache, or no telling which program this is.
-    pub(crate) fn about(device: &Device, subject: &str) -> Option<Self> {
+    /// A note that every program shares. `None` if there is no cache.
+    pub(crate) fn shared(device: &Device, subject: &str) -> Option<Self> {
+        let entry = Entry::of(device, &Input::new(subject, "").ok()?, Purpose::Note)?;
+        Some(Self { entry, stamp: [0; 16] })
+    }
+
+    /// A note of this program's own, which is empty again once the program has been rebuilt. `None`
+    /// if there is no cache, or no telling which program this is.
+    pub(crate) fn of_program(device: &Device, subject: &str) -> Option<Self> {
         let program = env::current_exe().ok()?;
         let built = program.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        let name = format!("{subject} in {}", program.display());
-        let entry = Entry::of(device, &Input::new(&name, "").ok()?, Purpose::Note)?;
-        Some(Self { entry, stamp: built.as_nanos().to_le_bytes() })
+        let note = Self::shared(device, &format!("{subject} in {}", program.display()))?;
+        Some(Self { stamp: built.as_nanos().to_le_bytes(), ..note })
     }
 
     pub(crate) fn read<R: DeBin>(&self) -> Option<R> {

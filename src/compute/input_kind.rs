@@ -8,12 +8,16 @@ use crate::element::Element;
 use crate::object::Handle;
 use crate::object::parts::Repeated;
 
-/// A kind whose spec has `input:`.
+/// A [kind whose spec has `input:`](crate::cl_object#kinds-as-inputs), or a [`List`](crate::List).
+///
+/// It is for code that is generic over such kinds: for any `K: InputKind`, `&K` is an input of every
+/// call, whose closure gets a `K::Input`. Only `cl_object!` implements it.
 pub trait InputKind {
-    /// The struct that `input:` names.
+    /// What a closure gets for the kind: the struct that `input:` names.
     type Input;
 
     /// Adds each part to a call's inputs, and gives what the call's closure sees.
+    #[doc(hidden)]
     fn bind<'a>(kind: &'a Self, call: &mut impl InputBinder<'a>) -> Self::Input;
 }
 

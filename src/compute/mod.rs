@@ -34,6 +34,7 @@ pub use expr::number::{Arithmetic, Atomic, Cast, Counter, Float, Integer, Number
 pub use expr::operators::{IntoExpr, ShiftCount};
 pub use expr::state::State;
 pub use expr::value::{Expr, Index, constant};
+pub use input_kind::InputKind;
 pub use list_input::ListInput;
 pub use patterns::{accumulate, scan, scatter, sort};
 pub use whole::{arg_max, arg_min, max, min, sum};

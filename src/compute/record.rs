@@ -5,19 +5,22 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
+use std::sync::LazyLock;
 
 use bytemuck::cast_slice;
 use smallvec::SmallVec;
 
+use super::ir::check::OverflowCheck;
 use super::ir::graph::Graph;
 use super::ir::operation::{Level, NodeId, Operation};
-use super::ir::place::Place;
+use super::ir::place::{Place, Site};
 use super::ir::region::{Nodes, Region, RegionKind};
 use super::ir::scalar::Scalar;
 use crate::element::QuantizationInfo;
 use crate::error::problem::ExpressionProblem;
 use crate::error::{Error, Result, check_limit};
 use crate::layout::Axes;
+use crate::scheduler::switch;
 
 /// The most operations in one expression.
 const MAX_NODES: usize = 1 << 15;
@@ -46,6 +49,10 @@ const REGION_LIMITS: [RegionLimits; 3] = [
         nesting: ("the nesting of parallel values", 4),
     },
 ];
+
+/// The variable is read once, as every call would otherwise pay for it.
+static CHECKS_OVERFLOW: LazyLock<Result<bool>> =
+    LazyLock::new(|| switch("CLTENSOR_CHECK_OVERFLOW"));
 
 thread_local! {
     /// It has no destructor, so it can be used while the thread ends. `record` always empties it.
@@ -118,6 +125,7 @@ pub(super) struct Recorder {
     num_operands: u32,
     /// The rank of the job's shape.
     rank: usize,
+    checks_overflow: bool,
     scales: Vec<Scales>,
     recording: Recording,
     positions: Vec<Position>,
@@ -146,7 +154,9 @@ pub(super) fn record<R>(
         }
     }
 
-    let _outer = RestoreOnDrop(install(Some(Recorder::new(id, num_operands as u32, rank, scales))));
+    let mut recorder = Recorder::new(id, num_operands as u32, rank, scales);
+    recorder.checks_overflow = *CHECKS_OVERFLOW.as_ref().map_err(Error::clone)?;
+    let _outer = RestoreOnDrop(install(Some(recorder)));
     let result = closure();
     with_recorder(|recorder| recorder.check_innermost(None));
     let recorder = install(None).expect("inner calls have put it back");
@@ -168,6 +178,14 @@ pub(super) fn with_recorder<R>(add: impl FnOnce(&mut Recorder) -> Option<R>) -> 
         .with_borrow_mut(|current| current.as_mut().filter(|r| r.mistake.is_none()).and_then(add))
 }
 
+/// Records what `closure` does with no tests for overflow, because its arithmetic is meant to wrap.
+pub(super) fn wrapping<R>(closure: impl FnOnce() -> R) -> R {
+    let before = with_recorder(|recorder| Some(recorder.recording.graph.checks.len()));
+    let result = closure();
+    with_recorder(|recorder| before.map(|length| recorder.recording.graph.checks.truncate(length)));
+    result
+}
+
 impl Recorder {
     fn new(id: RecordingId, num_operands: u32, rank: usize, scales: Vec<Scales>) -> Self {
         /// Most expressions have fewer nodes, and then never grow a list.
@@ -180,6 +198,7 @@ impl Recorder {
             id,
             num_operands,
             rank,
+            checks_overflow: false,
             scales,
             recording,
             positions: Vec::with_capacity(USUAL_NODES),
@@ -265,6 +284,16 @@ impl Recorder {
         let scope = self.open_scopes.last().map_or(0, |scope| scope.id);
         self.positions.push(Position { depth, scope });
         Some(self.recording.graph.push(scalar, operation))
+    }
+
+    /// Has the kernel test the newest node for overflow, if it is of integers and the check is on.
+    #[inline]
+    pub(super) fn check_overflow(&mut self, node: NodeId, site: Option<Site>) {
+        if self.checks_overflow && !self.scalar_of(node).is_float() {
+            let (checks, axes) =
+                (&mut self.recording.graph.checks, (0..self.rank).map(Some).collect());
+            checks.push(OverflowCheck { node, number: checks.len(), axes, site });
+        }
     }
 
     /// Adds a place, whose indices are in scope.

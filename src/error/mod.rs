@@ -368,6 +368,21 @@ pub enum Error {
         advice: &'static str,
     },
 
+    /// Under `CLTENSOR_CHECK_OVERFLOW=1`, a closure's integer arithmetic would have panicked in a
+    /// debug build of Rust. The call's targets hold the wrapped results.
+    #[error("{location}: `{operation}` has no result in `{integer}`, at index {index:?}")]
+    #[non_exhaustive]
+    Overflow {
+        /// Where the program does the operation.
+        location: &'static Location<'static>,
+        /// The operation with its operands, such as `200 + 200`.
+        operation: String,
+        /// The type of the operation, such as `u8`.
+        integer: &'static str,
+        /// One of the call's indices at which it happened.
+        index: Vec<usize>,
+    },
+
     /// A closure of [`compute`](crate::compute) did something that has no meaning.
     #[error("{reason}")]
     #[non_exhaustive]

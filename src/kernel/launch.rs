@@ -14,7 +14,7 @@ use super::placement;
 use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
 use crate::memory::{Access, StandIn, submit};
-use crate::scheduler::{Command, Event, Scheduler};
+use crate::scheduler::{Activity, Command, Event, Scheduler};
 
 impl LoadedProgram {
     /// Launches the kernel at `position`.
@@ -83,9 +83,13 @@ impl LoadedKernel {
         reports: impl Iterator<Item = (cl_mem, Access<'a>)> + Clone,
     ) -> Result<Command> {
         let mut accesses = SmallVec::<[Access<'_>; 8]>::new();
+        let mut bytes = 0;
         for argument in arguments {
             if let Value::Object { access, .. } | Value::Image { access, .. } = argument.value {
                 accesses.push(access);
+            }
+            if let Value::Object { view, .. } = &argument.value {
+                bytes += view.layout().num_bytes();
             }
         }
         accesses.extend(stand_ins.iter().flatten().filter_map(StandIn::access));
@@ -110,7 +114,9 @@ impl LoadedKernel {
             }
             let [offset, local] =
                 [&grid.offset, &grid.local].map(|sizes| Some(&sizes.as_ref()?[..grid.rank]));
-            let launch = batch.launch_from(&handle, offset, &grid.global[..grid.rank], local)?;
+            let work = Activity::Kernel(self.name()).moving(bytes);
+            let launch =
+                batch.launch_from(work, &handle, offset, &grid.global[..grid.rank], local)?;
             drop(handle);
             replaced.clone().for_each(|(stand_in, view, _)| stand_in.keep_for(&launch, view));
             for (stand_in, view, _) in replaced.filter(|&(.., writes)| writes) {

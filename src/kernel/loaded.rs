@@ -6,7 +6,7 @@ use super::probes::Probes;
 use crate::build::{Built, BuiltKernel};
 use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Context, ProgramHandle, switch};
+use crate::scheduler::{Activity, Context, ProgramHandle, switch};
 
 /// A built program. It holds no scheduler, so a context may keep it.
 pub(super) struct LoadedProgram {
@@ -36,6 +36,9 @@ impl LoadedProgram {
             }
             other => other,
         })?;
+        for kernel in &built.kernels {
+            built.note_build(context, Activity::Kernel(&kernel.interface.name));
+        }
         let kernels = built
             .kernels
             .into_iter()

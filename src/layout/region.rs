@@ -16,7 +16,7 @@ pub(crate) struct Region {
 
 impl Region {
     #[inline]
-    pub(super) fn new(offset: usize, extents: &[usize], strides: &[usize], row: usize) -> Self {
+    pub(crate) fn new(offset: usize, extents: &[usize], strides: &[usize], row: usize) -> Self {
         Self { offset, extents: Axes::from_slice(extents), strides: Axes::from_slice(strides), row }
     }
 

@@ -4,7 +4,7 @@ use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES
 use opencl3::types::{cl_command_queue, cl_event};
 
 use crate::error::{Error, Result};
-use crate::scheduler::{Command, Context, Scheduler};
+use crate::scheduler::{Command, Context, Scheduler, Work};
 
 /// The commands of one operation. While it exists, the buffers that it may use are locked, have
 /// no mapping that forbids the use, and its queue is ordered after their earlier commands.
@@ -34,16 +34,19 @@ impl<'a> Batch<'a> {
         self.scheduler
     }
 
+    /// Queues one command, which a profile shows as `work`.
+    ///
     /// # Safety
     /// As for [`Scheduler::enqueue`].
     #[inline]
     pub(crate) unsafe fn enqueue(
         &mut self,
         call: &'static str,
+        work: Work<'_>,
         mut enqueue: impl FnMut(cl_command_queue) -> Result<cl_event, i32>,
     ) -> Result<Command> {
         // SAFETY: the caller's contract.
-        let mut attempt = || unsafe { self.scheduler.enqueue(call, &mut enqueue) };
+        let mut attempt = || unsafe { self.scheduler.enqueue_work(call, work, &mut enqueue) };
         let command = match attempt() {
             // A driver may put off a buffer's allocation until its first command.
             Err(Error::Driver {
@@ -53,6 +56,11 @@ impl<'a> Batch<'a> {
             outcome => outcome,
         }?;
         Ok(self.last.insert(command).clone())
+    }
+
+    /// Starts the commands that have been queued so far.
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.scheduler.flush()
     }
 
     /// A command that does nothing but end after the batch's predecessors.

@@ -6,7 +6,7 @@ use super::batch::Batch;
 use crate::build::Built;
 use crate::error::Result;
 use crate::layout::{MAX_RANK, Region};
-use crate::scheduler::{Command, Context, DeviceKind, KernelHandle, MemHandle};
+use crate::scheduler::{Activity, Command, Context, DeviceKind, KernelHandle, MemHandle, Work};
 
 /// The kernels, and the bytes in the word that each moves. Widest first.
 const WORDS: [(&str, usize); 3] = [("move_uint4", 16), ("move_uint", 4), ("move_uchar", 1)];
@@ -69,6 +69,7 @@ impl Kernels {
             if device.kind() == DeviceKind::Cpu { 1 } else { device.max_work_group_size().min(64) };
         let options = format!("-DLANES={lanes} -DSEGMENT={SEGMENT}");
         let mut built = Built::new(context, include_str!("byte_kernel.cl"), &options)?;
+        built.note_build(context, Activity::Fill);
         let mut take = |name| built.take_kernel(name).map(|kernel| kernel.handle);
         let by_word = WORDS.iter().map(|(name, _)| take(name)).collect::<Result<_>>()?;
         Ok(Self { fill_words: take("fill_words")?, by_word, lanes })
@@ -107,7 +108,7 @@ impl Batch<'_> {
             *slot = words(stride);
         }
         // SAFETY: the caller's contract, and `job` describes the source.
-        unsafe { self.run_job(word, job, source, target, to) }
+        unsafe { self.run_job(Activity::Copy.moving(2 * to.len()), word, job, source, target, to) }
     }
 
     /// Repeats `pattern` along each row of a region.
@@ -127,7 +128,7 @@ impl Batch<'_> {
         let source = self.context().create_buffer_from(&whole_words)?;
         let job = Job { period: (whole_words.len() / word_size) as u64, ..Job::default() };
         // SAFETY: the caller's contract, and the source holds `period` words.
-        unsafe { self.run_job(word, job, &source, target, to) }
+        unsafe { self.run_job(Activity::Fill.moving(to.len()), word, job, &source, target, to) }
     }
 
     /// # Safety
@@ -148,7 +149,8 @@ impl Batch<'_> {
             kernel.set_arg(2, &(range.count as u64))?;
             kernel.set_arg(3, &range.word)?;
             // A round number lets the driver choose large work-groups.
-            self.launch(&kernel, &[range.count.next_multiple_of(1024)], None)
+            let work = Activity::Fill.moving(range.count * size_of_val(&range.word));
+            self.launch(work, &kernel, &[range.count.next_multiple_of(1024)], None)
         }
     }
 
@@ -157,6 +159,7 @@ impl Batch<'_> {
     /// such words and that the batch may write.
     unsafe fn run_job(
         &mut self,
+        work: Work<'_>,
         word: usize,
         mut job: Job,
         source: &MemHandle,
@@ -185,7 +188,7 @@ impl Batch<'_> {
             kernel.set_arg(0, &target.get())?;
             kernel.set_arg(1, &source.get())?;
             kernel.set_arg(2, &job)?;
-            self.launch(&kernel, &[global], Some(&[kernels.lanes]))
+            self.launch(work, &kernel, &[global], Some(&[kernels.lanes]))
         }
     }
 }

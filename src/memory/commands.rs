@@ -15,12 +15,22 @@ use super::hazards::Mode;
 use super::rectangle::Rectangle;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
-use crate::scheduler::{Command, KernelHandle, MemHandle};
+use crate::scheduler::{Activity, Command, KernelHandle, MemHandle, Work};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
     ToHost,
     ToDevice,
+}
+
+impl Direction {
+    /// What a profile calls a transfer in this direction.
+    pub(super) fn activity(self) -> Activity<'static> {
+        match self {
+            Self::ToHost => Activity::Download,
+            Self::ToDevice => Activity::Upload,
+        }
+    }
 }
 
 impl Batch<'_> {
@@ -38,11 +48,12 @@ impl Batch<'_> {
         let Rectangle { origin, extent, row_pitch, slice_pitch } = *rectangle;
         let (mem, host, zero) = (mem.get(), host.get().cast(), [0usize; 3]);
         let (at, size, start) = (origin.as_ptr(), extent.as_ptr(), zero.as_ptr());
+        let work = direction.activity().moving(extent.iter().product());
         // SAFETY: the caller's contract covers the host side, where pitches of 0 mean packed
         // (Reading, Writing and Copying Buffer Objects). The arrays outlive the call.
         unsafe {
             match (direction, rectangle.is_one_row()) {
-                (Direction::ToHost, true) => self.enqueue("clEnqueueReadBuffer", |q| {
+                (Direction::ToHost, true) => self.enqueue("clEnqueueReadBuffer", work, |q| {
                     cl::enqueue_read_buffer(
                         q,
                         mem,
@@ -54,7 +65,7 @@ impl Batch<'_> {
                         null(),
                     )
                 }),
-                (Direction::ToDevice, true) => self.enqueue("clEnqueueWriteBuffer", |q| {
+                (Direction::ToDevice, true) => self.enqueue("clEnqueueWriteBuffer", work, |q| {
                     cl::enqueue_write_buffer(
                         q,
                         mem,
@@ -66,7 +77,7 @@ impl Batch<'_> {
                         null(),
                     )
                 }),
-                (Direction::ToHost, false) => self.enqueue("clEnqueueReadBufferRect", |q| {
+                (Direction::ToHost, false) => self.enqueue("clEnqueueReadBufferRect", work, |q| {
                     cl::enqueue_read_buffer_rect(
                         q,
                         mem,
@@ -83,23 +94,25 @@ impl Batch<'_> {
                         null(),
                     )
                 }),
-                (Direction::ToDevice, false) => self.enqueue("clEnqueueWriteBufferRect", |q| {
-                    cl::enqueue_write_buffer_rect(
-                        q,
-                        mem,
-                        CL_NON_BLOCKING,
-                        at,
-                        start,
-                        size,
-                        row_pitch,
-                        slice_pitch,
-                        0,
-                        0,
-                        host,
-                        0,
-                        null(),
-                    )
-                }),
+                (Direction::ToDevice, false) => {
+                    self.enqueue("clEnqueueWriteBufferRect", work, |q| {
+                        cl::enqueue_write_buffer_rect(
+                            q,
+                            mem,
+                            CL_NON_BLOCKING,
+                            at,
+                            start,
+                            size,
+                            row_pitch,
+                            slice_pitch,
+                            0,
+                            0,
+                            host,
+                            0,
+                            null(),
+                        )
+                    })
+                }
             }
         }
     }
@@ -111,10 +124,11 @@ impl Batch<'_> {
         (target, to): (&MemHandle, &Rectangle),
     ) -> Result<Command> {
         let (source, target) = (source.get(), target.get());
+        let work = Activity::Copy.moving(2 * from.extent.iter().product::<usize>());
         // SAFETY: no host memory is involved, and the arrays outlive the call.
         unsafe {
             if from.is_one_row() {
-                return self.enqueue("clEnqueueCopyBuffer", |q| {
+                return self.enqueue("clEnqueueCopyBuffer", work, |q| {
                     cl::enqueue_copy_buffer(
                         q,
                         source,
@@ -127,7 +141,7 @@ impl Batch<'_> {
                     )
                 });
             }
-            self.enqueue("clEnqueueCopyBufferRect", |q| {
+            self.enqueue("clEnqueueCopyBufferRect", work, |q| {
                 cl::enqueue_copy_buffer_rect(
                     q,
                     source,
@@ -157,7 +171,7 @@ impl Batch<'_> {
         let (bytes, width) = (pattern.as_ptr().cast(), pattern.len());
         // SAFETY: the pattern is copied during the call (Filling Buffer Objects).
         unsafe {
-            self.enqueue("clEnqueueFillBuffer", |q| {
+            self.enqueue("clEnqueueFillBuffer", Activity::Fill.moving(len), |q| {
                 cl::enqueue_fill_buffer(q, mem.get(), bytes, width, offset, len, 0, null())
             })
         }
@@ -174,7 +188,9 @@ impl Batch<'_> {
         let mut raw = ptr::null_mut();
         // SAFETY: `map_buffer` returns the new event of the map.
         let command = unsafe {
-            self.enqueue("clEnqueueMapBuffer", |q| map_buffer(q, mem, mode, offset, len, &mut raw))
+            self.enqueue("clEnqueueMapBuffer", Activity::Map.moving(0), |q| {
+                map_buffer(q, mem, mode, offset, len, &mut raw)
+            })
         }?;
         let reason = || Error::Unsupported {
             problem: SupportProblem::Driver,
@@ -192,7 +208,7 @@ impl Batch<'_> {
     ) -> Result<Command> {
         // SAFETY: the caller's contract.
         unsafe {
-            self.enqueue("clEnqueueUnmapMemObject", |q| {
+            self.enqueue("clEnqueueUnmapMemObject", Activity::Unmap.moving(0), |q| {
                 cl::enqueue_unmap_mem_object(q, mem.get(), pointer.get().cast(), 0, null())
             })
         }
@@ -206,12 +222,13 @@ impl Batch<'_> {
     #[inline]
     pub(crate) unsafe fn launch(
         &mut self,
+        work: Work<'_>,
         kernel: &KernelHandle,
         global: &[usize],
         local: Option<&[usize]>,
     ) -> Result<Command> {
         // SAFETY: the caller's contract.
-        unsafe { self.launch_from(kernel, None, global, local) }
+        unsafe { self.launch_from(work, kernel, None, global, local) }
     }
 
     /// Like [`launch`](Self::launch), with ids that start at `offset`, which is as long as `global`.
@@ -221,6 +238,7 @@ impl Batch<'_> {
     #[inline]
     pub(crate) unsafe fn launch_from(
         &mut self,
+        work: Work<'_>,
         kernel: &KernelHandle,
         offset: Option<&[usize]>,
         global: &[usize],
@@ -230,7 +248,7 @@ impl Batch<'_> {
         let [offset, local] = [offset, local].map(|sizes| sizes.map_or(null(), <[usize]>::as_ptr));
         // SAFETY: the caller's contract.
         let launch = unsafe {
-            self.enqueue("clEnqueueNDRangeKernel", |q| {
+            self.enqueue("clEnqueueNDRangeKernel", work.launched(), |q| {
                 cl::enqueue_nd_range_kernel(
                     q,
                     kernel.get(),

@@ -2,6 +2,9 @@
 
 use std::ptr;
 
+use super::batch::Batch;
+use super::buffer::Buffer;
+use super::claim::Access;
 use super::hazards::Mode;
 use super::host;
 use super::rectangle::Rectangle;
@@ -37,21 +40,32 @@ impl ViewMut<'_> {
 
         let (target, writing) = self.into_overwrite();
         let (source_buffer, target_buffer) = (source.buffer(), target.buffer());
-        let (source_mem, target_mem) = (source_buffer.mem(), target_buffer.mem());
-        submit(target_buffer.scheduler(), &mut [source.access(), writing], |batch| {
-            let rectangles = Rectangle::of(&from, source_buffer.size())
-                .zip(Rectangle::of(&to, target_buffer.size()));
-            match rectangles {
-                // Within one buffer, rectangles need equal pitches, and drivers misjudge overlap.
-                Some((from, to)) if from.is_one_row() || !ptr::eq(source_buffer, target_buffer) => {
-                    batch.copy_rectangle((source_mem, &from), (target_mem, &to))
-                }
-                // SAFETY: the regions are those of a view and of an exclusive one, so they are in
-                // bounds and disjoint, and both buffers are claimed.
-                _ => unsafe { batch.copy_by_kernel((source_mem, &from), (target_mem, &to)) },
-            }
+        // SAFETY: the regions are those of a view and of an exclusive one, so they are in bounds and
+        // disjoint, and the batch has claimed both buffers.
+        submit(target_buffer.scheduler(), &mut [source.access(), writing], |batch| unsafe {
+            batch.copy_region((source_buffer, &from), (target_buffer, &to))
         })
-        .map(drop)
+    }
+
+    /// Copies a region of another buffer into this view of bytes, with the same gaps between its
+    /// rows. The region's first byte goes to the view's first.
+    ///
+    /// # Safety
+    /// `source` gives the right to read `region`, of a buffer that is no image and is of this view's
+    /// context.
+    pub(crate) unsafe fn copy_with_gaps(self, source: Access<'_>, region: Region) -> Result<()> {
+        let (target, writing) = self.into_access();
+        let (layout, buffer) = (target.layout(), target.buffer());
+        assert!(
+            layout.is_contiguous() && !region.is_empty() && region.span() <= layout.num_bytes()
+        );
+        let to = Region::new(layout.offset(), region.extents(), region.strides(), region.row());
+        let [from, to] = Region::simplify_together([region, to]);
+        // SAFETY: the caller vouches for the source, the target is within an exclusive view, and the
+        // batch has claimed both buffers.
+        submit(buffer.scheduler(), &mut [source.perhaps_partial(), writing], |batch| unsafe {
+            batch.copy_region((source.buffer, &from), (buffer, &to))
+        })
     }
 
     fn copy_through_host(self, source: &View<'_>) -> Result<()> {
@@ -60,5 +74,28 @@ impl ViewMut<'_> {
         let (to, bytes) = target.region_and_bytes();
         host::copy((source.bytes(), source.region()), (bytes, to))?;
         source.unmap().and(target.unmap())
+    }
+}
+
+impl Batch<'_> {
+    /// Copies between two simplified regions of one shape.
+    ///
+    /// # Safety
+    /// The regions are within their buffers and disjoint. The batch may read the first, and write the
+    /// second.
+    unsafe fn copy_region(
+        &mut self,
+        (source, from): (&Buffer, &Region),
+        (target, to): (&Buffer, &Region),
+    ) -> Result<()> {
+        match Rectangle::of(from, source.size()).zip(Rectangle::of(to, target.size())) {
+            // Within one buffer, rectangles need equal pitches, and drivers misjudge overlap.
+            Some((from, to)) if from.is_one_row() || !ptr::eq(source, target) => {
+                self.copy_rectangle((source.mem(), &from), (target.mem(), &to))
+            }
+            // SAFETY: the caller's contract.
+            _ => unsafe { self.copy_by_kernel((source.mem(), from), (target.mem(), to)) },
+        }
+        .map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! One queued command, and what is known of its progress.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::time::Duration;
@@ -129,6 +130,17 @@ impl Command {
     /// Whether it has succeeded or failed.
     pub(crate) fn has_ended(&self) -> Result<bool> {
         Ok(!matches!(self.status()?, Status::Unfinished))
+    }
+
+    /// When the command ran, in nanoseconds of the device's clock. It must have succeeded, on a
+    /// profiling queue.
+    pub(super) fn interval(&self) -> Result<Range<u64>> {
+        let time = |moment| {
+            let info = cl::get_event_profiling_info(self.event(), moment);
+            info.called("clGetEventProfilingInfo").map(u64::from)
+        };
+        let start = time(cl::CL_PROFILING_COMMAND_START)?;
+        Ok(start..time(cl::CL_PROFILING_COMMAND_END)?.max(start))
     }
 
     /// Waits, and reports only this command's failure. `Context::wait` reports earlier ones too.

@@ -11,6 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use super::command::Command;
 use super::device::{Device, TransferPath};
 use super::log::Logs;
+use super::profile::Profiler;
 use super::raw::{ContextHandle, DriverResult};
 use crate::error::problem::DeviceProblem;
 use crate::error::{Error, Result};
@@ -22,6 +23,7 @@ static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 pub(crate) struct Context {
     /// Declared first, to be released before the context is.
     attachments: RwLock<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>,
+    profiler: Profiler,
     logs: Logs,
     handle: Arc<ContextHandle>,
     device: Device,
@@ -61,8 +63,8 @@ impl Context {
         device: Device,
         path: TransferPath,
     ) -> Arc<Self> {
-        let ((attachments, logs), handle) = (Default::default(), Arc::new(handle));
-        let context = Arc::new(Self { attachments, logs, handle, device, path });
+        let ((attachments, profiler, logs), handle) = (Default::default(), Arc::new(handle));
+        let context = Arc::new(Self { attachments, profiler, logs, handle, device, path });
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(&context));
         context
@@ -110,6 +112,11 @@ impl Context {
     #[inline]
     pub(super) fn logs(&self) -> &Logs {
         &self.logs
+    }
+
+    #[inline]
+    pub(crate) fn profiler(&self) -> &Profiler {
+        &self.profiler
     }
 
     /// Fails if a command is already known to have failed. Asks the driver nothing.

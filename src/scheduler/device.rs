@@ -337,6 +337,13 @@ impl Device {
             && self.0.raw.compute_capability_major_nv().is_ok_and(|major| major >= 8)
     }
 
+    /// Whether the driver may kill a launch that runs too long. Only NVIDIA's can say that it will not.
+    pub(crate) fn may_have_watchdog(&self) -> bool {
+        let is_exempt = self.has_extension("cl_nv_device_attribute_query")
+            && self.0.raw.compute_kernel_exec_timeout_nv().is_ok_and(|timeout| timeout == 0);
+        self.0.kind == DeviceKind::Gpu && !is_exempt
+    }
+
     /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.
     pub(crate) fn has_sound_sub_buffers(&self) -> bool {
         !self.0.is_remote

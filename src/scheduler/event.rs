@@ -2,13 +2,8 @@
 
 use std::time::Duration;
 
-use opencl3::event::{
-    CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START, get_event_profiling_info,
-};
-
 use super::command::Command;
 use super::queue::Scheduler;
-use super::raw::DriverResult;
 use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 
@@ -58,12 +53,7 @@ impl Event {
         }
         self.wait()?;
         let Some(command) = &self.command else { return Ok(Duration::ZERO) };
-        let time = |moment| {
-            get_event_profiling_info(command.event(), moment)
-                .called("clGetEventProfilingInfo")
-                .map(u64::from)
-        };
-        let (start, end) = (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
-        Ok(Duration::from_nanos(end.saturating_sub(start)))
+        let interval = command.interval()?;
+        Ok(Duration::from_nanos(interval.end - interval.start))
     }
 }

@@ -38,7 +38,7 @@ struct Queue {
     log: Arc<Log>,
     handle: QueueHandle,
     profiling: Profiling,
-    /// Where timed launches go if this queue has no profiling.
+    /// Where timed and profiled commands go if this queue has no profiling.
     profiling_sibling: Mutex<Option<Scheduler>>,
     context: Arc<Context>,
 }
@@ -272,13 +272,22 @@ impl Scheduler {
         if self.is_profiling() {
             return work(self);
         }
-        let sibling = match &mut *self.0.profiling_sibling.lock() {
-            Some(sibling) => sibling.clone(),
-            slot => slot.insert(self.new_profiling_queue()?).clone(),
-        };
+        let sibling = self.timing_queue()?;
         self.finish()?;
         let command = work(&sibling)?;
         self.context().wait(&command).map(|()| command)
+    }
+
+    /// A queue whose commands the device times: this one if it is a profiling queue, or else a
+    /// sibling that is made at the first use.
+    pub(super) fn timing_queue(&self) -> Result<Self> {
+        if self.is_profiling() {
+            return Ok(self.clone());
+        }
+        Ok(match &mut *self.0.profiling_sibling.lock() {
+            Some(sibling) => sibling.clone(),
+            slot => slot.insert(self.new_profiling_queue()?).clone(),
+        })
     }
 
     /// Holds back later commands on this queue until `commands`, of this context, have ended.

@@ -9,7 +9,7 @@ pub(super) fn variable(name: &str) -> Option<String> {
 }
 
 /// The meaning of an environment variable that has a fixed set of values.
-pub(super) fn choice<T: Copy>(
+pub(crate) fn choice<T: Copy>(
     name: &'static str,
     allowed: &'static str,
     meanings: &[(&str, T)],

@@ -60,7 +60,7 @@ impl Binning {
         let [whole, high, low] =
             [self.ratio >> 64, self.ratio >> 32 & 0xffff_ffff, self.ratio & 0xffff_ffff]
                 .map(|part| -> Expr<u64> { distance * part as u64 });
-        let bin = whole + ((high + (low >> 32)) >> 32);
+        let bin = whole.wrapping_add((high + (low >> 32)) >> 32);
         (above.ge(0) & above.lt(self.range)).select(bin.cast::<i64>(), -1)
     }
 }

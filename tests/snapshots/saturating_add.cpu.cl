@@ -9,6 +9,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     __global uchar *restrict buffer_1,
     const Numbers numbers)
 {
+    if (get_work_dim() > 1) return;
     const int zero = numbers.word[0];
     const int items_0 = as_int(numbers.word[1]);
     const int run_1 = as_int(numbers.word[2]);

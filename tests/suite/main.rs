@@ -23,6 +23,7 @@ mod padding;
 mod parts;
 mod plain_pointers;
 mod pool;
+mod profile;
 mod program_cache;
 mod quantize;
 mod reference;

@@ -55,6 +55,21 @@ fn an_integer_that_differs_in_each_run_is_built_in_only_at_first() {
     });
 }
 
+#[test]
+fn a_run_that_repeats_the_first_builds_nothing() {
+    with_cache(Isolated::test(), |_| {
+        for run in 0..2 {
+            let scheduler = other_context();
+            // Only the first call's integer is written into a kernel.
+            for (shape, step) in [([1, 4], 1), ([1, 1 << 12], -2), ([1, 4], 3)] {
+                compute::tensor_on(&scheduler, shape, (), |[_, x], ()| x * step)?;
+            }
+            assert_eq!(scheduler.builds() > 0, run == 0);
+        }
+        Ok(())
+    });
+}
+
 /// What `add` makes of 0.
 fn add_once(program: &Program) -> Result<i32> {
     let mut x = Tensor::<i32, 1>::new_on(program.scheduler(), [1])?;

@@ -63,6 +63,11 @@ impl Facts {
         Self(facts.collect())
     }
 
+    /// No facts at all, which is true of every job.
+    pub(in crate::compute) fn none(job: &Job) -> Self {
+        Self(vec![0; job.graph().nodes.len()])
+    }
+
     pub(in crate::compute) fn num_nodes(&self) -> usize {
         self.0.len()
     }
@@ -118,7 +123,10 @@ impl Facts {
 pub(in crate::compute) struct OperandFacts {
     pub element_size: usize,
     pub is_written: bool,
+    /// Whether the operand is known to have no elements.
     pub is_empty: bool,
+    /// Whether the kernel must find out for itself if the operand has elements.
+    pub may_be_empty: bool,
     /// Whether every extent and stride, and the offset of every element from the first, is short.
     pub is_short: bool,
     /// The alignment of the first element.
@@ -147,6 +155,12 @@ pub(in crate::compute) enum Specialization {
 }
 
 impl OperandFacts {
+    /// What is true of every operand that has this one's rank and element size.
+    pub fn general(operand: &Operand) -> Self {
+        let own = Self::of(operand, Specialization::None);
+        Self { is_empty: false, may_be_empty: true, is_short: false, ..own }
+    }
+
     pub fn of(operand: &Operand, specialization: Specialization) -> Self {
         let first_constant = match specialization {
             Specialization::None => operand.shape.len() - 1,
@@ -166,6 +180,7 @@ impl OperandFacts {
             element_size: operand.element_size(),
             is_written: operand.is_written,
             is_empty,
+            may_be_empty: false,
             is_short: greatest <= Some(SHORT as usize),
             first: LowBits::modulo(operand.misalignment, known),
             axes: axes.collect(),

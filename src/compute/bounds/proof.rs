@@ -30,15 +30,21 @@ impl Proof {
         Self::within(job, job.shape.iter().map(|&extent| Range::below(extent)).collect())
     }
 
+    /// The proof for a job that is planned but never launched, so that none of its nodes runs.
+    pub fn of_no_run(job: &Job) -> Self {
+        let graph = job.graph();
+        Self {
+            ranges: vec![None; graph.nodes.len()],
+            indices: vec![Vec::new(); graph.places.len()],
+        }
+    }
+
     /// The proof for only those indices of the job's shape that are within `coordinates`.
     pub fn within(job: &Job, coordinates: Vec<Range>) -> Result<Self> {
         let graph = job.graph();
         let mut prover = Prover {
             job,
-            proof: Self {
-                ranges: vec![None; graph.nodes.len()],
-                indices: vec![Vec::new(); graph.places.len()],
-            },
+            proof: Self::of_no_run(job),
             narrowed: vec![None; graph.nodes.len()],
             coordinates,
             classes: Classes::of(job),

@@ -10,6 +10,7 @@ use super::number::Arithmetic;
 use super::operators::IntoExpr;
 use super::value::{Expr, Index, WordList};
 use crate::compute::ir::operation::{Binary, NodeId, Operation, Unary};
+use crate::compute::ir::place::Site;
 use crate::compute::ir::scalar::{Scalar, Words, bits_below};
 use crate::compute::record::Recorder;
 use crate::element::Element;
@@ -67,13 +68,15 @@ impl<T: Element, const C: usize> From<[Expr<T>; C]> for Expr<[T; C]> {
 impl<T: Arithmetic> Expr<T> {
     /// An operation on two numbers, or on each channel of two arrays of them.
     #[inline]
+    #[track_caller]
     pub(super) fn channel_by_channel(self, operation: Binary, other: Self) -> Self {
+        let site = Some(Site::of_caller());
         if Scalar::of::<T>().is_some() {
-            return self.binary(operation, other);
+            return self.checked(operation, other, site);
         }
         let offsets = (0..size_of::<T>()).step_by(size_of::<T::Channel>());
         let channel =
-            |offset| self.part::<T::Channel>(offset).binary(operation, other.part(offset));
+            |offset| self.part::<T::Channel>(offset).checked(operation, other.part(offset), site);
         Self::from_channels(&offsets.map(channel).collect::<Vec<Expr<T::Channel>>>())
     }
 }

@@ -9,6 +9,7 @@ use super::value::Expr;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::operation::Unary;
 use crate::compute::ir::scalar::Scalar;
+use crate::compute::record::wrapping;
 
 /// The significant bits that a number keeps on its way to `f16` or `bf16`. That is at least two more
 /// than either has, and few enough for an `f32` to hold even where it is subnormal.
@@ -31,9 +32,9 @@ impl<T: Cast> Expr<T> {
         } else if is::<T, bf16>() {
             Expr::<f32>::from_bits(self.unary::<u32>(Unary::Cast) << 16).cast()
         } else if is::<U, f16>() {
-            self.for_rounding_again().unary(Unary::ToHalf)
+            wrapping(|| self.for_rounding_again()).unary(Unary::ToHalf)
         } else if is::<U, bf16>() {
-            self.for_rounding_again().rounded_to_high_half().unary(Unary::Cast)
+            wrapping(|| self.for_rounding_again().rounded_to_high_half()).unary(Unary::Cast)
         } else {
             self.unary(Unary::Cast)
         }

@@ -35,7 +35,7 @@ pub(in crate::compute) fn combined<T: Number, const K: usize>(
     identity: T,
     term: impl FnOnce([Index; K]) -> Expr<T>,
 ) -> Expr<T> {
-    record_value(over, Combine::Numbers(operation), identity, term).unwrap_or(identity.into())
+    record_value(over, Combine::Numbers(operation), identity, term)
 }
 
 pub(in crate::compute) fn dot_product<T: Factor, const K: usize>(
@@ -43,7 +43,7 @@ pub(in crate::compute) fn dot_product<T: Factor, const K: usize>(
     factors: impl FnOnce([Index; K]) -> (Expr<T>, Expr<T>),
 ) -> Expr<T::Dot> {
     let zero = identity_of::<T::Dot>(Binary::Add);
-    record_value(over, Combine::Dot(T::DATA_TYPE), zero, factors).unwrap_or(zero.into())
+    record_value(over, Combine::Dot(T::DATA_TYPE), zero, factors)
 }
 
 /// The first index of `over` at which `term` has its `Min` or its `Max`.
@@ -58,11 +58,11 @@ pub(in crate::compute) fn extreme_position<T: Number, const K: usize>(
         true => best_position::<T, i32, K>(over, which, term),
         false => best_position::<T, i64, K>(over, which, term),
     };
-    let Some(position) = position else {
+    if count == 0 {
         let reason = format!("`over` is {over:?}, so it has no least or greatest term");
         with_recorder(|recorder| recorder.refuse::<()>(ExpressionProblem::EmptyOver, reason));
         return [0.into(); K];
-    };
+    }
     // No position has won if every term is NaN. The clamp shows the range to the proof.
     let mut position = position.lt(count).select(position, 0).clamp(0, count - 1);
     let mut index = [position; K];
@@ -78,24 +78,23 @@ fn best_position<T: Number, P: Integer, const K: usize>(
     over: [usize; K],
     which: Binary,
     term: impl FnOnce([Index; K]) -> Expr<T>,
-) -> Option<Index> {
+) -> Index {
     let pair = |index: [Index; K]| {
         let position = (1..K).fold(index[0], |position, axis| position * over[axis] + index[axis]);
         (term(index), position.cast::<P>())
     };
     let best: (Expr<T>, Expr<P>) =
-        record_value(over, Combine::Position(which), identity_of::<T>(which), pair)?;
-    Some(best.1.cast())
+        record_value(over, Combine::Position(which), identity_of::<T>(which), pair);
+    best.1.cast()
 }
 
-/// The results of a parallel value, or `None` if it has no terms. The terms are recorded even
-/// then, so that a mistake in them is reported whatever the shapes are.
+/// Records a parallel value, and gives its results. With no terms, the first result is `identity`.
 fn record_value<T: Number, Terms: State, Results: State, const K: usize>(
     over: [usize; K],
     combine: Combine,
     identity: T,
     terms: impl FnOnce([Index; K]) -> Terms,
-) -> Option<Results> {
+) -> Results {
     let identity = bits_of(identity);
     let opened = with_recorder(|recorder| {
         let (over, level) = (recorder.keep_over(Axes::new(over)), recorder.level());
@@ -108,5 +107,5 @@ fn record_value<T: Number, Terms: State, Results: State, const K: usize>(
         let terms = words_of(&terms, recorder)?;
         recorder.close(region?, terms, None)
     });
-    (!over.contains(&0)).then(|| results_of(region))
+    results_of(region)
 }

@@ -4,6 +4,8 @@ use super::number::Number;
 use super::operators::IntoExpr;
 use super::state::{State, carried_by, results_of, words_of};
 use super::value::{Expr, Index, coordinates};
+use crate::compute::ir::operation::Binary;
+use crate::compute::ir::place::Site;
 use crate::compute::ir::region::RegionKind;
 use crate::compute::record::with_recorder;
 
@@ -63,11 +65,13 @@ pub fn fold_while<S: State>(
 ///
 /// One work-item does the whole loop. For long sums, [`parallel::sum`](crate::compute::parallel::sum)
 /// is faster and more accurate.
+#[track_caller]
 pub fn sum_over<T: Number>(
     count: impl IntoExpr<i64>,
     term: impl FnOnce(Index) -> Expr<T>,
 ) -> Expr<T> {
-    fold(0, count, Expr::whole(0), |sum, k| sum + term(k))
+    let site = Some(Site::of_caller());
+    fold(0, count, Expr::whole(0), |sum, k| sum.checked(Binary::Add, term(k), site))
 }
 
 /// `step` gives the next state, and perhaps a condition for going on.

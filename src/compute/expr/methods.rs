@@ -6,7 +6,9 @@ use super::number::Number;
 use super::operators::IntoExpr;
 use super::value::Expr;
 use crate::compute::ir::operation::{Binary, Function, Operation, Unary};
+use crate::compute::ir::place::Site;
 use crate::compute::ir::scalar::Words;
+use crate::compute::record::wrapping;
 
 impl<T: Number> Expr<T> {
     /// The lesser of the two. If one is NaN, the other.
@@ -25,8 +27,11 @@ impl<T: Number> Expr<T> {
     }
 
     /// The magnitude. That of a signed integer's least value wraps to itself.
+    #[track_caller]
     pub fn abs(self) -> Self {
-        self.unary(Unary::Abs)
+        Self::from_checked_operation(Some(Site::of_caller()), |recorder| {
+            Some(Operation::Unary(Unary::Abs, self.node(recorder)?))
+        })
     }
 
     /// 1 or -1, by the sign. An integer 0 and NaN give themselves.
@@ -41,21 +46,30 @@ impl<T: Number> Expr<T> {
     }
 
     /// The remainder that is never negative. For integers, a divisor of 0 gives 0.
+    #[track_caller]
     pub fn rem_euclid(self, divisor: impl IntoExpr<T>) -> Self {
         let (divisor, zero) = (divisor.into(), Self::whole(0));
         let remainder = self % divisor;
-        let result = remainder.lt(zero).select(remainder + divisor.abs(), remainder);
-        // For an integer this changes no value, but shows its range to the proof.
-        if Self::is_float() { result } else { result.min(divisor.abs() - Self::whole(1)).max(zero) }
+        wrapping(|| {
+            let result = remainder.lt(zero).select(remainder + divisor.abs(), remainder);
+            // For an integer this changes no value, but shows its range to the proof.
+            if Self::is_float() {
+                result
+            } else {
+                result.min(divisor.abs() - Self::whole(1)).max(zero)
+            }
+        })
     }
 
-    /// By squaring, from the exponent's highest bit down.
+    /// `self` to a power, by squaring from the exponent's highest bit down.
+    #[track_caller]
     pub(super) fn power(self, exponent: u32) -> Self {
         let Some(highest) = exponent.checked_ilog2() else { return Self::whole(1) };
-        (0..highest).rev().fold(self, |power, bit| match exponent >> bit & 1 {
-            1 => power * power * self,
-            _ => power * power,
-        })
+        let mut power = self;
+        for bit in (0..highest).rev() {
+            power = if exponent >> bit & 1 == 1 { power * power * self } else { power * power };
+        }
+        power
     }
 
     /// `self < other`.

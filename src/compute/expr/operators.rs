@@ -9,6 +9,7 @@ use std::ops::{
 use super::number::{Arithmetic, Integer, Number};
 use super::value::Expr;
 use crate::compute::ir::operation::{Binary, Unary};
+use crate::compute::ir::place::Site;
 
 /// An [`Expr<T>`] or a plain `T`: whatever is `Into<Expr<T>>`.
 ///
@@ -64,6 +65,7 @@ macro_rules! operators {
                 type Output = Self;
 
                 #[inline]
+                #[track_caller]
                 fn [<$name:lower>](self, right: R) -> Self {
                     self.$apply(Binary::$operation, right.$convert())
                 }
@@ -71,6 +73,7 @@ macro_rules! operators {
 
             impl<$($generics)* R: $right> [<$name Assign>]<R> for $left {
                 #[inline]
+                #[track_caller]
                 fn [<$name:lower _assign>](&mut self, right: R) {
                     *self = self.$apply(Binary::$operation, right.$convert());
                 }
@@ -82,7 +85,7 @@ macro_rules! operators {
 
 operators!([T: Arithmetic,] Expr<T>, IntoExpr<T>, into, channel_by_channel: Add(Add) Sub(Sub) Mul(Mul) Div(Div) Rem(Rem));
 operators!([T: Integer,] Expr<T>, IntoExpr<T>, into, binary: BitAnd(And) BitOr(Or) BitXor(Xor));
-operators!([T: Integer,] Expr<T>, ShiftCount, into_count, binary: Shl(Shl) Shr(Shr));
+operators!([T: Integer,] Expr<T>, ShiftCount, into_count, shifted: Shl(Shl) Shr(Shr));
 operators!([] Expr<bool>, IntoExpr<bool>, into, binary: BitAnd(And) BitOr(Or) BitXor(Xor));
 
 /// The same operators with a plain value on the left.
@@ -93,6 +96,7 @@ macro_rules! plain_on_the_left {
             type Output = Expr<$rust>;
 
             #[inline]
+            #[track_caller]
             fn [<$name:lower>](self, right: Expr<$rust>) -> Expr<$rust> {
                 $name::[<$name:lower>](Expr::<$rust>::from(self), right)
             }
@@ -105,6 +109,12 @@ plain_on_the_left!(f32 f64: [Add Sub Mul Div Rem]);
 plain_on_the_left!(bool: [BitAnd BitOr BitXor]);
 
 impl<T: Number> Expr<T> {
+    #[inline]
+    #[track_caller]
+    fn shifted(self, direction: Binary, count: Self) -> Self {
+        self.checked(direction, count, Some(Site::of_caller()))
+    }
+
     /// A small whole number, in generic code.
     pub(in crate::compute) fn whole(value: i128) -> Self {
         T::from_integer(value).into()
@@ -119,6 +129,7 @@ impl<T: Number> Expr<T> {
 impl<T: Number> Neg for Expr<T> {
     type Output = Self;
 
+    #[track_caller]
     fn neg(self) -> Self {
         if Self::is_float() { self.unary(Unary::Negate) } else { Self::whole(0) - self }
     }
@@ -129,7 +140,7 @@ impl<T: Integer> Not for Expr<T> {
 
     fn not(self) -> Self {
         // Unlike an exclusive or, this keeps the value's range known.
-        Self::whole(-1) - self
+        Self::whole(-1).binary(Binary::Sub, self)
     }
 }
 
@@ -144,13 +155,13 @@ impl Not for Expr<bool> {
 /// Adds in order.
 impl<T: Number> iter::Sum for Expr<T> {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
-        terms.reduce(Add::add).unwrap_or_else(|| Self::whole(0))
+        terms.reduce(|a, b| a.checked(Binary::Add, b, None)).unwrap_or_else(|| Self::whole(0))
     }
 }
 
 /// Multiplies in order.
 impl<T: Number> iter::Product for Expr<T> {
     fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
-        factors.reduce(Mul::mul).unwrap_or_else(|| Self::whole(1))
+        factors.reduce(|a, b| a.checked(Binary::Mul, b, None)).unwrap_or_else(|| Self::whole(1))
     }
 }

@@ -5,18 +5,18 @@ use super::value::Expr;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::operation::NodeId;
 use crate::compute::ir::scalar::{Scalar, Words};
-use crate::compute::record::with_recorder;
+use crate::compute::record::{with_recorder, wrapping};
 
 /// Records the `u32` or the `u64` that stands for a key. NaN comes last, and −0 equals 0.
 pub(in crate::compute) fn ordered_bits<K: Number>(key: Expr<K>) -> Option<NodeId> {
     let scalar = Words::of::<K>().scalar;
     let least = Range::of(scalar).low;
-    match scalar {
+    wrapping(|| match scalar {
         Scalar::F32 => node_of(of_float(key.cast::<f32>())),
         Scalar::F64 => node_of(of_float(key.cast::<f64>())),
         Scalar::I64 | Scalar::U64 => node_of(key.cast::<u64>() - Expr::<u64>::whole(least)),
         _ => node_of(key.cast::<u32>() - Expr::<u32>::whole(least)),
-    }
+    })
 }
 
 fn of_float<F: Float>(key: Expr<F>) -> Expr<F::Bits> {

@@ -14,6 +14,7 @@ use super::value::{Expr, Index};
 use crate::compute::ir::operation::{Operation, Unary};
 use crate::compute::ir::place::{Place, Site};
 use crate::compute::ir::scalar::Scalar;
+use crate::compute::record::wrapping;
 use crate::compute::record::{channel_words, with_recorder};
 use crate::element::{Quantized, Rounding};
 
@@ -93,7 +94,7 @@ pub(crate) struct Channel {
 
 impl Channel {
     pub(crate) fn quantize<Q: Quantized>(self, value: Expr<f32>) -> Expr<Q> {
-        let sum = match self.reciprocal {
+        let sum = wrapping(|| match self.reciprocal {
             Some(reciprocal) => {
                 self.ordinary_steps::<Q>(value, reciprocal) + self.offset.cast::<f32>()
             }
@@ -107,9 +108,9 @@ impl Channel {
                 let (high, low) = exact_parts(self.offset);
                 steps + high + low
             }
-        };
+        });
         let (least, greatest) = limits::<Q>();
-        nearest_integer(limited(sum, least, greatest)).unary(Unary::Cast)
+        wrapping(|| nearest_integer(limited(sum, least, greatest))).unary(Unary::Cast)
     }
 
     /// The host's `value / scale`, rounded to a whole number. NaN gives 0, and a result of more than
@@ -143,10 +144,10 @@ impl Channel {
     }
 
     fn dequantize<Q: Quantized>(self, element: Expr<Q>) -> Expr<f32> {
-        match self.reciprocal {
+        wrapping(|| match self.reciprocal {
             Some(_) => (element.stored() - self.offset).cast::<f32>() * self.scale,
             None => element.dequantize(self.scale, self.offset),
-        }
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use disqualified::ShortName;
 use smallvec::SmallVec;
 
 use crate::compute::ir::operation::{Binary, Level, NodeId, Operation, Unary};
+use crate::compute::ir::place::Site;
 use crate::compute::ir::scalar::{Scalar, Words};
 use crate::compute::record::{Recorder, RecordingId, with_recorder};
 use crate::element::Element;
@@ -135,6 +136,34 @@ impl<T: NoUninit> Expr<T> {
     pub(in crate::compute) fn binary<U: NoUninit>(self, operation: Binary, other: Self) -> Expr<U> {
         Expr::from_operation(|recorder| {
             Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
+        })
+    }
+
+    /// Like [`binary`](Self::binary), for an operation that a debug build of Rust tests for overflow.
+    /// `site` is where the user wrote it.
+    #[inline]
+    pub(in crate::compute) fn checked(
+        self,
+        operation: Binary,
+        other: Self,
+        site: Option<Site>,
+    ) -> Self {
+        Self::from_checked_operation(site, |recorder| {
+            Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
+        })
+    }
+
+    /// Like [`from_operation`](Self::from_operation), for an operation that may overflow.
+    #[inline]
+    pub(in crate::compute) fn from_checked_operation(
+        site: Option<Site>,
+        describe: impl FnOnce(&mut Recorder) -> Option<Operation>,
+    ) -> Self {
+        Self::from_node(|recorder| {
+            let operation = describe(recorder)?;
+            let node = recorder.push(Words::of::<T>().scalar, operation)?;
+            recorder.check_overflow(node, site);
+            Some(node)
         })
     }
 }

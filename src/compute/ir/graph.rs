@@ -2,7 +2,8 @@
 
 use std::ops::{Index, Range};
 
-use super::operation::{NodeId, Operation};
+use super::check::OverflowCheck;
+use super::operation::{Binary, NodeId, Operation, Unary};
 use super::place::Place;
 use super::region::{Combine, Parallel, Region};
 use super::scalar::Scalar;
@@ -16,6 +17,8 @@ pub(in crate::compute) struct Graph {
     pub nodes: Vec<Node>,
     pub places: Vec<Place>,
     pub regions: Vec<Region>,
+    /// In the order of their nodes. There are none unless `CLTENSOR_CHECK_OVERFLOW` is set.
+    pub checks: Vec<OverflowCheck>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +109,25 @@ impl Graph {
         match self.parallel(value).combine {
             Combine::Dot(factor) => vec![Combine::sum_of_products(factor)],
             _ => self.region(value).yields.iter().map(|&term| self[term].scalar).collect(),
+        }
+    }
+
+    /// The test for overflow that a node has, if it has one.
+    pub fn check_of(&self, node: NodeId) -> Option<&OverflowCheck> {
+        Some(&self.checks[self.checks.binary_search_by_key(&node, |check| check.node).ok()?])
+    }
+
+    /// The operands of a checked node, as the user wrote them. An `abs` has its one operand twice.
+    pub fn checked_operands(&self, node: NodeId) -> [NodeId; 2] {
+        match self[node].operation {
+            // A shift's count is cast to the type of what is shifted, which may drop its high bits.
+            Operation::Binary(Binary::Shl | Binary::Shr, a, count) => match self[count].operation {
+                Operation::Unary(Unary::Cast, written) => [a, written],
+                _ => [a, count],
+            },
+            Operation::Binary(_, a, b) => [a, b],
+            Operation::Unary(_, a) => [a, a],
+            other => unreachable!("{other:?} cannot overflow"),
         }
     }
 

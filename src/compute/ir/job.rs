@@ -1,5 +1,7 @@
 //! One call: an expression, the objects that it touches, and what becomes of its values.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use smallvec::SmallVec;
 
 use super::graph::Graph;
@@ -98,6 +100,15 @@ impl Sort {
     }
 }
 
+impl Formula {
+    /// A name that the formula has in every process.
+    pub fn name(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        format!("{} {:x}", self.site.0, hasher.finish())
+    }
+}
+
 impl Job {
     /// Whether the effect can change no element, because the job's shape or its target has none.
     pub fn does_nothing(&self) -> bool {
@@ -161,4 +172,9 @@ impl Effect {
             _ => &[],
         }
     }
+}
+
+/// How many indices a shape has, or `usize::MAX` if it has more.
+pub(in crate::compute) fn indices_of(shape: &[usize]) -> usize {
+    shape.iter().fold(1, |all, &each| each.saturating_mul(all))
 }

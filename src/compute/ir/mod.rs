@@ -1,5 +1,6 @@
 //! What a closure recorded, as plain data. Every later stage reads only this.
 
+pub(super) mod check;
 pub(super) mod flow;
 pub(super) mod graph;
 pub(super) mod job;

@@ -13,6 +13,13 @@ macro_rules! numbers {
     ($($rust:ident)*) => {paste::paste! {
         $(pub const [<$rust:upper>]: Self = Self(Some(DataType::[<$rust:upper>]));)*
 
+        pub fn rust_name(self) -> &'static str {
+            match self {
+                $(Self::[<$rust:upper>] => stringify!($rust),)*
+                _ => "bool",
+            }
+        }
+
         /// `None` unless `T` is that very type, which no trait's implementation can pretend.
         #[inline]
         pub fn of<T: 'static>() -> Option<Self> {

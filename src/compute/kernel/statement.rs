@@ -14,6 +14,8 @@ pub(in crate::compute) struct Kernel {
     /// Whether loads are started early, and must stay before the next barrier. NVIDIA's compiler moves
     /// a load through a `restrict` pointer down to its first use.
     pub prefetches: bool,
+    /// Whether a launch may have only some of the work-groups, which its global offset then says.
+    pub may_run_in_slices: bool,
     pub buffers: Vec<Buffer>,
     pub numbers: Vec<(Id, Number)>,
     pub local_arrays: Vec<LocalArray>,

@@ -17,7 +17,7 @@ impl Lowering<'_> {
         let facts = &self.variant.operands[operand];
         let range = match facts.is_empty {
             true => Range::of(Scalar::I64),
-            false => Range { low: 1, ..range_of_size(facts.is_short) },
+            false => Range { low: (!facts.may_be_empty).into(), ..range_of_size(facts.is_short) },
         };
         let extent =
             self.code.number("extent", Origin::Extent { operand, axis }, Scalar::I64, range);
@@ -80,14 +80,31 @@ impl Lowering<'_> {
                 *index = moved.within(below(extent));
             }
         }
-        let offset = self.offset(operand, &indices);
-        if !self.variant.schedule.style.forces_offsets {
-            return offset;
+        let mut offset = self.offset(operand, &indices);
+        let forces_offsets = self.variant.schedule.style.forces_offsets;
+        if forces_offsets {
+            let last: Vec<Value> =
+                (0..indices.len()).map(|axis| self.extent(operand, axis).plus(-1)).collect();
+            let last = self.offset(operand, &last);
+            offset = self.code.forced_up_to(offset, last);
         }
-        let last: Vec<Value> =
-            (0..indices.len()).map(|axis| self.extent(operand, axis).plus(-1)).collect();
-        let last = self.offset(operand, &last);
-        self.code.forced_up_to(offset, last)
+        // An empty operand is still read where the result is ignored. One element stands in for it.
+        let may_be_ignored = forces_offsets || place.edge == Some(Edge::Ignored);
+        if may_be_ignored && self.variant.operands[operand].may_be_empty {
+            let has_elements = self.has_elements(operand);
+            offset = self.code.select(has_elements, offset, Value::index(0));
+        }
+        offset
+    }
+
+    fn has_elements(&mut self, operand: usize) -> Value {
+        let axes = 0..self.variant.operands[operand].axes.len();
+        let is_positive = |axis| {
+            let extent = self.extent(operand, axis);
+            self.code.less(Value::index(0), extent)
+        };
+        let tests: Vec<Value> = axes.map(is_positive).collect();
+        self.code.all(tests)
     }
 
     /// Whether one lane's `index` of a place with an edge needs no test. Where a read is one to the side,

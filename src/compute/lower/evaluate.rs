@@ -80,6 +80,9 @@ impl Lowering<'_> {
             Operation::MulAdd(a, b, c) => self.code.fused_multiply_add([a, b, c].map(value)),
             other => unreachable!("{other:?} is not evaluated lane by lane"),
         };
+        if let Some(check) = self.graph.check_of(node) {
+            self.check_overflow(check, lane, value);
+        }
         if scalar.is_float() { value } else { value.within(known) }
     }
 }

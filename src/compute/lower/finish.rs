@@ -19,11 +19,12 @@ pub(in crate::compute) fn lower(formula: &Formula, flow: &Flow, variant: &Varian
         Strategy::Sort(sort) => lowering.sort(sort),
         Strategy::Scatter(scatter) => lowering.scatter(scatter),
     }
-    if let Some(alarm) = variant.loop_alarm {
+    if let Some(alarm) = variant.reports.cut_loops {
         lowering.check_loops(alarm);
     }
     let mut kernel = lowering.code.finish();
     kernel.has_float_atomics = variant.schedule.style.has_float_atomics;
+    kernel.may_run_in_slices = variant.schedule.style.may_run_in_slices;
     prune(&mut kernel);
     if variant.schedule.style.widens {
         widen(&mut kernel);

@@ -10,6 +10,7 @@ pub(super) mod finish;
 mod grid;
 mod lowering;
 mod map;
+mod overflow;
 mod product;
 mod regions;
 mod row;

@@ -17,6 +17,15 @@ pub(in crate::compute) struct Variant {
     pub constants: Vec<Option<u64>>,
     /// For each argument, an equal one to take in its place.
     pub first_equal: Vec<usize>,
-    /// An operand of two `u32`s, the first of which the kernel sets if the driver has cut its loops short.
-    pub loop_alarm: Option<usize>,
+    pub reports: Reports,
+}
+
+/// The operands in which a kernel tells the host that something has gone wrong. They follow the
+/// call's own, start as zeros, and make the call wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct Reports {
+    /// Two `u32`s, the first of which the kernel sets if the driver has cut its loops short.
+    pub cut_loops: Option<usize>,
+    /// The `i64`s that [`report`](crate::compute::ir::check::report) describes.
+    pub overflow: Option<usize>,
 }

@@ -1,32 +1,50 @@
 //! The decisions of a plan, which may depart from the planner's own.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
-/// Answers each of the planner's questions in turn. The planner offers only answers that give a
-/// right kernel, so any list of bytes describes a valid plan.
-#[derive(Default)]
+use smallvec::SmallVec;
+
+/// How many of the planner's questions can get other answers than its own.
+pub(in crate::compute) const MAX_QUESTIONS: usize = 64;
+
+/// For each of the planner's questions in turn, 0 for its own answer, or else a number for one of the
+/// options. The planner offers only options that give a right kernel, so any bytes are valid.
+pub(in crate::compute) type Departures = [u8; MAX_QUESTIONS];
+
+pub(in crate::compute) const NO_DEPARTURES: Departures = [0; MAX_QUESTIONS];
+
+/// Answers the planner's questions while one job is planned.
 pub(in crate::compute) struct Choices {
-    /// For each question, 0 for the planner's own answer, or else a number for one of the others.
-    departures: Vec<u8>,
-    asked: Cell<usize>,
+    departures: Departures,
+    /// How many options each question so far has had.
+    offered: RefCell<SmallVec<[u8; MAX_QUESTIONS]>>,
 }
 
 impl Choices {
-    pub fn new(departures: Vec<u8>) -> Self {
-        Self { departures, asked: Cell::new(0) }
+    pub fn new(departures: Departures) -> Self {
+        Self { departures, offered: RefCell::default() }
     }
 
-    /// The answer that departs from the planner's own, if this question has one.
+    /// How many options each question has had, so that a tuner knows what else it could try.
+    pub fn offered(&self) -> SmallVec<[u8; MAX_QUESTIONS]> {
+        self.offered.borrow().clone()
+    }
+
+    /// The answer that departs from the planner's own, if the next question has one.
     pub(super) fn departure<T: Copy>(&self, options: &[T]) -> Option<T> {
-        let departure = *self.departures.get(self.asked.replace(self.asked.get() + 1))?;
+        let mut offered = self.offered.borrow_mut();
+        let departure = *self.departures.get(offered.len())?;
+        offered.push(options.len().try_into().unwrap_or(u8::MAX));
         Some(options[usize::from(departure).checked_sub(1)?.checked_rem(options.len())?])
     }
 
+    /// The answer to the next question, which is `preferred` unless there is a departure.
     pub(super) fn pick<T: Copy>(&self, preferred: T, options: &[T]) -> T {
         self.departure(options).unwrap_or(preferred)
     }
 
+    /// The answer to a question of yes or no. A departure reverses `preferred`.
     pub(super) fn flag(&self, preferred: bool) -> bool {
-        self.pick(preferred, &[false, true])
+        self.pick(preferred, &[!preferred])
     }
 }

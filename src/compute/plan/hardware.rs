@@ -1,7 +1,8 @@
 //! What a device can do, and what suits its kind.
 
+use super::choices::Choices;
 use crate::error::Result;
-use crate::scheduler::{Device, DeviceKind, switch};
+use crate::scheduler::{Device, DeviceKind, choice, switch};
 
 /// The most work-items in any work-group.
 pub(in crate::compute) const MAX_GROUP: usize = 256;
@@ -43,13 +44,23 @@ pub(in crate::compute) struct Hardware {
     pub temporary_bytes: usize,
     /// Whether kernels may use NVIDIA's instructions, as of compute capability 8.0.
     pub has_ptx: bool,
+    /// Whether the driver may kill a launch that runs too long.
+    pub may_have_watchdog: bool,
+    /// The work-items that a compute unit runs at once. Unlike `is_gpu`, tuning cannot change it.
+    pub simultaneous_items: usize,
 }
 
 impl Hardware {
     pub fn of(device: &Device) -> Result<Self> {
+        let asked =
+            choice("CLTENSOR_PLAN_FOR", "`cpu` or `gpu`", &[("cpu", false), ("gpu", true)])?;
+        Self::of_kind(device, asked.unwrap_or(device.kind() != DeviceKind::Cpu))
+    }
+
+    /// The limits of a device, with the constants that suit a GPU or a CPU.
+    fn of_kind(device: &Device, is_gpu: bool) -> Result<Self> {
         let units = device.compute_units().max(1);
-        let base =
-            if device.kind() == DeviceKind::Cpu { Self::cpu(units) } else { Self::gpu(units) };
+        let base = if is_gpu { Self::gpu(units) } else { Self::cpu(units) };
         let has_ptx = !switch("CLTENSOR_PORTABLE")? && device.has_ampere_instructions();
         // A driver may keep some local memory for itself. NVIDIA's does not count that.
         let local_bytes = device.local_memory_size() / 4 * if has_ptx { 4 } else { 3 };
@@ -61,6 +72,8 @@ impl Hardware {
             local_bytes: local_bytes.min(base.local_bytes as u64) as usize,
             temporary_bytes: temporary_bytes.min(base.temporary_bytes as u64) as usize,
             has_ptx,
+            may_have_watchdog: device.may_have_watchdog(),
+            simultaneous_items: if device.kind() == DeviceKind::Cpu { 1 } else { WARP },
             ..base.with_group_at_most(device.max_work_group_size())
         })
     }
@@ -76,6 +89,7 @@ impl Hardware {
             small_work: 16384.0 * compute_units as f64,
             max_remainder: 0.125,
             local_bytes: 48 << 10,
+            simultaneous_items: WARP,
             ..Self::cpu(compute_units)
         }
     }
@@ -99,7 +113,24 @@ impl Hardware {
             local_bytes: 640 << 10,
             temporary_bytes: 1 << 30,
             has_ptx: false,
+            may_have_watchdog: false,
+            simultaneous_items: 1,
         }
+    }
+
+    /// The constants to plan one job with. These are a plan's first questions, and the very first is
+    /// whether to plan for the other kind of device.
+    pub fn chosen(self, device: &Device, choices: &Choices) -> Result<Self> {
+        let mut chosen =
+            if choices.flag(false) { Self::of_kind(device, !self.is_gpu)? } else { self };
+        if choices.flag(false) {
+            // Even a small job gets blocks, and those grow until few work-items are left.
+            (chosen.small_work, chosen.min_items) = (0.0, chosen.min_items.div_ceil(4));
+        }
+        chosen.block_bytes = choices.pick(chosen.block_bytes, &[32, 16, 64, 8]);
+        chosen.busy_items =
+            choices.pick(chosen.busy_items, &[4 * chosen.busy_items, chosen.enough_items]);
+        Ok(chosen.with_group_at_most(choices.pick(MAX_GROUP, &[64, 128, 32])))
     }
 
     pub fn with_group_at_most(self, limit: usize) -> Self {

@@ -72,7 +72,7 @@ impl Planner<'_> {
     }
 
     /// How many blocks a CPU's work-item does in its loop.
-    fn run_length(&self, cuts: &[Cut]) -> usize {
+    pub(super) fn run_length(&self, cuts: &[Cut]) -> usize {
         let work = self.work(NodeId(0)..self.graph.end(), &[]);
         let lanes = lanes(cuts) as f64;
         // The remainder does a run's indices one at a time.

@@ -7,8 +7,10 @@
 mod blocks;
 pub(super) mod choices;
 mod cut;
+pub(super) mod general;
 pub(super) mod hardware;
 mod map;
+pub(super) mod pace;
 pub(super) mod planner;
 mod product;
 mod row;

@@ -10,10 +10,11 @@ use super::steps::Steps;
 use super::work::{Work, work_of};
 use crate::compute::bounds::facts::Specialization;
 use crate::compute::bounds::proof::Proof;
-use crate::compute::ir::flow::{Coordinates, Flow, levels_in};
+use crate::compute::ir::flow::{Coordinates, Flow, levels_below, levels_in};
 use crate::compute::ir::graph::Graph;
 use crate::compute::ir::job::Job;
 use crate::compute::ir::operation::NodeId;
+use crate::compute::ir::region::Region;
 use crate::compute::kernel::cost::Cost;
 
 /// The lanes of the longest vector of OpenCL C.
@@ -30,6 +31,8 @@ pub(in crate::compute) struct Planner<'a> {
     pub(super) measure: &'a dyn Fn(&Plan) -> Cost,
     /// Whether the work is too little to repay a kernel that is special to its layout.
     pub(super) is_small: bool,
+    /// Whether the schedule must follow from the formula alone, so that one kernel serves every job.
+    pub(super) is_general: bool,
     steps: OnceCell<Steps>,
 }
 
@@ -42,8 +45,18 @@ impl<'a> Planner<'a> {
         measure: &'a dyn Fn(&Plan) -> Cost,
     ) -> Self {
         let (graph, steps) = (job.graph(), OnceCell::new());
-        let mut planner =
-            Self { job, graph, flow, proof, hardware, choices, measure, is_small: true, steps };
+        let mut planner = Self {
+            job,
+            graph,
+            flow,
+            proof,
+            hardware,
+            choices,
+            measure,
+            is_small: true,
+            is_general: false,
+            steps,
+        };
         let values: Vec<NodeId> = planner.values_in(NodeId(0)..graph.end()).collect();
         let of_values = values.iter().map(|&value| {
             let own = planner.work(value..graph.region(value).end, &[]).time;
@@ -52,6 +65,16 @@ impl<'a> Planner<'a> {
         let of_rest = planner.work(NodeId(0)..graph.end(), &values).time * count_of(&job.shape, !0);
         planner.is_small = of_values.sum::<f64>() + of_rest < hardware.small_work;
         planner
+    }
+
+    /// The same planner, for kernels that assume nothing about the job's sizes.
+    pub fn general(self) -> Self {
+        Self { is_general: true, is_small: true, ..self }
+    }
+
+    /// The coordinates of a shape that the kernel must allow to have more than one value.
+    pub(super) fn varying(&self, extents: &[usize]) -> Coordinates {
+        if self.is_general { levels_below(extents.len()) } else { varying(extents) }
     }
 
     pub(super) fn steps(&self) -> &Steps {
@@ -76,6 +99,8 @@ impl<'a> Planner<'a> {
     /// The style that suits the hardware. `has_blocks` unless the kernel does one index at a time.
     pub(super) fn style(&self, has_blocks: bool) -> Style {
         let is_gpu = self.hardware.is_gpu;
+        // Only a general kernel is used for a parallel value that has no terms.
+        let may_not_run = |region: &Region| self.is_general || region.as_parallel().is_none();
         Style {
             specialization: match (self.is_small, is_gpu) {
                 (true, _) => Specialization::None,
@@ -88,7 +113,8 @@ impl<'a> Planner<'a> {
             unrolls_loops: is_gpu && !self.is_small,
             has_float_atomics: self.hardware.has_ptx,
             forces_offsets: self.hardware.does_skipped_reads
-                && self.graph.regions.iter().any(|region| region.as_parallel().is_none()),
+                && self.graph.regions.iter().any(may_not_run),
+            may_run_in_slices: self.hardware.may_have_watchdog,
         }
     }
 

@@ -131,6 +131,8 @@ impl Planner<'_> {
                     .map(|bound| self.proof.range(bound).and_then(|range| range.only_value()));
                 let is_sum = graph[so_far].operation == state
                     && !uses_state
+                    && graph.check_of(term).is_none()
+                    && graph.check_of(region.yields[0]).is_none()
                     && self.flow.depends(first) == 0;
                 let count =
                     usize::try_from(end?).ok().filter(|count| (1..1 << 31).contains(count))?;

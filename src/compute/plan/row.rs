@@ -72,7 +72,7 @@ impl Planner<'_> {
     }
 
     /// The local memory that a work-item needs for one lane of any one of some values.
-    fn result_bytes(&self, values: &[NodeId]) -> usize {
+    pub(super) fn result_bytes(&self, values: &[NodeId]) -> usize {
         let bytes = |&value: &NodeId| {
             self.graph.result_types(value).iter().map(|scalar| scalar.size().max(4)).sum()
         };

@@ -180,6 +180,6 @@ impl Planner<'_> {
 
 /// The local memory that one lane of a member takes. The levels of a team's scan use two halves of it
 /// in turn.
-fn bytes_of_member(size: usize, runs: usize) -> usize {
+pub(super) fn bytes_of_member(size: usize, runs: usize) -> usize {
     2 * runs * size.max(4)
 }

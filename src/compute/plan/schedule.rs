@@ -57,6 +57,8 @@ pub(in crate::compute) struct Style {
     pub has_float_atomics: bool,
     /// Whether every offset is forced inside its operand, though the proof holds wherever it is used.
     pub forces_offsets: bool,
+    /// Whether the work-groups may be shared among several launches, to keep each of those short.
+    pub may_run_in_slices: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

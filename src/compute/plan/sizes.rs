@@ -20,18 +20,26 @@ impl Size {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::compute) struct Sizes(Vec<usize>);
+pub(in crate::compute) struct Sizes {
+    values: Vec<usize>,
+    /// Whether the kernel is to serve jobs of every size, and so may take no count to be short.
+    is_general: bool,
+}
 
 impl Sizes {
+    pub(super) fn new(is_general: bool) -> Self {
+        Self { values: Vec::new(), is_general }
+    }
+
     pub fn get(&self, position: usize) -> usize {
-        self.0[position]
+        self.values[position]
     }
 
     /// A size that may be 0. The kernel knows its remainder by `modulus`, a power of two.
     pub(super) fn offset(&mut self, value: usize, modulus: usize) -> Size {
-        let most = range_of_size(value as i128 <= SHORT).high as u64;
-        self.0.push(value);
-        let (position, low_bits) = (self.0.len() as u32 - 1, LowBits::modulo(value, modulus));
+        let most = range_of_size(!self.is_general && value as i128 <= SHORT).high as u64;
+        self.values.push(value);
+        let (position, low_bits) = (self.values.len() as u32 - 1, LowBits::modulo(value, modulus));
         Size { position, low_bits, is_positive: false, most }
     }
 

@@ -6,7 +6,7 @@
 
 use super::cut::{digits, plain_cuts_of};
 use super::hardware::{MAX_GROUP, power_of_two_below};
-use super::planner::{Planner, varying};
+use super::planner::Planner;
 use super::schedule::{Items, Merge, Plan, Schedule, Sequence, Sort, SortStep, Strategy, Team};
 use super::sizes::Sizes;
 use crate::compute::ir::job;
@@ -72,13 +72,14 @@ impl Planner<'_> {
         let mut add = |work_groups,
                        make: &dyn Fn(&mut Sizes) -> SortStep,
                        [from, to]: [Runs; 2]| {
-            let mut sizes = Sizes::default();
-            let (is_first, is_last) = (launches.is_empty(), to.count() == 1);
+            let mut sizes = Sizes::new(self.is_general);
+            let is_first = launches.is_empty();
+            let is_last = to.count() == 1 && !(self.is_general && is_first);
 
             let sort = Sort {
                 each,
                 rows: sizes.count(rows),
-                row_digits: digits(&plain_cuts_of(varying(&shape[..last]), shape), &mut sizes),
+                row_digits: digits(&plain_cuts_of(self.varying(&shape[..last]), shape), &mut sizes),
                 source: (!is_first).then_some(Items { first_operand: first_temporary }),
                 target: (!is_last)
                     .then_some(Items { first_operand: first_temporary + words.len() }),
@@ -99,14 +100,16 @@ impl Planner<'_> {
         };
 
         let (mut runs, mut most) = (Runs { length: 1, total: count }, None);
-        while most.is_none() || runs.count() > 1 {
+        // A general sort always ends with a merge, so that it has the same kernels for any count.
+        let mut owes_merge = self.is_general;
+        while most.is_none() || runs.count() > 1 || owes_merge {
             let members = runs.total.div_ceil(each).next_power_of_two().min(group);
-            let new = if most.is_none() || 4 * wanted <= members * each {
+            let new = if most.is_none() || !self.is_general && 4 * wanted <= members * each {
                 let (new, tiles) =
                     (runs.sorted_in(members * each, wanted), runs.total.div_ceil(members * each));
                 let step = |sizes: &mut Sizes| SortStep::Tiles {
                     tiles: sizes.count(tiles),
-                    team: (members > 1).then(|| Team {
+                    team: (members > 1 || self.is_general && group > 1).then(|| Team {
                         members: sizes.limited(members, MAX_GROUP),
                         teams: sizes.limited(group / members, MAX_GROUP),
                         are_neighbours: true,
@@ -115,6 +118,7 @@ impl Planner<'_> {
                 add((rows * tiles).div_ceil(group / members), &step, [runs, new]);
                 new
             } else {
+                owes_merge = false;
                 let (new, pairs) =
                     (runs.sorted_in(2 * runs.length, wanted), runs.count().div_ceil(2));
                 let share = if is_staged {

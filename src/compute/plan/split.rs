@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::compute::ir::check::OverflowCheck;
 use crate::compute::ir::flow::needed_by;
 use crate::compute::ir::graph::Graph;
 use crate::compute::ir::job::{Effect, Formula, Job, Store};
@@ -17,14 +18,20 @@ use crate::layout::Axes;
 
 pub(in crate::compute) struct Split {
     /// A parallel value that is in no loop and no branch.
-    pub(super) value: NodeId,
-    /// The level and the extent of each coordinate that it depends on, but for those of one index.
+    pub value: NodeId,
+    /// The level and the extent of each coordinate that it depends on, but for those that
+    /// are known to be 0.
     pub(super) axes: Vec<(Level, usize)>,
     /// With more than one part, the first job leaves a result for each, and the second combines them.
-    pub(super) parts: usize,
+    pub parts: usize,
 }
 
 impl Split {
+    /// How many elements each of the temporaries has, or `usize::MAX` if more.
+    pub fn num_results(&self) -> usize {
+        self.axes.iter().fold(self.parts, |all, axis| axis.1.saturating_mul(all))
+    }
+
     /// The producer and the consumer. Both have the job's operands, and then a temporary for each
     /// of the value's results.
     pub fn apply(&self, job: &Job) -> [Job; 2] {
@@ -160,7 +167,12 @@ impl<'a> Copier<'a> {
             }
             other => other.map_uses(|used| self.nodes[used.index()]),
         };
-        self.nodes[node.index()] = self.new.push(old[node].scalar, operation);
+        let copy = self.new.push(old[node].scalar, operation);
+        self.nodes[node.index()] = copy;
+        if let Some(check) = old.check_of(node) {
+            let axes = check.axes.iter().map(|&level| self.levels[level?]).collect();
+            self.new.checks.push(OverflowCheck { node: copy, axes, ..*check });
+        }
     }
 
     fn copy_region(&mut self, node: NodeId) {

@@ -46,7 +46,7 @@ impl Planner<'_> {
     ) {
         for value in self.values_in(nodes) {
             let (uses, inside) = (
-                self.flow.depends(value) & varying(extents),
+                self.flow.depends(value) & self.varying(extents),
                 [extents, &self.job.over(value)].concat(),
             );
             let terms = uses & !Coordinates::from(self.graph.parallel(value).is_partial)

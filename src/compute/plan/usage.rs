@@ -53,7 +53,10 @@ impl<'a> Usage<'a> {
             }
         };
         roots.iter().copied().for_each(&mut note_computed);
+        let mut reported = 0;
         for node in nodes {
+            // A report of an overflow gives the index, so its axes must not be merged.
+            reported |= graph.check_of(node).map_or(0, |_| planner.flow.depends(node));
             match graph[node].operation {
                 Operation::Place(_) => {
                     usage.places.push(node);
@@ -73,7 +76,7 @@ impl<'a> Usage<'a> {
             }
             graph.visit_uses(graph[node].operation, &mut note_computed);
         }
-        usage.computed |= usage.controlling;
+        usage.computed |= usage.controlling | reported;
         usage
     }
 

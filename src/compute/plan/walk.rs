@@ -54,7 +54,13 @@ impl Planner<'_> {
     pub(super) fn serial_walks(&self, shared: &[NodeId], sizes: &mut Sizes) -> Vec<(NodeId, Walk)> {
         let serial =
             self.graph.all().filter(|&node| self.is_value(node) && !shared.contains(&node));
-        let walk = |value| (value, self.walk(&self.route_of(value), self.parts_of(value), sizes));
+        let walk = |value| match self.is_general {
+            true => {
+                let shape = (self.graph.region(value).level, &self.job.over(value)[..]);
+                (value, self.general_walk(shape, None, self.is_pairwise_sum(value), sizes))
+            }
+            false => (value, self.walk(&self.route_of(value), self.parts_of(value), sizes)),
+        };
         serial.map(walk).collect()
     }
 
@@ -77,7 +83,7 @@ impl Planner<'_> {
     }
 
     /// Whether a value is a sum of floats that is to be as accurate as a pairwise one.
-    fn is_pairwise_sum(&self, value: NodeId) -> bool {
+    pub(super) fn is_pairwise_sum(&self, value: NodeId) -> bool {
         self.graph.result_types(value)[0].is_float()
             && self.graph.parallel(value).combine == Combine::Numbers(Binary::Add)
     }

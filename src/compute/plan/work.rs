@@ -11,7 +11,7 @@ use crate::compute::ir::job::Job;
 use crate::compute::ir::operation::{Binary, NodeId, Operation, Unary};
 use crate::compute::ir::region::RegionKind;
 
-/// A loop that may be longer than this is taken to be this long, as its bounds may come from data.
+/// A loop whose length depends on data is taken to have at most this many steps.
 const LONG_LOOP: f64 = 4096.0;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +22,8 @@ pub(super) struct Work {
     pub loop_steps: f64,
     /// The operations that are written down.
     pub nodes: usize,
+    /// Whether data may make some loop longer than it has been taken to be.
+    pub is_underestimated: bool,
 }
 
 /// The work of one run of some nodes, less that of the regions in `skipped`.
@@ -43,10 +45,14 @@ pub(super) fn work_of(
             Operation::Binary(Binary::Math(_), ..) => 16.0,
             Operation::Region(_) => {
                 let steps = match graph.region(node).kind {
-                    RegionKind::Loop { start, end, .. } => {
+                    RegionKind::Loop { start, end, go_on, .. } => {
                         let bounds = proof.range(start).zip(proof.range(end));
-                        let steps = bounds.map_or(0, |(start, end)| (end.high - start.low).max(0));
-                        (steps as f64).min(LONG_LOOP)
+                        let most = bounds.map_or(0, |(start, end)| (end.high - start.low).max(0));
+                        let least = bounds.map_or(0, |(start, end)| end.low - start.high);
+                        let certain = if go_on.is_some() { 0.0 } else { least as f64 };
+                        let steps = (most as f64).min(LONG_LOOP).max(certain);
+                        work.is_underestimated |= steps < most as f64;
+                        steps
                     }
                     RegionKind::Branch { .. } => 1.0,
                     RegionKind::Parallel(parallel) => {
@@ -57,6 +63,7 @@ pub(super) fn work_of(
                 };
                 let step = work_of((job, flow, proof), graph.body(node), skipped);
                 work.nodes += step.nodes;
+                work.is_underestimated |= step.is_underestimated;
                 work.loop_steps += steps * (step.loop_steps + 1.0);
                 steps * (step.time + 1.0)
             }

@@ -56,6 +56,10 @@ impl Printer<'_> {
                 format!("{} >> {below}", self.operand(operands[0], word))
             }
             Instruction::WorkItem(WorkItem::Global) => "get_global_id(0)".into(),
+            // OpenCL adds the global offset to a work-item's number, but not to its group's.
+            Instruction::WorkItem(WorkItem::Group) if self.kernel.may_run_in_slices => {
+                format!("get_group_id(0) + get_global_offset(0) / {}", self.kernel.group)
+            }
             Instruction::WorkItem(WorkItem::Group) => "get_group_id(0)".into(),
             Instruction::WorkItem(WorkItem::Local) => "get_local_id(0)".into(),
             Instruction::Load(access) => self.memory(access, result, "const "),

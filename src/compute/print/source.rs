@@ -13,6 +13,9 @@ const MAX_STEM: usize = 40;
 
 /// The kernel's parameters are a pointer for each of its `buffers`, and then its numbers, as 32-bit
 /// words. The first word is always 0, and each number takes one more, or two if it has 64 bits.
+///
+/// A kernel for work-groups of one does nothing if it is launched in two dimensions. A CPU's driver
+/// may compile at the first launch, and such an idle launch has it do so ahead of time.
 pub(in crate::compute) struct Source {
     pub name: String,
     pub text: String,
@@ -32,6 +35,9 @@ impl Source {
             false => ("const Numbers numbers", "numbers.word"),
         };
         let mut printer = Printer::new(kernel);
+        if kernel.group == 1 {
+            printer.line("if (get_work_dim() > 1) return;");
+        }
         declare_numbers(&mut printer, path);
         let (mut parameters, restrict) =
             (String::new(), if kernel.prefetches { "" } else { "restrict " });

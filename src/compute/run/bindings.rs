@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::compute::ir::operand::Operand;
 use crate::compute::ir::scalar::Words;
+use crate::element::{DataType, Element};
 use crate::memory::{Access, Buffer, View, ViewMut};
 use crate::scheduler::Scheduler;
 
@@ -22,6 +23,8 @@ pub(in crate::compute) struct Bindings<'a> {
     /// Each buffer, with the offset of the operand's first element.
     pub(super) buffers: SmallVec<[(&'a Buffer, usize); 8]>,
     pub(super) accesses: SmallVec<[Access<'a>; 8]>,
+    /// The type of each operand's numbers, and whether the job needs those that it holds.
+    pub(super) contents: SmallVec<[(DataType, OldElements); 8]>,
 }
 
 impl Default for Bindings<'_> {
@@ -31,6 +34,7 @@ impl Default for Bindings<'_> {
             operands: Vec::with_capacity(6),
             buffers: SmallVec::new(),
             accesses: SmallVec::new(),
+            contents: SmallVec::new(),
         }
     }
 }
@@ -46,19 +50,19 @@ impl<'a> Bindings<'a> {
     }
 
     #[inline]
-    pub(in crate::compute) fn read<T: 'static>(&mut self, view: &View<'a>) {
-        self.add::<T>(view, view.access());
+    pub(in crate::compute) fn read<T: Element>(&mut self, view: &View<'a>) {
+        self.add::<T>(view, view.access(), OldElements::Kept);
     }
 
     #[inline]
-    pub(in crate::compute) fn write<T: 'static>(&mut self, view: ViewMut<'a>, old: OldElements) {
+    pub(in crate::compute) fn write<T: Element>(&mut self, view: ViewMut<'a>, old: OldElements) {
         let (view, access) =
             if old == OldElements::Kept { view.into_access() } else { view.into_overwrite() };
-        self.add::<T>(&view, access);
+        self.add::<T>(&view, access, old);
     }
 
     #[inline]
-    fn add<T: 'static>(&mut self, view: &View<'a>, access: Access<'a>) {
+    fn add<T: Element>(&mut self, view: &View<'a>, access: Access<'a>, old: OldElements) {
         self.operands.push(Operand::new(
             view.layout(),
             Words::of::<T>().scalar.size(),
@@ -66,16 +70,18 @@ impl<'a> Bindings<'a> {
         ));
         self.buffers.push((view.buffer(), view.layout().offset()));
         self.accesses.push(access);
+        self.contents.push((T::DATA_TYPE, old));
     }
 
-    /// The same, for no longer than objects that are to be added.
+    /// The same bindings with a shorter lifetime, so that objects that live less long can be added.
     pub(in crate::compute) fn shortened<'b>(self) -> Bindings<'b>
     where
         'a: 'b,
     {
-        let Self { operands, buffers, accesses } = self;
+        let Self { operands, buffers, accesses, contents } = self;
         Bindings {
             operands,
+            contents,
             buffers: SmallVec::from_slice(&buffers),
             accesses: SmallVec::from_slice(&accesses),
         }

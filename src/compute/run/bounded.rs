@@ -26,12 +26,16 @@ impl<K: Hash + Eq, V: Clone> Bounded<K, V> {
         self.entries_and_weight.lock().0.get(key).cloned()
     }
 
-    #[cfg(test)]
-    pub fn keys(&self) -> Vec<K>
+    pub fn entries(&self) -> Vec<(K, V)>
     where
         K: Clone,
     {
-        self.entries_and_weight.lock().0.keys().cloned().collect()
+        let entries = &self.entries_and_weight.lock().0;
+        entries.iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    pub fn clear(&self) {
+        *self.entries_and_weight.lock() = Default::default();
     }
 
     /// Values are made outside the lock, as that may take long. A race only wastes work.

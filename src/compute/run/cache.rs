@@ -1,25 +1,33 @@
 //! What a context remembers of its jobs, so that a repeated call only looks itself up, and a call of
 //! another size only proves and plans.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 use super::bounded::Bounded;
 use super::compiled::{Compiled, Prepared};
-use super::history::History;
+use super::history::Histories;
+use super::tune::samples::Samples;
+use super::tune::winners::Winners;
 use crate::build::BuiltKernel;
 use crate::compute::ir::flow::Flow;
 use crate::compute::ir::job::{Formula, Job};
+use crate::compute::ir::place::Site;
 use crate::compute::kernel::cost::Cost;
 use crate::compute::lower::variant::Variant;
+#[cfg(test)]
+use crate::compute::plan::choices::Departures;
 use crate::compute::plan::hardware::Hardware;
 use crate::error::Result;
 use crate::scheduler::Context;
 
-/// The most nodes of all jobs, and the most bytes of all sources. A job counts as some nodes more.
+/// The most nodes that the kept jobs may have in all. Each job counts as some nodes more than it has.
 const MAX_NODES: usize = 1 << 20;
 const NODES_OF_A_JOB: usize = 128;
+
+/// The most bytes that the sources of the kept kernels may have in all.
 const MAX_SOURCE_BYTES: usize = 1 << 25;
 
 /// The most variants of one formula that are kept.
@@ -27,22 +35,48 @@ const MAX_VARIANTS: usize = 256;
 
 pub(in crate::compute) struct Cache {
     pub(super) hardware: Hardware,
-    /// What every plan's [`Choices`](crate::compute::plan::choices::Choices) are made from.
-    pub departures: Mutex<Vec<u8>>,
+    /// How a test wants every job to be planned.
+    #[cfg(test)]
+    pub forced: Mutex<Option<Forced>>,
+    pub(super) winners: Winners,
+    pub(super) samples: Samples,
+    pub(super) frozen: Mutex<Frozen>,
     jobs: Bounded<Job, Arc<Prepared>>,
     formulas: Bounded<Formula, Arc<Known>>,
     /// Each kernel, by its whole source.
     kernels: Bounded<String, Arc<BuiltKernel>>,
 }
 
+#[cfg(test)]
+#[derive(Clone, Copy)]
+pub(in crate::compute) enum Forced {
+    Departing(Departures),
+    General,
+}
+
+/// What `freeze_kernels` has fixed. None of it is ever forgotten.
+#[derive(Default)]
+pub(super) struct Frozen {
+    /// The formulas whose calls must not build.
+    pub formulas: HashSet<Formula>,
+    /// The kernels that those calls may need, by their sources.
+    pub kernels: HashMap<String, Arc<BuiltKernel>>,
+}
+
 /// What is known of one formula.
 pub(super) struct Known {
+    pub site: Site,
     pub flow: Flow,
+    /// The first job that a call made of the formula, with its number of arguments. A formula that was
+    /// split from another has none.
+    pub first_job: OnceLock<(Job, usize)>,
     /// `None` before the formula's first call.
-    pub history: Mutex<Option<History>>,
+    pub histories: Mutex<Option<Histories>>,
     /// The cost of each variant that the planner has considered.
     pub costs: Bounded<Variant, Cost>,
     pub compiled: Bounded<Variant, Arc<Compiled>>,
+    /// The variants that have been looked for in the program cache, in vain.
+    pub not_on_disk: Bounded<Variant, ()>,
 }
 
 impl Cache {
@@ -51,7 +85,7 @@ impl Cache {
         Self::for_hardware(context, || Hardware::of(context.device()))
     }
 
-    /// `hardware` is asked only if the context has no cache yet.
+    /// A context's cache. `hardware` is asked only if the context has none yet.
     #[inline]
     pub fn for_hardware(
         context: &Context,
@@ -60,7 +94,11 @@ impl Cache {
         context.attachment(|| {
             Ok(Self {
                 hardware: hardware()?,
-                departures: Mutex::default(),
+                #[cfg(test)]
+                forced: Mutex::default(),
+                winners: Winners::default(),
+                samples: Samples::default(),
+                frozen: Mutex::default(),
                 jobs: Bounded::new(MAX_NODES),
                 formulas: Bounded::new(MAX_NODES),
                 kernels: Bounded::new(MAX_SOURCE_BYTES),
@@ -68,7 +106,7 @@ impl Cache {
         })
     }
 
-    /// How to run the job with these arguments.
+    /// How to run the job with these arguments. `prepare` is asked unless that is remembered.
     #[inline]
     pub(super) fn prepared(
         &self,
@@ -83,32 +121,42 @@ impl Cache {
         Ok(self.jobs.insert(job, weight, prepared.into()))
     }
 
+    /// Has every job planned anew at its next call. Its kernels are kept.
+    pub(in crate::compute) fn forget_plans(&self) {
+        self.jobs.clear();
+    }
+
     pub(super) fn known(&self, formula: &Formula) -> Arc<Known> {
         self.formulas.get(formula).unwrap_or_else(|| {
             let known = Known {
+                site: formula.site,
                 flow: Flow::of(formula),
-                history: Mutex::default(),
+                first_job: OnceLock::new(),
+                histories: Mutex::default(),
                 costs: Bounded::new(MAX_VARIANTS),
                 compiled: Bounded::new(MAX_VARIANTS),
+                not_on_disk: Bounded::new(MAX_VARIANTS),
             };
             self.formulas.insert(formula.clone(), weight_of(formula), known.into())
         })
     }
 
-    #[cfg(test)]
-    pub fn sources(&self) -> Vec<String> {
-        self.kernels.keys()
+    pub(super) fn all_known(&self) -> Vec<Arc<Known>> {
+        self.formulas.entries().into_iter().map(|(_, known)| known).collect()
     }
 
-    pub(super) fn kernel(
-        &self,
-        source: &str,
-        build: impl FnOnce() -> Result<BuiltKernel>,
-    ) -> Result<Arc<BuiltKernel>> {
-        match self.kernels.get(source) {
-            Some(kernel) => Ok(kernel),
-            None => Ok(self.kernels.insert(source.into(), source.len(), build()?.into())),
-        }
+    /// Each kernel that is kept, with its source.
+    pub fn kernels(&self) -> Vec<(String, Arc<BuiltKernel>)> {
+        self.kernels.entries()
+    }
+
+    /// The kernel of a source, if it is kept.
+    pub(super) fn kernel(&self, source: &str) -> Option<Arc<BuiltKernel>> {
+        self.kernels.get(source).or_else(|| self.frozen.lock().kernels.get(source).cloned())
+    }
+
+    pub(super) fn keep_kernel(&self, source: &str, kernel: BuiltKernel) -> Arc<BuiltKernel> {
+        self.kernels.insert(source.into(), source.len(), kernel.into())
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use super::reports::Expected;
 use crate::build::BuiltKernel;
 use crate::compute::ir::job::Job;
 use crate::compute::kernel::number::{Number, Origin};
 use crate::compute::plan::schedule::Plan;
-
-pub(super) const ALARM_WORDS: usize = 2;
 
 /// The kernel of one variant.
 pub(super) struct Compiled {
@@ -27,12 +26,13 @@ pub(super) struct Prepared {
     pub temporaries: Vec<usize>,
     /// Pairs of arguments that some kernel takes to be equal.
     pub equal_arguments: Vec<[usize; 2]>,
-    /// If the driver may cut a kernel's loops short, the position of one more binding before the
-    /// temporaries. It has [`ALARM_WORDS`] zeros, and a kernel sets the first if that happens.
-    pub loop_alarm: Option<usize>,
+    /// The reports that are bound between the job's own operands and its temporaries.
+    pub reports: Expected,
+    /// Roughly the bytes that the job reads and writes, for a profile.
+    pub bytes: usize,
 }
 
-/// One launch.
+/// One kernel of a job, with its arguments.
 pub(super) struct Pass {
     pub compiled: Arc<Compiled>,
     /// The position among the call's bindings of each buffer that the kernel takes.
@@ -42,6 +42,8 @@ pub(super) struct Pass {
     pub blanks: Vec<Blank>,
     pub work_groups: usize,
     pub group: usize,
+    /// The most work-groups in one launch. With a watchdog, a long pass takes several launches.
+    pub groups_per_launch: usize,
 }
 
 /// Words of a pass's numbers that differ between calls of one job.
@@ -65,6 +67,12 @@ impl Prepared {
 }
 
 impl Pass {
+    /// Whether the two passes launch the same kernel in the same way.
+    pub fn is_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.compiled.kernel, &other.compiled.kernel)
+            && (&self.words, self.work_groups) == (&other.words, other.work_groups)
+    }
+
     /// `compiled` is of the variant of this job and this plan. `bindings` has the position among the
     /// call's bindings of each of the job's operands.
     pub fn new(compiled: Arc<Compiled>, job: &Job, plan: &Plan, bindings: &[usize]) -> Self {
@@ -95,6 +103,7 @@ impl Pass {
             blanks,
             work_groups: plan.work_groups,
             group: plan.schedule.group,
+            groups_per_launch: plan.work_groups,
         }
     }
 }

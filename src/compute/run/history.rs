@@ -4,13 +4,59 @@
 use foldhash::HashMap;
 use nanoserde::{DeBin, SerBin};
 
+use crate::build::Note;
 use crate::compute::bounds::facts::Facts;
+use crate::compute::ir::job::Job;
+use crate::scheduler::Device;
 
 /// How often a formula is built again for its numbers, before its kernels rely on none of them.
 const MAX_REBUILDS: usize = 2;
 
 /// After this many losses of facts, only those about size are kept, and after one more none.
 const MAX_LOSSES: usize = 2;
+
+/// A formula's history in this process, and in every run of this program.
+///
+/// A run that repeats an earlier one finds the kernels of its own history in the program cache. Any
+/// other builds for the history of all runs, so that an integer that differs only from one run to the
+/// next is not written into the source each time.
+#[derive(Clone)]
+pub(super) struct Histories {
+    pub of_process: History,
+    pub of_all_runs: History,
+}
+
+impl Histories {
+    /// The histories before a formula's first call, which is `job`.
+    pub fn before(device: &Device, job: &Job, arguments: &[u64], facts: &Facts) -> Self {
+        let (of_process, note) =
+            (History::new(&job.integers, arguments), note_of(device, job, arguments));
+        let kept = note.as_ref().and_then(Note::read::<History>);
+        let of_all_runs =
+            kept.filter(|kept| kept.fits(&job.integers, arguments, facts)).unwrap_or_else(|| {
+                note.inspect(|note| note.write(&of_process));
+                of_process.clone()
+            });
+        Self { of_process, of_all_runs }
+    }
+
+    /// Adds a call to both histories, and says whether that of all runs has changed.
+    pub fn learn(&mut self, job: &Job, arguments: &[u64], facts: &Facts) -> bool {
+        self.of_process.learn(&job.integers, arguments, facts);
+        self.of_all_runs.learn(&job.integers, arguments, facts)
+    }
+
+    /// Writes the history of all runs to the program cache.
+    pub fn save(&self, device: &Device, job: &Job, arguments: &[u64]) {
+        note_of(device, job, arguments).inspect(|note| note.write(&self.of_all_runs));
+    }
+}
+
+/// Where a formula's history is kept, unless it has no numbers that could shape its source.
+fn note_of(device: &Device, job: &Job, arguments: &[u64]) -> Option<Note> {
+    let has_numbers = !job.integers.is_empty() || arguments.len() > 1;
+    has_numbers.then(|| Note::of_program(device, &format!("history of {}", job.formula.name())))?
+}
 
 #[derive(Clone, PartialEq, SerBin, DeBin)]
 pub struct History {
@@ -27,7 +73,7 @@ pub struct History {
 }
 
 impl History {
-    pub(super) fn new(integers: &[u64], arguments: &[u64]) -> Self {
+    fn new(integers: &[u64], arguments: &[u64]) -> Self {
         Self {
             constants: integers.iter().copied().map(Some).collect(),
             first_equal: split(&vec![0; arguments.len()], arguments),
@@ -39,13 +85,13 @@ impl History {
 
     /// Whether the history is of a formula with this many numbers and nodes. Whatever else it holds,
     /// [`learn`](Self::learn) makes it true of the next call.
-    pub(super) fn fits(&self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
+    fn fits(&self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
         (self.constants.len(), self.first_equal.len()) == (integers.len(), arguments.len())
             && self.lasting_facts.as_ref().is_none_or(|own| own.num_nodes() == facts.num_nodes())
     }
 
     /// Drops whatever is not true of another call, and says whether that changed anything.
-    pub(super) fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
+    fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
         let are_constant =
             self.constants.iter().zip(integers).all(|(old, new)| old.is_none_or(|old| old == *new));
         let are_equal = self
@@ -81,6 +127,12 @@ impl History {
         }
         self.lasting_facts = Some(common);
         true
+    }
+
+    /// Whether a kernel may rely on the same things under both histories.
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        (&self.constants, &self.first_equal, &self.lasting_facts)
+            == (&other.constants, &other.first_equal, &other.lasting_facts)
     }
 
     /// The facts that a kernel may rely on, given those of the call that was learnt from last.

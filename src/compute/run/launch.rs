@@ -3,101 +3,57 @@
 use smallvec::SmallVec;
 
 use super::bindings::{Bindings, OldElements};
-use super::cache::Cache;
-use super::compiled::{ALARM_WORDS, Blank, Fill, Pass, Prepared, low_word_first};
-use super::prepare::prepare;
-use crate::compute::ir::job::{Effect, Formula, Job};
+use super::compiled::{Blank, Compiled, Fill, Pass, Prepared, low_word_first};
 use crate::compute::ir::place::Site;
-use crate::compute::record::{CHANNEL_WORDS, Recording, Scales, channel_words};
-use crate::error::problem::SupportProblem;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kinds::Tensor;
-use crate::layout::{Axes, Layout, TensorInfo};
+use crate::layout::{Layout, TensorInfo};
 use crate::memory::{Batch, Storage, submit};
 use crate::object::ClObjectMut;
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Activity, Scheduler, Work};
 
 type Words = SmallVec<[u32; 64]>;
 
-/// Does `effect` at each index of `shape`, on the first target's scheduler. The recording's operands
-/// are those of `bindings`, and then its tables.
-#[track_caller]
-pub(in crate::compute) fn run(
-    bindings: Bindings<'_>,
-    recording: Recording,
-    shape: Axes,
-    effect: Effect,
-) -> Result<()> {
-    let Recording { graph, integers, arguments, overs, tables } = recording;
-    let first_target = bindings
-        .operands
-        .iter()
-        .position(|operand| operand.is_written)
-        .expect("a call has a target");
-    let scheduler = bindings.buffers[first_target].0.scheduler();
-    for (position, (buffer, _)) in bindings.buffers.iter().enumerate() {
-        scheduler.check_context_of(
-            if position < first_target { "an input" } else { "a target" },
-            buffer.scheduler(),
-        )?;
-    }
-    let tables =
-        tables.iter().map(|scales| table(scheduler, scales)).collect::<Result<Vec<_>>>()?;
-    let (mut alarm, mut temporaries);
-    let mut bindings = bindings.shortened();
-    tables.iter().for_each(|table| bindings.read::<u32>(&table.view()));
+/// PoCL compiles a kernel once for launches of fewer work-items than this, and once for the others.
+const POCL_LARGE_LAUNCH: usize = 1 << 16;
 
-    let formula = Formula { site: Site::of_caller(), graph, effect };
-    let job =
-        Job { formula, integers, operands: std::mem::take(&mut bindings.operands), shape, overs };
-    let (context, cache) = (scheduler.context(), Cache::of(scheduler.context())?);
-    let prepared =
-        cache.prepared(job, &arguments, |job| prepare(context, &cache, job, &arguments))?;
-    alarm = prepared
-        .loop_alarm
-        .map(|_| Tensor::<u32, 1>::new_on(scheduler, [ALARM_WORDS]))
-        .transpose()?;
-    if let Some(alarm) = &mut alarm {
-        bindings.write::<u32>(alarm.handle_mut().view, OldElements::Kept);
-        bindings.accesses.iter_mut().for_each(|access| *access = access.perhaps_partial());
-    }
-    let temporary = |&bytes: &usize| Tensor::<u8, 1>::unwritten_on(scheduler, [bytes]);
-    temporaries = prepared.temporaries.iter().map(temporary).collect::<Result<Vec<_>>>()?;
-    for temporary in &mut temporaries {
-        bindings.write::<u8>(temporary.handle_mut().view, OldElements::Replaced);
-    }
-    launch(scheduler, &prepared, &bindings, &arguments)?;
-    drop(bindings);
-    alarm.as_ref().map_or(Ok(()), check_loops)
-}
-
-/// Waits for the kernels that have an alarm, and fails if one has set it.
-#[cold]
-fn check_loops(alarm: &Tensor<u32, 1>) -> Result<()> {
-    if alarm.to_vec()?[0] == 0 {
-        return Ok(());
-    }
-    let device = alarm.scheduler().device();
-    let reason = format!(
-        "{} {} ends a work-item's loops after {} steps in all, and this expression takes more, so its \
-         targets now hold wrong values; use Mesa 25 or later, or `parallel::sum` for a long sum",
-        device.platform_name(),
-        device.driver_version(),
-        device.loop_limit().unwrap_or_default(),
-    );
-    Err(Error::Unsupported { reason, problem: SupportProblem::LongLoop })
-}
-
-/// `prepared` is of the job whose operands and temporaries are those of `bindings`.
-fn launch(
+/// Queues the passes of the call at `site`. `prepared` is of a job whose own operands have the layouts
+/// of `bindings`, and suits `arguments`.
+#[inline]
+pub(super) fn launch(
     scheduler: &Scheduler,
-    prepared: &Prepared,
-    bindings: &Bindings<'_>,
+    (site, prepared): (Site, &Prepared),
+    bindings: Bindings<'_>,
     arguments: &[u64],
 ) -> Result<()> {
     if prepared.passes.is_empty() {
         return scheduler.context().check();
     }
+    let work = Activity::Call(site.0).moving(prepared.bytes);
+    if prepared.temporaries.is_empty() && prepared.reports.is_empty() {
+        return submit_passes(scheduler, work, prepared, &bindings, arguments);
+    }
+    let mut reports = prepared.reports.allocate(scheduler)?;
+    let temporary = |&bytes: &usize| Tensor::<u8, 1>::unwritten_on(scheduler, [bytes]);
+    let mut temporaries = prepared.temporaries.iter().map(temporary).collect::<Result<Vec<_>>>()?;
+    let mut bindings = bindings.shortened();
+    reports.bind(&mut bindings);
+    for temporary in &mut temporaries {
+        bindings.write::<u8>(temporary.handle_mut().view, OldElements::Replaced);
+    }
+    submit_passes(scheduler, work, prepared, &bindings, arguments)?;
+    drop(bindings);
+    prepared.reports.check(&reports)
+}
+
+/// `prepared` is of the job whose operands, reports and temporaries are those of `bindings`.
+fn submit_passes(
+    scheduler: &Scheduler,
+    mut work: Work<'_>,
+    prepared: &Prepared,
+    bindings: &Bindings<'_>,
+    arguments: &[u64],
+) -> Result<()> {
     // Uploading takes locks of its own, so it comes before the buffers are claimed.
     let with_buffers = prepared.passes.iter().filter(|pass| pass.compiled.has_number_buffer);
     let uploads = with_buffers
@@ -108,11 +64,37 @@ fn launch(
 
     submit(scheduler, &mut accesses, |batch| {
         let mut uploads = uploads.iter();
-        prepared.passes.iter().try_for_each(|pass| {
+        for pass in &prepared.passes {
             let upload = if pass.compiled.has_number_buffer { uploads.next() } else { None };
             // SAFETY: the batch may use every binding and every upload, and the passes run in order.
-            unsafe { queue(batch, pass, (bindings, arguments), upload) }
-        })
+            unsafe { queue(batch, (work, pass), (bindings, arguments), upload) }?;
+            work = work.continued();
+        }
+        Ok(())
+    })
+}
+
+/// Has a CPU's driver do now whatever compiling it would put off until a kernel's first launch.
+pub(super) fn launch_idly(scheduler: &Scheduler, site: Site, compiled: &Compiled) -> Result<()> {
+    if compiled.kernel.interface.required_work_group != Some([1; 3]) {
+        return Ok(());
+    }
+    let zeros = vec![0u32; 1 + compiled.numbers.iter().map(|number| number.1).sum::<usize>()];
+    let (no_buffer, last) = (std::ptr::null_mut::<u8>(), compiled.operands.len() as u32);
+    // SAFETY: the lock is held until the kernel is queued, a null buffer is a valid argument (Setting
+    // Kernel Arguments), and in two dimensions a kernel for work-groups of one returns at once.
+    submit(scheduler, &mut [], |batch| unsafe {
+        let (kernel, work) =
+            (compiled.kernel.handle.lock(), Activity::Call(site.0).moving(0).continued());
+        (0..last).try_for_each(|position| kernel.set_arg(position, &no_buffer))?;
+        match compiled.has_number_buffer {
+            true => kernel.set_arg(last, &no_buffer)?,
+            false => kernel.set_arg(last, &zeros[..])?,
+        }
+        for items in [1, POCL_LARGE_LAUNCH] {
+            batch.launch(work, &kernel, &[items, 1], Some(&[1, 1]))?;
+        }
+        Ok(())
     })
 }
 
@@ -124,7 +106,7 @@ fn launch(
 #[inline]
 unsafe fn queue(
     batch: &mut Batch<'_>,
-    pass: &Pass,
+    (work, pass): (Work<'_>, &Pass),
     (bindings, arguments): (&Bindings<'_>, &[u64]),
     upload: Option<&Storage>,
 ) -> Result<()> {
@@ -143,8 +125,18 @@ unsafe fn queue(
             Some(upload) => kernel.set_arg(last, &upload.view().buffer().raw())?,
             None => kernel.set_arg(last, &words_of(pass, bindings, arguments)[..])?,
         }
-        batch.launch(&kernel, &[pass.work_groups * pass.group], Some(&[pass.group])).map(drop)
+        let items = pass.groups_per_launch.min(pass.work_groups) * pass.group;
+        batch.launch(work, &kernel, &[items], Some(&[pass.group]))?;
+        // No work-group depends on another, so the others may follow in launches of their own.
+        for first in (0..pass.work_groups).step_by(pass.groups_per_launch).skip(1) {
+            // A driver may make one job, which its watchdog times, of all that is flushed together.
+            batch.flush()?;
+            let count = pass.groups_per_launch.min(pass.work_groups - first);
+            let [offset, items, group] = [first, count, 1].map(|groups| [groups * pass.group]);
+            batch.launch_from(work.continued(), &kernel, Some(&offset), &items, Some(&group))?;
+        }
     }
+    Ok(())
 }
 
 #[inline]
@@ -162,11 +154,7 @@ fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
     all
 }
 
-fn table(scheduler: &Scheduler, Scales { values, .. }: &Scales) -> Result<Storage> {
-    upload(scheduler, [CHANNEL_WORDS, values.scales().len()], &channel_words(values))
-}
-
-fn upload<const N: usize>(
+pub(super) fn upload<const N: usize>(
     scheduler: &Scheduler,
     shape: [usize; N],
     words: &[u32],

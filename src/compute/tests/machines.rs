@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
+use crate::compute::plan::choices::NO_DEPARTURES;
 use crate::compute::plan::hardware::Hardware;
-use crate::compute::run::cache::Cache;
+use crate::compute::run::cache::{Cache, Forced};
 use crate::error::Result;
 use crate::scheduler::Scheduler;
 
@@ -69,13 +70,21 @@ impl Machines {
         all.into_iter().map(planning_for).collect::<Result<_>>().map(Self)
     }
 
-    /// The context for a seed. For most seeds, its plans depart from the planner's own at random.
+    /// The context for a seed. For most seeds its plans depart from the planner's own at random, as a
+    /// tuner's may, and for some they are the general ones.
     pub fn for_seed(&self, seed: u64) -> Result<&Scheduler> {
         let (scheduler, mut random) =
             (&self.0[(seed % Self::COUNT) as usize], Rng::with_seed(!seed));
         let odds = [0, 1, 1, 3][random.usize(..4)];
-        let departures = (0..64).map(|_| if random.u8(..4) < odds { random.u8(1..) } else { 0 });
-        *Cache::of(scheduler.context())?.departures.lock() = departures.collect();
+        let mut departures =
+            NO_DEPARTURES.map(|_| if random.u8(..4) < odds { random.u8(1..) } else { 0 });
+        // The first question would swap the machine for the device's own limits.
+        departures[0] = 0;
+        let forced =
+            if random.u8(..5) == 0 { Forced::General } else { Forced::Departing(departures) };
+        let cache = Cache::of(scheduler.context())?;
+        *cache.forced.lock() = Some(forced);
+        cache.forget_plans();
         Ok(scheduler)
     }
 }

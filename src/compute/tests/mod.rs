@@ -12,3 +12,4 @@ mod random;
 mod sample;
 mod snapshots;
 mod term;
+mod watchdog;

@@ -115,9 +115,9 @@ fn the_large_set_of_everyday_expressions_has_the_c_of_its_snapshots() -> Result<
             let scheduler =
                 planning_for(Hardware { small_work: 0.0, local_bytes: 16 << 10, ..hardware })?;
             expression(&scheduler)?;
-            let sources = Cache::of(scheduler.context())?.sources();
+            let sources = Cache::of(scheduler.context())?.kernels();
             let mut sources: Vec<_> =
-                sources.iter().map(|text| without_line_number(text)).collect();
+                sources.iter().map(|(text, _)| without_line_number(text)).collect();
             sources.sort();
             let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots");
             expect_file![format!("{folder}/{name}.{kind}.cl")].assert_eq(&sources.join("\n"));

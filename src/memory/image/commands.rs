@@ -13,7 +13,7 @@ use crate::layout::Region;
 use crate::memory::allocation::HostPointer;
 use crate::memory::batch::Batch;
 use crate::memory::commands::Direction;
-use crate::scheduler::{Command, MemHandle};
+use crate::scheduler::{Activity, Command, MemHandle};
 
 impl Batch<'_> {
     /// Moves all of an image, or a piece of it, to or from packed host memory.
@@ -36,7 +36,7 @@ impl Batch<'_> {
         // SAFETY: the caller's contract covers the host side, where pitches of 0 mean packed
         // (Reading, Writing and Copying Image Objects). The arrays outlive the call.
         unsafe {
-            self.enqueue(call, |q| {
+            self.enqueue(call, direction.activity().moving(piece.len()), |q| {
                 transfer(q, image, CL_NON_BLOCKING, at, size, 0, 0, host.get().cast(), 0, null())
             })
         }
@@ -52,7 +52,7 @@ impl Batch<'_> {
         let (at, size) = (origin.as_ptr(), extent.as_ptr());
         // SAFETY: the arrays outlive the call, which copies the colour (Filling Image Objects).
         unsafe {
-            self.enqueue("clEnqueueFillImage", |q| {
+            self.enqueue("clEnqueueFillImage", Activity::Fill.moving(geometry.num_bytes()), |q| {
                 cl::enqueue_fill_image(q, image.get(), colour.as_ptr().cast(), at, size, 0, null())
             })
         }
@@ -69,9 +69,11 @@ impl Batch<'_> {
             (buffer.get(), image.get(), origin.as_ptr(), extent.as_ptr());
         // SAFETY: no host memory is involved, and the arrays outlive the call.
         unsafe {
-            self.enqueue("clEnqueueCopyBufferToImage", |q| {
-                cl::enqueue_copy_buffer_to_image(q, buffer, image, 0, at, size, 0, null())
-            })
+            self.enqueue(
+                "clEnqueueCopyBufferToImage",
+                Activity::Copy.moving(2 * geometry.num_bytes()),
+                |q| cl::enqueue_copy_buffer_to_image(q, buffer, image, 0, at, size, 0, null()),
+            )
         }
     }
 
@@ -86,9 +88,11 @@ impl Batch<'_> {
             (buffer.get(), image.get(), origin.as_ptr(), extent.as_ptr());
         // SAFETY: no host memory is involved, and the arrays outlive the call.
         unsafe {
-            self.enqueue("clEnqueueCopyImageToBuffer", |q| {
-                cl::enqueue_copy_image_to_buffer(q, image, buffer, at, size, 0, 0, null())
-            })
+            self.enqueue(
+                "clEnqueueCopyImageToBuffer",
+                Activity::Copy.moving(2 * geometry.num_bytes()),
+                |q| cl::enqueue_copy_image_to_buffer(q, image, buffer, at, size, 0, 0, null()),
+            )
         }
     }
 }

@@ -25,6 +25,10 @@ impl Geometry {
         Self { extent, pixel_size: layout.element_size() }
     }
 
+    pub(super) fn num_bytes(&self) -> usize {
+        self.extent.iter().product::<usize>() * self.pixel_size
+    }
+
     pub(super) fn all(&self) -> Pixels {
         Pixels { origin: [0; 3], extent: self.extent }
     }

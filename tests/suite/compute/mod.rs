@@ -3,11 +3,14 @@
 mod builds;
 mod edges;
 mod elements;
+mod frozen;
 mod halves;
 mod kinds;
 mod objects;
+mod overflow;
 pub mod parallel;
 pub mod patterns;
 mod reductions;
 mod refusals;
+mod tuning;
 mod waiting;

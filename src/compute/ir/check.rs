@@ -1,0 +1,32 @@
+//! The integer operations that `CLTENSOR_CHECK_OVERFLOW` has a kernel test, and its report of one
+//! that overflows.
+
+use smallvec::SmallVec;
+
+use super::operation::{Level, NodeId};
+use super::place::Site;
+use crate::layout::MAX_RANK;
+
+/// A node whose operation must have a result in its type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(in crate::compute) struct OverflowCheck {
+    pub node: NodeId,
+    /// The check's position in the call's own graph. It stays the same when the job is split.
+    pub number: usize,
+    /// For each axis of the call's shape, the coordinate that runs along it, if this job has one.
+    pub axes: SmallVec<[Option<Level>; MAX_RANK]>,
+    /// `None` if the operation is inside the standard library, as in a sum of an iterator.
+    pub site: Option<Site>,
+}
+
+/// The positions in a kernel's report of an overflow, which is an array of `i64`. The first work-item
+/// to make `CLAIM` other than 0 fills in the rest.
+pub(in crate::compute) mod report {
+    use crate::layout::MAX_RANK;
+
+    pub const CLAIM: usize = 0;
+    pub const CHECK_NUMBER: usize = 1;
+    pub const OPERANDS: usize = 2;
+    pub const INDEX: usize = OPERANDS + 2;
+    pub const LENGTH: usize = INDEX + MAX_RANK;
+}

@@ -1,0 +1,60 @@
+//! Building ahead of time all that a context's expressions could ever need.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::cache::Cache;
+use super::launch::launch_idly;
+use super::prepare::build_general;
+use crate::error::{Error, Result};
+use crate::scheduler::Scheduler;
+
+impl Scheduler {
+    /// Makes sure that no expression that has run on this context builds a kernel again, so that a
+    /// loop with a deadline cannot stall when its sizes or numbers change.
+    ///
+    /// It builds a general kernel for each pass of each expression, and waits for the driver. From then
+    /// on a call uses a kernel that is already built if that suits it, and else the general one, which
+    /// may be slower and may add floats in another order. Every call is still proved. An expression
+    /// that first runs later builds as usual, until this is called again.
+    ///
+    /// ```
+    /// use cltensor::{Scheduler, Tensor, compute};
+    ///
+    /// let ramp = |length: usize| compute::tensor([length], (), |[i], ()| (length as i64 - i).cast::<u32>());
+    /// ramp(1)?;
+    /// let scheduler = Scheduler::get()?;
+    /// scheduler.freeze_kernels()?;
+    /// let builds = scheduler.builds();
+    /// assert_eq!(ramp(3)?.to_vec()?, [3, 2, 1]);
+    /// assert_eq!(scheduler.builds(), builds);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn freeze_kernels(&self) -> Result<()> {
+        let (context, cache) = (self.context(), Cache::of(self.context())?);
+        let mut formulas = Vec::new();
+        for known in cache.all_known() {
+            let Some((job, num_arguments)) = known.first_job.get() else { continue };
+            match build_general(context, &cache, job, *num_arguments) {
+                Ok(()) => formulas.push(job.formula.clone()),
+                // The device lacks something that the expression needs, so its calls fail anyway.
+                Err(Error::Unsupported { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let mut launched = HashSet::default();
+        for known in cache.all_known() {
+            for (_, compiled) in known.compiled.entries() {
+                if launched.insert(Arc::as_ptr(&compiled.kernel)) {
+                    launch_idly(self, known.site, &compiled)?;
+                }
+            }
+        }
+        self.finish()?;
+        let (kernels, mut frozen) = (cache.kernels(), cache.frozen.lock());
+        frozen.kernels.extend(kernels);
+        frozen.formulas.extend(formulas);
+        Ok(())
+    }
+}

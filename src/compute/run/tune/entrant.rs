@@ -1,0 +1,206 @@
+//! One job that is being tuned: running, checking and timing its candidates.
+
+use std::time::{Duration, Instant};
+
+use super::agreement::{Output, agree};
+use super::samples::{PrivateCopy, Sample};
+use crate::compute::plan::choices::Departures;
+use crate::compute::run::bindings::{Bindings, OldElements};
+use crate::compute::run::cache::Cache;
+use crate::compute::run::compiled::Prepared;
+use crate::compute::run::launch::launch;
+use crate::compute::run::prepare::{Candidate, prepare_candidate};
+use crate::error::Result;
+use crate::object::{ClObject, ClObjectMut};
+
+/// A timing repeats a job until it lasts about this long, but at most `MAX_REPEATS` times.
+const TIMING: Duration = Duration::from_millis(2);
+const MAX_REPEATS: u32 = 32;
+
+/// A candidate and the best plan so far are each timed this often, in turn.
+const ROUNDS: usize = 5;
+
+/// A candidate wins only if it takes at most this share of the best time, which noise seldom explains.
+const WINNING_SHARE: f64 = 0.92;
+
+/// A candidate that takes this many times the best time, or is estimated to, has lost for certain.
+const HOPELESS_TIME: f64 = 1.5;
+const HOPELESS_ESTIMATE: f64 = 16.0;
+
+pub(super) struct Entrant {
+    pub sample: Sample,
+    pub departures: Departures,
+    pub best: Candidate,
+    /// The time of one call with the best plan.
+    pub time: Duration,
+    runner: Runner,
+    /// What the plan that the program itself ran leaves in the targets.
+    expected: Vec<Output>,
+    /// The plans that have lost, which other departures may lead to again.
+    losers: Vec<Prepared>,
+}
+
+/// How a candidate has done.
+pub(super) enum Outcome {
+    /// It is a plan that has been timed before, or one that may not run. Trying it cost little.
+    Skipped,
+    Lost,
+    /// It is now the best, and takes this share of the time before.
+    Won(f64),
+}
+
+/// Runs plans of a sample's job. It has a buffer for each of the job's targets.
+struct Runner(Vec<PrivateCopy>);
+
+impl Entrant {
+    /// Times the plan that the job has now. `None` for a job that cannot be tuned.
+    pub fn new(cache: &Cache, sample: Sample) -> Result<Option<Self>> {
+        let departures = cache.winners.of(sample.scheduler.device(), &sample.job);
+        let best = candidate(cache, &sample, departures, f64::INFINITY)?;
+        // A call with a report waits for it, which would hide the time of its kernels.
+        let Some(best) = best.filter(|best| best.prepared.reports.is_empty()) else {
+            return Ok(None);
+        };
+        let targets = sample
+            .objects
+            .iter()
+            .zip(&sample.job.operands)
+            .filter(|(_, operand)| operand.is_written);
+        let mut runner = Runner(targets.map(|(object, _)| object.blank()).collect::<Result<_>>()?);
+        let first_time = runner.time(&sample, &best.prepared, 1)?;
+        let expected = runner.outputs()?;
+        let time = runner.time(&sample, &best.prepared, repeats_for(first_time))?;
+        Ok(Some(Self { sample, departures, best, time, runner, expected, losers: Vec::new() }))
+    }
+
+    /// Builds, checks and times a candidate, and makes it the best if it is faster. Nothing more is
+    /// run once `is_late` says so.
+    pub fn challenge(
+        &mut self,
+        cache: &Cache,
+        departures: Departures,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<Outcome> {
+        let max_seconds = HOPELESS_ESTIMATE * self.best.seconds;
+        let Some(mut challenger) = candidate(cache, &self.sample, departures, max_seconds)? else {
+            return Ok(Outcome::Skipped);
+        };
+        let is_like = |other: &Prepared| {
+            let own = &challenger.prepared.passes;
+            own.len() == other.passes.len()
+                && own.iter().zip(&other.passes).all(|(a, b)| a.is_like(b))
+        };
+        if self.losers.iter().chain([&self.best.prepared]).any(is_like) {
+            return Ok(Outcome::Skipped);
+        }
+        let outcome = match self.race(&challenger.prepared, is_late)? {
+            Some([best, own]) if own.div_duration_f64(best) <= WINNING_SHARE => {
+                std::mem::swap(&mut self.best, &mut challenger);
+                (self.departures, self.time) = (departures, own);
+                Outcome::Won(own.div_duration_f64(best))
+            }
+            _ => Outcome::Lost,
+        };
+        self.losers.push(challenger.prepared);
+        Ok(outcome)
+    }
+
+    /// Plans the best candidate again. What other jobs have since taught the history of its formula
+    /// may have changed its source, and a later run should find that source built.
+    pub fn refresh(&self, cache: &Cache) -> Result<()> {
+        candidate(cache, &self.sample, self.departures, f64::INFINITY).map(drop)
+    }
+
+    /// The median times of the best plan and of a challenger. `None` if the challenger disagrees, is
+    /// far behind, or runs out of time.
+    fn race(
+        &mut self,
+        challenger: &Prepared,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<Option<[Duration; 2]>> {
+        let Self { sample, runner, best, time, expected, .. } = self;
+        if is_late() {
+            return Ok(None);
+        }
+        // An element that the challenger fails to write must not pass for right.
+        runner.0.iter_mut().try_for_each(|target| target.bytes.clear())?;
+        runner.time(sample, challenger, 1)?;
+        if is_late() || !agree(&sample.job, expected, &runner.outputs()?) {
+            return Ok(None);
+        }
+        let (repeats, mut times) = (repeats_for(*time), [Vec::new(), Vec::new()]);
+        for _ in 0..ROUNDS {
+            let own = runner.time(sample, challenger, repeats)?;
+            if own.mul_f64(2.0 * HOPELESS_TIME) < *time {
+                return Ok(Some([*time, own]));
+            }
+            if own > time.mul_f64(HOPELESS_TIME) || is_late() {
+                return Ok(None);
+            }
+            times[0].push(runner.time(sample, &best.prepared, repeats)?);
+            times[1].push(own);
+        }
+        Ok(Some(times.map(|mut times| *times.select_nth_unstable(ROUNDS / 2).1)))
+    }
+}
+
+fn candidate(
+    cache: &Cache,
+    sample: &Sample,
+    departures: Departures,
+    max_seconds: f64,
+) -> Result<Option<Candidate>> {
+    let (context, job) = (sample.scheduler.context(), (&sample.job, &sample.arguments[..]));
+    prepare_candidate(context, cache, job, departures, max_seconds)
+}
+
+fn repeats_for(time: Duration) -> u32 {
+    (TIMING.div_duration_f64(time) as u32).clamp(1, MAX_REPEATS)
+}
+
+impl Runner {
+    /// The time of one call, from running a plan of the sample's job several times in a row.
+    fn time(&mut self, sample: &Sample, prepared: &Prepared, repeats: u32) -> Result<Duration> {
+        sample.scheduler.finish()?;
+        let start = Instant::now();
+        (0..repeats).try_for_each(|_| self.run(sample, prepared))?;
+        sample.scheduler.finish()?;
+        Ok(start.elapsed() / repeats)
+    }
+
+    /// Runs a plan on the sample's inputs, with targets that hold what the call's own did.
+    fn run(&mut self, sample: &Sample, prepared: &Prepared) -> Result<()> {
+        let (mut own_targets, mut inputs, mut targets) =
+            (self.0.iter_mut(), Vec::new(), Vec::new());
+        for (object, operand) in sample.objects.iter().zip(&sample.job.operands) {
+            if !operand.is_written {
+                inputs.push(object.elements()?);
+                continue;
+            }
+            let target = own_targets.next().expect("each target has a buffer");
+            if object.old_elements == OldElements::Kept {
+                target.bytes.copy_from(&object.bytes)?;
+            }
+            targets.push(target.elements_mut()?);
+        }
+        let (mut bindings, mut inputs, mut targets) =
+            (Bindings::default(), inputs.iter(), targets.iter_mut());
+        for operand in &sample.job.operands {
+            match operand.is_written {
+                true => bindings.write::<u8>(
+                    targets.next().expect("it was listed").handle_mut().view,
+                    OldElements::Kept,
+                ),
+                false => bindings.read::<u8>(&inputs.next().expect("it was listed").handle().view),
+            }
+        }
+        launch(&sample.scheduler, (sample.job.formula.site, prepared), bindings, &sample.arguments)
+    }
+
+    fn outputs(&self) -> Result<Vec<Output>> {
+        let output = |target: &PrivateCopy| {
+            Ok(Output { data_type: target.data_type, bytes: target.elements()?.to_vec()? })
+        };
+        self.0.iter().map(output).collect()
+    }
+}

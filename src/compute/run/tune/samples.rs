@@ -1,0 +1,164 @@
+//! Private copies of the jobs that a program runs, on which a tuner can try any plan.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use super::winners::Class;
+use crate::compute::ir::job::Job;
+use crate::compute::ir::operand::Operand;
+use crate::compute::run::bindings::{Bindings, OldElements};
+use crate::element::DataType;
+use crate::error::Result;
+use crate::kinds::{SubTensor, SubTensorMut, Tensor};
+use crate::layout::Region;
+use crate::object::ClObjectMut;
+use crate::scheduler::Scheduler;
+
+/// The copies take at most one part in this many of the device's memory, and at most `MAX_BYTES`.
+const SHARE_OF_MEMORY: u64 = 8;
+const MAX_BYTES: u64 = 2 << 30;
+
+/// The first job of each class that has run while some call of `tune` was collecting.
+#[derive(Default)]
+pub(in crate::compute::run) struct Samples {
+    collectors: AtomicUsize,
+    collection: Mutex<Collection>,
+}
+
+#[derive(Default)]
+struct Collection {
+    /// `None` for a class whose job could not be copied.
+    by_class: BTreeMap<Class, Option<Sample>>,
+    bytes: u64,
+}
+
+/// One job, with what its objects held when it was called.
+pub(super) struct Sample {
+    pub scheduler: Scheduler,
+    pub job: Job,
+    pub arguments: Vec<u64>,
+    /// A copy of each of the job's operands.
+    pub objects: Vec<PrivateCopy>,
+    /// How many calls have had a job of this class.
+    pub calls: usize,
+}
+
+/// A private buffer with an operand's strides and alignment, whose gaps are zeros.
+pub(super) struct PrivateCopy {
+    pub bytes: Tensor<u8, 1>,
+    /// Where the operand's first element is.
+    first: usize,
+    pub data_type: DataType,
+    pub old_elements: OldElements,
+}
+
+/// Collects samples until it is dropped.
+pub(super) struct Collector<'a>(&'a Samples);
+
+impl Samples {
+    #[inline]
+    pub fn are_wanted(&self) -> bool {
+        self.collectors.load(Ordering::Relaxed) > 0
+    }
+
+    pub(super) fn collect(&self) -> Collector<'_> {
+        self.collectors.fetch_add(1, Ordering::Relaxed);
+        Collector(self)
+    }
+
+    /// Counts a call that is about to be launched, and copies its objects if its class is new. A job
+    /// that is too large to copy, or fails to be copied, is left untuned.
+    #[cold]
+    pub fn take(
+        &self,
+        scheduler: &Scheduler,
+        job: &Job,
+        arguments: &[u64],
+        bindings: &Bindings<'_>,
+    ) {
+        let Collection { by_class, bytes } = &mut *self.collection.lock();
+        // A sample keeps its context alive, so none may be added after the last collector has gone.
+        if !self.are_wanted() {
+            return;
+        }
+        let sample = by_class.entry(Class::of(job)).or_insert_with(|| {
+            let mut shapes = job
+                .operands
+                .iter()
+                .map(|operand| &operand.shape)
+                .chain(&job.overs)
+                .chain([&job.shape]);
+            let needed: u64 = job.operands.iter().map(|operand| operand.span() as u64).sum();
+            let room = (scheduler.device().global_memory_size() / SHARE_OF_MEMORY).min(MAX_BYTES);
+            if shapes.any(|shape| shape.contains(&0)) || *bytes + needed > room {
+                return None;
+            }
+            let copy = |position| PrivateCopy::of(scheduler, job, bindings, position);
+            let objects = (0..job.operands.len()).map(copy).collect::<Result<_>>().ok()?;
+            *bytes += needed;
+            let (scheduler, job, arguments) = (scheduler.clone(), job.clone(), arguments.to_vec());
+            Some(Sample { scheduler, job, arguments, objects, calls: 0 })
+        });
+        sample.iter_mut().for_each(|sample| sample.calls += 1);
+    }
+}
+
+impl Collector<'_> {
+    /// Stops collecting, and gives the samples.
+    pub fn finish(self) -> Vec<Sample> {
+        let collection = std::mem::take(&mut *self.0.collection.lock());
+        collection.by_class.into_values().flatten().collect()
+    }
+}
+
+impl Drop for Collector<'_> {
+    fn drop(&mut self) {
+        let mut collection = self.0.collection.lock();
+        if self.0.collectors.fetch_sub(1, Ordering::Relaxed) == 1 {
+            *collection = Collection::default();
+        }
+    }
+}
+
+impl PrivateCopy {
+    /// A copy of one of a job's operands, which are those of `bindings`.
+    fn of(
+        scheduler: &Scheduler,
+        job: &Job,
+        bindings: &Bindings<'_>,
+        position: usize,
+    ) -> Result<Self> {
+        let (operand, (data_type, old_elements)) =
+            (&job.operands[position], bindings.contents[position]);
+        let Operand { shape, strides, misalignment: first, .. } = *operand;
+        let bytes = Tensor::new_on(scheduler, [first + operand.span()])?;
+        let mut copy = Self { bytes, first, data_type, old_elements };
+        if old_elements == OldElements::Kept {
+            let (last, offset) = (shape.len() - 1, bindings.buffers[position].1);
+            let region =
+                Region::new(offset, &shape[..last], &strides[..last], shape[last] * strides[last]);
+            let source = bindings.accesses[position];
+            // SAFETY: the access and the region are those of one view of the call, which is borrowed
+            // until the call returns. An input of `compute` is no image, and has the target's context.
+            unsafe { copy.elements_mut()?.handle_mut().view.copy_with_gaps(source, region) }?;
+        }
+        Ok(copy)
+    }
+
+    /// Another buffer like this one, of zeros.
+    pub fn blank(&self) -> Result<Self> {
+        Ok(Self { bytes: Tensor::new_on(self.bytes.scheduler(), self.bytes.shape())?, ..*self })
+    }
+
+    /// The bytes from the operand's first element on.
+    pub fn elements(&self) -> Result<SubTensor<'_, u8, 1>> {
+        self.bytes.sub_tensor([self.first], [self.bytes.num_elements() - self.first])
+    }
+
+    pub fn elements_mut(&mut self) -> Result<SubTensorMut<'_, u8, 1>> {
+        let length = self.bytes.num_elements() - self.first;
+        self.bytes.sub_tensor_mut([self.first], [length])
+    }
+}

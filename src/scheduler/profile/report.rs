@@ -1,0 +1,127 @@
+//! A finished profile, and its table.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::activity::{Activity, Work};
+
+/// Where the device's time went, as [`Scheduler::profile`](crate::Scheduler::profile) recorded it.
+///
+/// `Display` gives a table, with the slowest row first.
+#[derive(Clone, Default)]
+pub struct Profile {
+    /// In the order in which they were first met.
+    pub(super) rows: Vec<ProfileRow>,
+    row_by_name: BTreeMap<String, usize>,
+    pub(super) spans: Vec<Span>,
+}
+
+/// The totals of one call of `compute`, one kernel in C, or one kind of fill or transfer.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProfileRow {
+    /// A call's `file:line`, `kernel NAME`, `fill`, `copy`, `upload`, `download`, `map` or `unmap`.
+    pub name: String,
+    /// How many times it was done.
+    pub count: usize,
+    /// How many kernels it launched. One call may launch several.
+    pub launches: usize,
+    /// How long its commands ran, by the device's clock.
+    pub time: Duration,
+    /// The bytes that it read and wrote. A kernel is taken to touch each element of its objects once.
+    pub bytes: u64,
+    /// How many sources the driver compiled for it. One from the program cache does not count.
+    pub builds: usize,
+}
+
+/// When one command ran.
+#[derive(Clone)]
+pub(super) struct Span {
+    /// The position of the command's row in the profile.
+    pub(super) row: usize,
+    pub(super) queue: u64,
+    /// By the device's clock, whose zero means nothing.
+    pub(super) nanoseconds: Range<u64>,
+}
+
+impl ProfileRow {
+    /// [`bytes`](Self::bytes) divided by [`time`](Self::time), or 0 if no time was measured.
+    pub fn bytes_per_second(&self) -> f64 {
+        if self.time.is_zero() { 0.0 } else { self.bytes as f64 / self.time.as_secs_f64() }
+    }
+}
+
+impl Profile {
+    /// A row for each call, kernel, fill and transfer that ran, with the slowest first.
+    pub fn rows(&self) -> Vec<&ProfileRow> {
+        let mut rows: Vec<_> = self.rows.iter().filter(|row| row.count > 0).collect();
+        rows.sort_by_key(|row| Reverse(row.time));
+        rows
+    }
+
+    /// How many kernels were launched in all.
+    pub fn launches(&self) -> usize {
+        self.rows.iter().map(|row| row.launches).sum()
+    }
+
+    /// The time of all commands together, by the device's clock. The gaps between them are not in it.
+    pub fn time(&self) -> Duration {
+        self.rows.iter().map(|row| row.time).sum()
+    }
+
+    /// Counts a command, and gives the position of its row.
+    pub(super) fn count(&mut self, work: Work<'_>) -> usize {
+        let position = self.position_of(work.activity);
+        let row = &mut self.rows[position];
+        row.count += usize::from(work.bytes.is_some());
+        row.launches += usize::from(work.is_launch);
+        row.bytes += work.bytes.unwrap_or(0) as u64;
+        position
+    }
+
+    pub(super) fn count_build(&mut self, activity: Activity<'_>) {
+        let position = self.position_of(activity);
+        self.rows[position].builds += 1;
+    }
+
+    pub(super) fn add_span(&mut self, span: Span) {
+        self.rows[span.row].time +=
+            Duration::from_nanos(span.nanoseconds.end - span.nanoseconds.start);
+        self.spans.push(span);
+    }
+
+    fn position_of(&mut self, activity: Activity<'_>) -> usize {
+        *self.row_by_name.entry(activity.to_string()).or_insert_with_key(|name| {
+            self.rows.push(ProfileRow { name: name.clone(), ..ProfileRow::default() });
+            self.rows.len() - 1
+        })
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = self.time().as_secs_f64();
+        writeln!(f, "        ms  share    count  launches      GB/s  builds  what")?;
+        for row @ ProfileRow { name, count, launches, builds, .. } in self.rows() {
+            let seconds = row.time.as_secs_f64();
+            writeln!(
+                f,
+                "{:10.3} {:5.1}% {count:8} {launches:9} {:9.1} {builds:7}  {name}",
+                seconds * 1e3,
+                100.0 * seconds / total.max(f64::MIN_POSITIVE),
+                row.bytes_per_second() / 1e9,
+            )?;
+        }
+        write!(f, "{:10.3} {:25} {:17}  total", total * 1e3, self.launches(), "")
+    }
+}
+
+/// The rows, and not each command.
+impl fmt::Debug for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Profile").field("rows", &self.rows()).finish_non_exhaustive()
+    }
+}
