@@ -6,9 +6,14 @@ mod frame;
 #[path = "../common/open_picture.rs"]
 mod open_picture;
 mod pipeline;
+#[path = "../common/profiling.rs"]
+mod profiling;
 mod sensor;
+#[path = "../common/tuning.rs"]
+mod tuning;
 
 use std::io::{self, ErrorKind, Write};
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -35,6 +40,13 @@ struct Arguments {
     /// Draw the corners on the blurred picture, and save it here
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
+    /// Process the frame this many times. A profile is of the last
+    #[arg(long, value_name = "N", default_value = "1")]
+    frames: NonZero<usize>,
+    #[command(flatten)]
+    tuning: tuning::Tuning,
+    #[command(flatten)]
+    profiling: profiling::Profiling,
 }
 
 fn shape(text: &str) -> Result<[usize; 2]> {
@@ -45,7 +57,8 @@ fn shape(text: &str) -> Result<[usize; 2]> {
 }
 
 fn main() -> Result<()> {
-    let Arguments { input, nv12, size, capacity, output } = Arguments::parse();
+    let Arguments { input, nv12, size, capacity, output, frames, tuning, profiling } =
+        Arguments::parse();
     let frame = match &input {
         Some(path) => open_frame(path, nv12).with_context(|| path.display().to_string())?,
         None => sensor::frame_of(&sensor::test_card())?,
@@ -53,7 +66,11 @@ fn main() -> Result<()> {
     let shape = size.unwrap_or([frame.height(), frame.width()].map(|extent| extent * 2 / 3));
 
     let mut list = List::new(capacity)?;
-    let mut picture = pipeline::process(&frame, shape, &mut list)?;
+    let mut process = || Ok(pipeline::process(&frame, shape, &mut list)?);
+    tuning.run(|| process().map(drop))?;
+    // The earlier frames build the kernels, so the profile is of the last alone.
+    (1..frames.get()).try_for_each(|_| process().map(drop))?;
+    let mut picture = profiling.run(process)?;
     let (mut corners, dropped) = (list.to_vec()?, list.dropped()?);
     corners.sort_unstable();
 

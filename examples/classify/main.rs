@@ -6,7 +6,10 @@ mod network;
 #[path = "../common/open_picture.rs"]
 mod open_picture;
 mod prepare;
-mod profile;
+#[path = "../common/profiling.rs"]
+mod profiling;
+#[path = "../common/tuning.rs"]
+mod tuning;
 mod weights;
 
 use std::num::NonZero;
@@ -23,7 +26,6 @@ use image::RgbImage;
 use network::ResNet18;
 use open_picture::open_picture;
 use prepare::prepare;
-use profile::Profile;
 use weights::Weights;
 
 /// Prints each photograph's five best classes, as `class logit`.
@@ -37,15 +39,16 @@ struct Arguments {
     /// Store weights and activations as f16.
     #[arg(long)]
     f16: bool,
-    /// Run once more, and print each layer's time to the standard error.
-    #[arg(long)]
-    profile: bool,
     /// Print each run's time, builds, buffers and memory to the standard error.
     #[arg(long)]
     stats: bool,
     /// How many times to run each photograph.
     #[arg(long, default_value = "1")]
     runs: NonZero<usize>,
+    #[command(flatten)]
+    tuning: tuning::Tuning,
+    #[command(flatten)]
+    profiling: profiling::Profiling,
 }
 
 fn main() -> ExitCode {
@@ -69,17 +72,15 @@ fn run<T: Factor<Dot = f32>>(arguments: &Arguments) -> Result<()> {
     for (index, path) in arguments.photos.iter().enumerate() {
         let photo = open_picture(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
         let (photo, mut logits) = (photo.into_rgb8(), Vec::new());
+        if index == 0 {
+            arguments.tuning.run(|| classify(&network, &photo).map(drop))?;
+        }
         for _ in 0..arguments.runs.get() {
             let start = Instant::now();
-            logits = classify(&network, &photo, &mut Profile::Off)?;
+            logits = arguments.profiling.run(|| classify(&network, &photo))?;
             if arguments.stats {
                 print_stats(&scheduler, start, weights_size);
             }
-        }
-        if arguments.profile {
-            let mut profile = Profile::On(Vec::new());
-            classify(&network, &photo, &mut profile)?;
-            profile.print();
         }
         if index > 0 {
             println!();
@@ -89,16 +90,9 @@ fn run<T: Factor<Dot = f32>>(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn classify<T: Factor<Dot = f32>>(
-    network: &ResNet18<T>,
-    photo: &RgbImage,
-    profile: &mut Profile,
-) -> cltensor::Result<Vec<f32>> {
-    let pixels = profile.time("upload", || Tensor::from_image(photo))?;
-    let input = profile.time("prepare", || prepare(&pixels))?;
-    drop(pixels);
-    let logits = network.run(input, profile)?;
-    profile.time("download", || logits.to_vec())
+fn classify<T: Factor<Dot = f32>>(network: &ResNet18<T>, photo: &RgbImage) -> Result<Vec<f32>> {
+    let input = prepare(&Tensor::from_image(photo)?)?;
+    Ok(network.run(input)?.to_vec()?)
 }
 
 fn print_best(logits: &[f32]) {

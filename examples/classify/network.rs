@@ -6,7 +6,6 @@ use cltensor::compute::parallel::{self, Factor};
 use cltensor::compute::{self, Border, Cast, Expr, Index, Input};
 use cltensor::{Result, Tensor};
 
-use crate::profile::Profile;
 use crate::weights::{Affine, Weights};
 
 pub struct ResNet18<T: Cast> {
@@ -19,7 +18,7 @@ impl<T: Factor<Dot = f32>> ResNet18<T> {
     pub fn new(mut weights: Weights) -> anyhow::Result<Self> {
         let mut convolution = |name: String, norm: String, shape, stride| {
             let filter = weights.take_convolution(&name, &norm, shape)?;
-            anyhow::Ok(Convolution { name, filter, stride })
+            anyhow::Ok(Convolution { filter, stride })
         };
         let stem = convolution("conv1".into(), "bn1".into(), [64, 3, 7, 7], 2)?;
         let (mut blocks, mut from) = (Vec::new(), 64);
@@ -42,15 +41,14 @@ impl<T: Factor<Dot = f32>> ResNet18<T> {
         Ok(Self { stem, blocks, classifier })
     }
 
-    /// One logit for each class. It returns without waiting, unless the profile is on.
-    pub fn run(&self, mut x: Tensor<T, 3>, profile: &mut Profile) -> Result<Tensor<f32, 1>> {
-        x = self.stem.run(&x, relu, profile)?;
-        x = profile.time("maxpool", || max_pool(&x))?;
+    /// One logit for each class. It returns without waiting.
+    pub fn run(&self, mut x: Tensor<T, 3>) -> Result<Tensor<f32, 1>> {
+        x = self.stem.run(&x, relu)?;
+        x = max_pool(&x)?;
         for block in &self.blocks {
-            x = block.run(x, profile)?;
+            x = block.run(x)?;
         }
-        let features = profile.time("avgpool", || average_pool(&x))?;
-        profile.time("fc", || linear(&features, &self.classifier))
+        linear(&average_pool(&x)?, &self.classifier)
     }
 }
 
@@ -61,23 +59,20 @@ struct Block<T: Cast> {
 }
 
 impl<T: Factor<Dot = f32>> Block<T> {
-    fn run(&self, mut x: Tensor<T, 3>, profile: &mut Profile) -> Result<Tensor<T, 3>> {
-        let y = self.first.run(&x, relu, profile)?;
+    fn run(&self, mut x: Tensor<T, 3>) -> Result<Tensor<T, 3>> {
+        let y = self.first.run(&x, relu)?;
         if let Some(shortcut) = &self.shortcut {
-            x = shortcut.run(&x, |sum| sum, profile)?;
+            x = shortcut.run(&x, |sum| sum)?;
         }
-        let Convolution { name, filter, .. } = &self.second;
-        profile.time(name, || {
-            compute::update(&mut x, (&y, &filter.weights, &filter.bias), |x, index, inputs| {
-                relu(self.second.at(index, inputs) + x.cast::<f32>()).cast()
-            })
+        let Affine { weights, bias } = &self.second.filter;
+        compute::update(&mut x, (&y, weights, bias), |x, index, inputs| {
+            relu(self.second.at(index, inputs) + x.cast::<f32>()).cast()
         })?;
         Ok(x)
     }
 }
 
 struct Convolution<T: Cast> {
-    name: String,
     /// Its weights are `[outputs, inputs, size, size]`, as PyTorch stores them.
     filter: Affine<T, 4>,
     stride: usize,
@@ -88,15 +83,12 @@ impl<T: Factor<Dot = f32>> Convolution<T> {
         &self,
         input: &Tensor<T, 3>,
         activation: fn(Expr<f32>) -> Expr<f32>,
-        profile: &mut Profile,
     ) -> Result<Tensor<T, 3>> {
         let (Affine { weights, bias }, [_, height, width]) = (&self.filter, input.shape());
         let shape =
             [bias.num_elements(), height.div_ceil(self.stride), width.div_ceil(self.stride)];
-        profile.time(&self.name, || {
-            compute::tensor(shape, (input, weights, bias), |index, inputs| {
-                activation(self.at(index, inputs)).cast()
-            })
+        compute::tensor(shape, (input, weights, bias), |index, inputs| {
+            activation(self.at(index, inputs)).cast()
         })
     }
 

@@ -8,6 +8,8 @@ mod filters;
 mod flow;
 #[path = "../common/open_picture.rs"]
 mod open_picture;
+#[path = "../common/profiling.rs"]
+mod profiling;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -37,10 +39,12 @@ struct Arguments {
     /// Draw the tracks on the second frame, and save it here
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    profiling: profiling::Profiling,
 }
 
 fn main() -> Result<()> {
-    let Arguments { first, second, output } = Arguments::parse();
+    let Arguments { first, second, output, profiling } = Arguments::parse();
     let paths = first.zip(second);
     let [first, second] = match &paths {
         Some((first, second)) => [open(first)?, open(second)?],
@@ -49,8 +53,10 @@ fn main() -> Result<()> {
     let sizes = [&first, &second].map(|frame| format!("{}x{}", frame.width(), frame.height()));
     ensure!(sizes[0] == sizes[1], "the first frame is {}, but the second {}", sizes[0], sizes[1]);
 
-    let frames = [upload(&first)?, upload(&second)?];
-    let tracks = flow::follow(&corners::best_corners(&frames[0], CORNERS)?, frames.each_ref())?;
+    let tracks = profiling.run(|| {
+        let frames = [upload(&first)?, upload(&second)?];
+        Ok(flow::follow(&corners::best_corners(&frames[0], CORNERS)?, frames.each_ref())?)
+    })?;
 
     if paths.is_none() {
         check_test_card(&tracks)?;

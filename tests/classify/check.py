@@ -74,13 +74,13 @@ class Classify(unittest.TestCase):
             self.assertEqual(second["buffers"], first["buffers"])
             self.assertLessEqual(second["activation_bytes"], 2 * LIVE_PEAK * number_size)
 
-    def test_a_second_process_compiles_nothing_and_profiles_each_layer(self):
+    def test_a_second_process_compiles_nothing_and_profiles_each_call(self):
         result = self.classify(MODEL, PHOTOS[0], "--profile")
         self.assertEqual(self.best(result), self.best(self.first_runs[4])[:1])
         self.assertEqual(parse_stats(result.stderr)[0]["builds"], 0)
-        timed = re.findall(r"^(\S+) +[\d.]+ ms$", result.stderr, re.MULTILINE)
-        layers = [name.removesuffix(".weight") for name, w in self.model.items() if w.ndim > 1]
-        self.assertEqual(set(layers) - set(timed), set())
+        counts = re.findall(r"^ *[\d.]+ +[\d.]+% +(\d+) .* \S+network\.rs:\d+$", result.stderr, re.M)
+        layers = sum(w.ndim > 1 for w in self.model.values())
+        self.assertEqual(sum(map(int, counts)), layers + 2, "each layer and the two poolings")
 
     def test_a_file_of_f16_weights(self):
         path = self.folder / "f16.safetensors"
