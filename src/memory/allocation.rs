@@ -15,17 +15,20 @@ use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Context, ContextHandle, DriverResult, MemHandle, TransferPath};
 
-/// What OpenCL promises for a buffer that the driver allocates: the size of `long16`.
+/// The alignment that OpenCL promises for a buffer that the driver allocates: the size of `long16`.
 const DRIVER_ALIGNMENT: usize = 128;
 
-/// PoCL searches all of a context's SVM to make or free a buffer. So only this many allocations
-/// under `LARGE_SVM` bytes are SVM, and later ones are mapped by the driver, which is slower.
+/// The most SVM allocations under `LARGE_SVM` bytes that a context may have. PoCL searches all of a
+/// context's SVM to make or free a buffer, so further small buffers are ordinary ones, although
+/// those are slower to map.
 const MAX_SMALL_SVM: usize = 1024;
 
-/// Zeroing this many bytes takes longer than that search, and few such allocations fit in memory.
+/// The size from which an SVM allocation does not count towards `MAX_SMALL_SVM`. Zeroing this many
+/// bytes takes longer than PoCL's search of the allocations, and few so large fit in memory.
 const LARGE_SVM: usize = 1 << 20;
 
-/// An address in host memory whose owner says who may use it.
+/// A non-null host address that is `Send` and `Sync`. The type that holds it says who may use the
+/// memory.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HostPointer(NonNull<u8>);
 
@@ -35,7 +38,7 @@ unsafe impl Send for HostPointer {}
 unsafe impl Sync for HostPointer {}
 
 impl HostPointer {
-    /// For mappings of no bytes.
+    /// The address of a mapping of no bytes. It is aligned for any element, and points to nothing.
     pub(super) const DANGLING: Self =
         Self(NonNull::without_provenance(std::num::NonZero::new(MAX_ALIGNMENT).unwrap()));
 
@@ -51,7 +54,8 @@ impl HostPointer {
 /// Fine-grained SVM, freed on drop.
 struct Svm {
     pointer: HostPointer,
-    /// Not a `Scheduler`: the context's pool may hold this, and would keep the context for ever.
+    /// A raw handle, not a `Scheduler`: the context's pool may hold this allocation, and the
+    /// reference cycle would keep the context for ever.
     context: Arc<ContextHandle>,
     _share_of_limit: Share,
 }
@@ -69,9 +73,10 @@ impl Drop for Svm {
 enum Origin {
     Driver,
     Svm(Svm),
-    /// A vector, which the buffer's destructor callback frees.
+    /// A `Vec` whose memory the buffer uses directly. The buffer's destructor callback frees it.
     Adopted,
-    /// The driver, for contents that are used once. Pooled, such buffers would only pile up.
+    /// The driver allocated the buffer as a copy of host data that is used once. Such buffers are
+    /// not pooled, as they would only pile up.
     Copied,
     /// Other code made the buffer.
     Foreign,
@@ -83,7 +88,8 @@ enum Origin {
 pub(super) struct Allocation {
     /// Declared before `mem`, which each of the images holds a reference to.
     pub(super) images: ImageLeases,
-    /// Declared before `origin`, since SVM must outlive it (SVM Sharing Granularity).
+    /// Declared before `origin` so that it drops first: SVM must outlive the buffer over it (OpenCL
+    /// specification, SVM Sharing Granularity).
     mem: MemHandle,
     origin: Origin,
     capacity: usize,
@@ -91,7 +97,7 @@ pub(super) struct Allocation {
 }
 
 impl Context {
-    /// A buffer with no contents yet, in memory of the driver's.
+    /// Creates a buffer with unspecified contents, in memory that the driver allocates.
     pub(super) fn create_buffer(&self, flags: cl_mem_flags, size: usize) -> Result<MemHandle> {
         // SAFETY: there is no host pointer; the driver refuses flags that need one.
         unsafe { self.create_buffer_at(flags, size, ptr::null_mut()) }
@@ -119,13 +125,14 @@ impl Context {
         }
     }
 
-    /// Not every driver enforces its own limit.
+    /// Fails if `size` is more than the device's largest buffer. Not every driver enforces its own
+    /// limit.
     pub(super) fn check_size(&self, size: usize) -> Result<()> {
         let (requested, limit) = (size as u64, self.device().max_buffer_size());
         if requested > limit { Err(Error::TooLarge { requested, limit }) } else { Ok(()) }
     }
 
-    /// Whether maps use the very memory that the device does.
+    /// Whether a map gives the host the same memory that the device uses, with no copy.
     fn maps_without_copying(&self) -> bool {
         self.path() == TransferPath::InPlace && self.device().shares_host_memory()
     }
@@ -136,7 +143,8 @@ impl Allocation {
         Self { images: ImageLeases::default(), mem, origin, capacity, alignment }
     }
 
-    /// `size` bytes with unspecified contents. `small_svm` counts the context's small SVM.
+    /// Allocates `size` bytes with unspecified contents. `small_svm` counts the context's SVM
+    /// allocations under `LARGE_SVM` bytes.
     pub(super) fn new(context: &Context, size: usize, small_svm: &Quota) -> Result<Self> {
         let new = |mem, origin| Self::of(mem, origin, size, DRIVER_ALIGNMENT);
         let shared = context.maps_without_copying();
@@ -149,7 +157,7 @@ impl Allocation {
         let flags = CL_MEM_READ_WRITE | cl::CL_MEM_SVM_FINE_GRAIN_BUFFER;
         // SAFETY: the device reports fine-grained buffers, and the alignment is a valid one.
         let raw = unsafe { cl::svm_alloc(context.raw(), flags, size, DRIVER_ALIGNMENT as u32) };
-        // The call has no error code: it fails by returning null.
+        // `clSVMAlloc` has no error code: it fails by returning null.
         let pointer = raw.ok().and_then(HostPointer::new);
         let pointer = pointer.ok_or(opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE);
         let svm = Svm {
@@ -165,7 +173,7 @@ impl Allocation {
         Ok(new(mem, Origin::Svm(svm)))
     }
 
-    /// Holds a copy of `bytes`, with no command.
+    /// Allocates a buffer that starts as a copy of `bytes`, without queueing a command.
     pub(super) fn copy_of(context: &Context, bytes: &[u8]) -> Result<Self> {
         let mem = context.create_buffer_from(bytes)?;
         Ok(Self::of(mem, Origin::Copied, bytes.len(), DRIVER_ALIGNMENT))
@@ -185,8 +193,8 @@ impl Allocation {
             && elements.as_ptr().addr().is_multiple_of(alignment)
     }
 
-    /// A buffer whose storage is `elements`. They are freed once it has been released, which must
-    /// not happen before its commands have ended.
+    /// Creates a buffer that uses the memory of `elements` as its storage. The vector is freed when
+    /// the buffer is released, which must not happen before the buffer's commands have ended.
     pub(super) fn adopt<T: Element>(context: &Context, mut elements: Vec<T>) -> Result<Self> {
         extern "C" fn free<T>(_: cl_mem, elements: *mut c_void) {
             // SAFETY: this is the box made below, and the driver calls once.
@@ -256,32 +264,34 @@ impl Allocation {
         &self.mem
     }
 
-    /// The memory itself, if the host may use it without a map.
+    /// The memory's host address if it is fine-grained SVM, which the host may use without a map.
     pub(super) fn svm(&self) -> Option<HostPointer> {
         if let Origin::Svm(svm) = &self.origin { Some(svm.pointer) } else { None }
     }
 
-    /// `None` unless it is an image.
+    /// The image's dimensions, or `None` if this allocation is a plain buffer.
     pub(super) fn geometry(&self) -> Option<&Geometry> {
         if let Origin::Image(geometry) = &self.origin { Some(geometry) } else { None }
     }
 
-    /// The bytes that it takes, which may be more than its owner uses. 0 if they are other code's.
+    /// The allocation's size in bytes, which may be more than its owner uses. It is 0 for another
+    /// library's buffer, which does not count towards our memory use.
     pub(super) fn capacity(&self) -> usize {
         self.capacity
     }
 
-    /// Whether dropping it frees host memory, even if a command is still using that.
+    /// Whether dropping the allocation frees host memory at once, even if a command is still using
+    /// it.
     pub(super) fn frees_host_memory(&self) -> bool {
         matches!(self.origin, Origin::Svm(_) | Origin::Adopted)
     }
 
-    /// Whether it is as good as a new one for any object of its size.
+    /// Whether the pool may reuse the allocation for any other object of its size.
     pub(super) fn is_recyclable(&self) -> bool {
         matches!(self.origin, Origin::Driver | Origin::Svm(_))
     }
 
-    /// A power of two that the address of the first byte is a multiple of, on the device.
+    /// The known alignment of the first byte's address on the device, a power of two.
     pub(super) fn alignment(&self) -> usize {
         self.alignment
     }

@@ -1,4 +1,4 @@
-//! Host memory that staged transfers pass through.
+//! Staging blocks: the host memory that staged transfers pass through.
 
 use std::sync::Arc;
 use std::{ptr, slice};
@@ -22,8 +22,8 @@ struct Aligned([u8; MAX_ALIGNMENT]);
 
 static_assertions::const_assert_eq!(align_of::<Aligned>(), MAX_ALIGNMENT);
 
-/// A buffer that stays mapped, and that no command uses but as host memory (Accessing Mapped
-/// Regions). Drivers pin such memory.
+/// Pinned host memory, obtained as a `CL_MEM_ALLOC_HOST_PTR` buffer that stays mapped. Commands use
+/// only its host pointer, never its `cl_mem` (OpenCL specification, Accessing Mapped Regions).
 struct Pinned {
     pointer: HostPointer,
     mem: Option<MemHandle>,
@@ -53,13 +53,14 @@ enum Memory {
     Heap(#[expect(dead_code, reason = "held for its drop")] Vec<Aligned>),
 }
 
-/// Initialised bytes, aligned for any element.
+/// A staging block: initialised host memory, pinned or on the heap, and aligned for any element.
 pub(super) struct Block {
     pointer: HostPointer,
     capacity: usize,
-    /// The last command that was given this memory. It has it until it has been waited for.
+    /// The last command that was given this block. The host may not touch the memory before it has
+    /// waited for that command.
     pub(super) last_use: Option<Command>,
-    /// `None` only once it has been leaked.
+    /// The owner of the memory. `None` only once the block's drop has leaked it.
     memory: Option<Memory>,
 }
 
@@ -70,7 +71,8 @@ impl Block {
         Ok(Self { pointer, capacity, last_use: None, memory: Some(Memory::Heap(memory)) })
     }
 
-    /// `None` if the driver cannot provide it, for whatever reason.
+    /// Allocates a pinned block of the size of `share`. Returns `None` if the driver cannot provide
+    /// one, for whatever reason.
     pub(super) fn pinned(context: &Context, queue: Arc<QueueHandle>, share: Share) -> Option<Self> {
         let capacity = share.amount();
         context.check_size(capacity).ok()?;
@@ -105,12 +107,12 @@ impl Block {
         matches!(self.memory, Some(Memory::Pinned(_)))
     }
 
-    /// Whether waiting for its last use would return at once.
+    /// Whether the last command that used the block has ended, so that a wait would return at once.
     pub(super) fn is_idle(&self) -> bool {
         self.last_use.as_ref().is_none_or(|command| command.has_ended().unwrap_or(false))
     }
 
-    /// Waits for the last use, and returns the bytes.
+    /// Waits for the last command that used the block, and returns the block's bytes.
     pub(super) fn bytes(&mut self, context: &Context) -> Result<&mut [u8]> {
         if let Some(command) = &self.last_use {
             context.wait(command)?;

@@ -1,4 +1,4 @@
-//! A buffer: its memory, its queue and its record.
+//! A device buffer: its memory, its queue, and the state that it keeps between operations.
 
 use std::ptr;
 
@@ -12,10 +12,10 @@ use crate::scheduler::{Context, MemHandle, Scheduler};
 
 pub(crate) struct Buffer {
     pub(super) record: Mutex<Record>,
-    /// `None` for a buffer of no bytes, which OpenCL does not have.
+    /// `None` for a buffer of no bytes, which OpenCL cannot create.
     pub(super) allocation: Option<Allocation>,
     size: usize,
-    /// Declared last: the context outlives what was made in it.
+    /// Declared last so that it drops last: the context must outlive what was made in it.
     pub(super) scheduler: Scheduler,
 }
 
@@ -36,12 +36,13 @@ impl Buffer {
         self.size
     }
 
-    /// Only for operations on at least one byte.
+    /// The handle of the buffer's `cl_mem`. Panics for a buffer of no bytes, which has none.
     pub(super) fn mem(&self) -> &MemHandle {
         self.allocation.as_ref().expect("a buffer with bytes has memory").mem()
     }
 
-    /// Null for a buffer of no bytes, as a kernel argument may be.
+    /// The raw `cl_mem`, or null for a buffer of no bytes. OpenCL accepts null as a kernel
+    /// argument.
     pub(crate) fn raw(&self) -> cl_mem {
         self.allocation.as_ref().map_or(ptr::null_mut(), |allocation| allocation.mem().get())
     }
@@ -50,7 +51,7 @@ impl Buffer {
         self.allocation.as_ref()?.svm()
     }
 
-    /// `None` unless it is an image with pixels.
+    /// The image's dimensions, or `None` for a plain buffer or an image with no pixels.
     #[inline]
     pub(super) fn geometry(&self) -> Option<&Geometry> {
         self.allocation.as_ref()?.geometry()

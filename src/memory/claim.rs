@@ -12,17 +12,19 @@ use super::record::Record;
 use crate::error::Result;
 use crate::scheduler::Command;
 
-/// One operation's use of one buffer.
+/// One operation's request to read or write one buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Access<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) usage: Usage,
-    /// If the operation succeeds, it has written every byte of the buffer and read none.
+    /// Whether the operation, if it succeeds, writes every byte of the buffer and reads none. The
+    /// buffer then needs no zeroing first.
     pub(super) overwrites_buffer: bool,
 }
 
 impl<'a> Access<'a> {
-    /// For the buffer's owner, while it is borrowed exclusively.
+    /// A write access to all of `buffer`. Only for the buffer's owner, while it is borrowed
+    /// exclusively.
     pub(super) fn whole(buffer: &'a Buffer) -> Self {
         Self { buffer, usage: Usage { part: None, mode: Mode::Write }, overwrites_buffer: false }
     }
@@ -32,12 +34,13 @@ impl<'a> Access<'a> {
         self.usage.mode == Mode::Write
     }
 
-    /// The same access, for an operation that may leave some bytes unwritten after all.
+    /// This access without its promise to overwrite the whole buffer, for an operation that may
+    /// leave some bytes unwritten.
     pub(crate) fn perhaps_partial(self) -> Self {
         Self { overwrites_buffer: false, ..self }
     }
 
-    /// Locks the record and readies the buffer for this access.
+    /// Locks the buffer's record, and prepares the buffer for this access with `Claim::admit`.
     #[inline]
     pub(super) fn claim(self) -> Result<Claim<'a>> {
         let mut claim = self.buffer.lock();
@@ -46,16 +49,18 @@ impl<'a> Access<'a> {
     }
 }
 
-/// A buffer's locked record, for the length of one operation.
+/// The lock on a buffer's record, held for the length of one operation.
 pub(super) struct Claim<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) record: MutexGuard<'a, Record>,
-    /// How the operation is ordered with the buffer's other commands.
+    /// Whether the operation counts as a read or a write, which decides the earlier commands that
+    /// it must follow.
     pub(super) mode: Mode,
 }
 
 impl Buffer {
-    /// Locks the record, as for a read, and readies nothing.
+    /// Locks the buffer's record with the mode set to `Read`. Unlike `Access::claim`, this does not
+    /// prepare the buffer for an access.
     #[inline]
     pub(super) fn lock(&self) -> Claim<'_> {
         Claim { buffer: self, record: self.record.lock(), mode: Mode::Read }
@@ -63,8 +68,8 @@ impl Buffer {
 }
 
 impl Claim<'_> {
-    /// Reports earlier failures, closes the mappings that `access` shows to be forgotten, and
-    /// zeroes a new buffer.
+    /// Prepares the buffer for `access`: reports earlier failures, closes conflicting mappings,
+    /// whose guards must have been leaked, and zeroes a buffer that nothing has used yet.
     #[inline]
     pub(super) fn admit(&mut self, access: Access<'_>) -> Result<()> {
         self.buffer.context().check()?;
@@ -76,7 +81,8 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// The part of `admit` that most operations skip. It is apart to keep a launch's code short.
+    /// The slow path of `admit`, which most operations skip. It is not inlined, to keep a launch's
+    /// code short.
     #[inline(never)]
     fn settle_for(&mut self, access: Access<'_>) -> Result<()> {
         if let Some(error) = &self.record.deferred {
@@ -96,7 +102,8 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// Closes the mappings that cannot live beside `usage`.
+    /// Closes the mappings that conflict with `usage`, and discards their staged changes. Their
+    /// guards must have been leaked, or the borrow checker would have refused `usage`.
     pub(super) fn close_forgotten(&mut self, usage: Usage) -> Result<()> {
         while let Some(forgotten) = self.record.mappings.forgotten(usage) {
             self.close(forgotten, Changes::Discard)?;
@@ -104,7 +111,8 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// Takes a step that is ordered in its own way, whatever the operation around it does.
+    /// Runs `step` with the claim's mode set to `mode`, and then restores the mode of the operation
+    /// around it.
     fn in_mode<R>(&mut self, mode: Mode, step: impl FnOnce(&mut Self) -> R) -> R {
         let outer = mem::replace(&mut self.mode, mode);
         let outcome = step(self);
@@ -118,7 +126,8 @@ impl Claim<'_> {
         self.record.hazards.before(self.mode)
     }
 
-    /// Notes the last command of this operation, which followed its predecessors.
+    /// Records `command` in the buffer's hazards as this operation's last. It must have been
+    /// ordered after `predecessors`. A write also discards any prefetched download.
     #[inline]
     pub(super) fn note(&mut self, command: Command) {
         if self.mode == Mode::Write && self.record.prefetched.is_some() {
@@ -133,7 +142,7 @@ impl Claim<'_> {
         }
     }
 
-    /// Ends a mapping, and returns the command that completes that, if one is needed.
+    /// Closes a mapping, and returns the unmap or upload that this queued, if it needed one.
     pub(super) fn close(&mut self, id: MappingId, changes: Changes) -> Result<Option<Command>> {
         let backing = self.record.mappings.remove(id);
         self.in_mode(id.usage.mode, |claim| match (backing, changes) {
@@ -148,7 +157,8 @@ impl Claim<'_> {
         })
     }
 
-    /// An unmap that the driver refuses goes back on record, to be tried again.
+    /// Queues the unmap of a driver's mapping. If the driver refuses, the mapping goes back into
+    /// the buffer's record, to be tried again.
     fn unmap(&mut self, id: MappingId, pointer: HostPointer) -> Result<Command> {
         let (mem, mut queued) = (self.buffer.mem(), false);
         // SAFETY: the pointer is a mapping of this buffer that was on record until now, and its

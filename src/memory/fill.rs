@@ -13,25 +13,28 @@ use crate::error::Result;
 use crate::layout::Region;
 use crate::scheduler::{DeviceKind, MemHandle};
 
-/// OpenCL's widest fill pattern.
+/// The size in bytes of OpenCL's widest fill pattern.
 const MAX_PATTERN: usize = 128;
 
-/// The driver fills no further into a buffer than this. NVIDIA's accepts a fill at an offset of
-/// 2 GiB and does not carry it out.
+/// The furthest into a buffer, in bytes, that `clEnqueueFillBuffer` is trusted to fill. NVIDIA's
+/// driver accepts a fill at an offset of 2 GiB and does not carry it out.
 const FILL_REACH: usize = 1 << 30;
 
-/// Below this, the extra commands that align a fill cost more than they save.
+/// The smallest fill, in bytes, that is worth splitting into an aligned body and two ends. Below
+/// this, the extra commands cost more than they save.
 const WORTH_ALIGNING: usize = 1 << 20;
 
-/// From this size a CPU driver's threads, running a kernel, outrun the host's.
+/// The size in bytes from which a kernel on a CPU device fills faster than the host's own threads.
 const WORTH_A_CPU_KERNEL: usize = 4 << 20;
 
-/// Up to this size, the host is done before a command would have started.
+/// The size in bytes up to which the host finishes a fill or a copy before a queued command would
+/// have started.
 const SHORTER_THAN_A_COMMAND: usize = 256 << 10;
 
 impl View<'_> {
-    /// Whether the host can reach these bytes now, and be done before a command would be. A CPU
-    /// driver gives a fill or a copy just one core, so several threads outrun that too.
+    /// Whether the host can access this view's bytes without waiting, and would fill or copy them
+    /// sooner than a queued command. That holds for small views, and for large ones on a CPU
+    /// device, whose driver gives a fill or a copy just one core.
     pub(super) fn is_quicker_on_host(&self, mode: Mode) -> bool {
         let (buffer, len) = (self.buffer(), self.layout().num_bytes());
         let on_cpu = buffer.context().device().kind() == DeviceKind::Cpu;
@@ -43,7 +46,9 @@ impl View<'_> {
         !record.exposed && record.hazards.have_ended(mode)
     }
 
-    /// A kernel fills 2.5 times faster than NVIDIA's own command, and uses every core of a CPU.
+    /// The words for a kernel to fill, or `None` if the view is too small or does not suit that
+    /// kernel. A kernel fills 2.5 times faster than NVIDIA's fill command, and uses every core of a
+    /// CPU.
     fn worth_a_kernel(&self, pattern: &[u8]) -> Option<WordRange> {
         let on_gpu = self.buffer().context().device().kind() == DeviceKind::Gpu;
         let least = if on_gpu { 1 } else { WORTH_A_CPU_KERNEL };
@@ -88,8 +93,9 @@ impl ViewMut<'_> {
 }
 
 impl Claim<'_> {
-    /// Zeroes a buffer that its owner has not used yet, for a claim that writes. Unlike `fill`, it
-    /// does not take the bytes for initialised, and builds no program below `FILL_REACH`.
+    /// Zeroes a buffer that its owner has not used yet. The claim's mode must be `Write`. Unlike
+    /// `ViewMut::fill`, this does not assume that the bytes are initialised, and builds no program
+    /// for a buffer of up to `FILL_REACH` bytes.
     #[cold]
     pub(super) fn zero_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer;
@@ -130,9 +136,9 @@ impl Batch<'_> {
         unsafe { self.fill_by_kernel(mem, region, pattern) }.map(drop)
     }
 
-    /// Fills with the width of pattern that the device is fastest at. That differs by four times
-    /// either way: a CPU driver turns single bytes into `memset` and loops over anything else,
-    /// while a GPU wants whole words.
+    /// Fills a contiguous region, widening the pattern to the width that the device is fastest at.
+    /// The wrong width can be four times slower: a CPU driver turns single bytes into `memset` and
+    /// loops over anything else, while a GPU wants whole words.
     fn fill_range(&mut self, mem: &MemHandle, region: &Region, pattern: &[u8]) -> Result<()> {
         let best = match (self.context().device().kind(), pattern.len()) {
             (DeviceKind::Cpu, 1) => 1,
@@ -157,7 +163,7 @@ impl Batch<'_> {
     }
 }
 
-/// The shortest start of `element` that makes all of it when repeated.
+/// The shortest prefix of `element` that makes all of it when repeated.
 fn shortest_period(element: &[u8]) -> &[u8] {
     let repeats = |&len: &usize| {
         element.len().is_multiple_of(len) && element[len..] == element[..element.len() - len]

@@ -12,8 +12,9 @@ use crate::scheduler::Scheduler;
 impl Buffer {
     pub(super) fn set_scheduler(&mut self, scheduler: &Scheduler) -> Result<()> {
         self.scheduler.check_context_of("the scheduler", scheduler)?;
-        // This closes forgotten maps, so that a map and its unmap are always on one queue. Maps
-        // may share an address, and then an unmap on another queue could overtake any of them.
+        // Claiming closes the mappings of leaked guards, so that a map and its unmap are always on
+        // one queue. Maps may share an address, and then an unmap on another queue could overtake
+        // any of them.
         if Access::whole(self).claim()?.record.exposed {
             // Other code will now use the new queue, and expects it to follow the old.
             submit(scheduler, &mut [Access::whole(self)], |batch| batch.marker())?;
@@ -22,7 +23,7 @@ impl Buffer {
         Ok(())
     }
 
-    /// Closes the mappings of forgotten guards. False if the driver keeps one.
+    /// Closes the mappings of leaked guards. Returns false if the driver refuses to unmap one.
     fn close_all_mappings(&self) -> bool {
         let (mut claim, everything) = (self.lock(), Access::whole(self).usage);
         claim.drop_prefetched();

@@ -1,6 +1,6 @@
 //! The queued commands that the next use of some memory must follow.
 //!
-//! They belong to the memory and not to its owner, so they go with it into the pool.
+//! These hazards belong to the memory and not to its owner, so they go with it into the pool.
 
 use smallvec::SmallVec;
 
@@ -9,9 +9,9 @@ use crate::scheduler::{Command, Scheduler};
 /// How an operation or a mapping uses memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mode {
-    /// It follows the last write.
+    /// A read, which must follow the last write.
     Read,
-    /// It follows the last write and every read since.
+    /// A write, which must follow the last write and every read since.
     Write,
 }
 
@@ -30,7 +30,8 @@ impl Hazards {
         self.last_write.iter().chain(reads)
     }
 
-    /// Notes a command that followed those [`before`](Self::before) it.
+    /// Records a command that uses the memory in `mode`. It must have been ordered after the
+    /// commands that [`before`](Self::before) gives for that mode.
     #[inline]
     pub(super) fn note(&mut self, mode: Mode, command: Command) {
         if mode == Mode::Write {
@@ -42,7 +43,7 @@ impl Hazards {
         }
     }
 
-    /// Whether all that a use in `mode` must follow is on `scheduler`'s queue.
+    /// Whether every command that a use in `mode` must follow is on `scheduler`'s queue.
     #[inline]
     pub(super) fn are_all_on(&self, scheduler: &Scheduler, mode: Mode) -> bool {
         let is_there = |command| scheduler.has_queued(command);

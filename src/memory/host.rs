@@ -11,10 +11,10 @@ use parking_lot::Mutex;
 use crate::error::{Error, Result};
 use crate::layout::Region;
 
-/// The least that repays starting a thread.
+/// The fewest bytes to move that repay starting a thread.
 const BYTES_PER_THREAD: usize = 2 << 20;
 
-/// More threads than this only contend for memory.
+/// The most threads that one copy or fill uses. More would only contend for memory bandwidth.
 const MAX_THREADS: usize = 16;
 
 pub(crate) fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
@@ -58,8 +58,8 @@ pub(super) fn share<J>(
     failure.into_inner().map_or(Ok(()), Err)
 }
 
-/// Cuts `region` into pieces of at most `limit` bytes, each with its own span of `bytes` and as
-/// seen from there.
+/// Cuts `region` into pieces of at most `limit` bytes. Each comes with the slice of `bytes` that it
+/// spans, and its offsets count from the start of that slice.
 fn cut<'b>(
     region: &Region,
     limit: usize,
@@ -74,7 +74,8 @@ fn cut<'b>(
     })
 }
 
-/// Copies between regions of one shape that are not empty.
+/// Copies the region `from` of `source` to the region `to` of `target`. The regions have the same
+/// shape and are not empty.
 pub(super) fn copy(
     (source, from): (&[u8], &Region),
     (target, to): (&mut [u8], &Region),
@@ -98,7 +99,7 @@ pub(super) fn copy(
     }
 }
 
-/// Initialises new memory.
+/// Zeroes memory that may be uninitialised, with several threads if it is large.
 pub(super) fn zero(target: &mut [MaybeUninit<u8>]) -> Result<()> {
     let threads = threads_for(target.len());
     share(threads, target.chunks_mut(target.len().div_ceil(threads).max(1)), |chunk| {
@@ -123,7 +124,8 @@ pub(super) fn fill(target: &mut [u8], region: &Region, pattern: &[u8]) -> Result
 }
 
 fn fill_rows(target: &mut [u8], region: &Region, pattern: &[u8]) {
-    /// Small enough to be read back from the nearest cache.
+    /// The size at which the prefix that is copied along a row stops doubling, so that it is still
+    /// read from the L1 cache.
     const SEED: usize = 16 << 10;
     for row in 0..region.num_rows() {
         let row = &mut target[region.row_offset(row)..][..region.row()];

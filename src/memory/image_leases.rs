@@ -8,13 +8,15 @@ use parking_lot::Mutex;
 
 use crate::scheduler::{Command, MemHandle};
 
-/// Keeps each image until its kernel has ended. OpenCL promises that a queued command does so
-/// itself, but PoCL 3.1 and 7.1 keep only the buffer, and read the image after it is freed.
+/// Keeps each image over a buffer alive until the kernel that uses it has ended. OpenCL promises
+/// that a queued command does so itself, but PoCL 3.1 and 7.1 keep only the buffer, and read the
+/// image after it is freed.
 #[derive(Default)]
 pub(super) struct ImageLeases(Mutex<VecDeque<(Command, Arc<MemHandle>)>>);
 
 impl ImageLeases {
-    /// Keeps `image` for `kernel`, and releases the oldest images whose kernels have ended.
+    /// Keeps `image` alive until `kernel` has ended, and releases the oldest images whose kernels
+    /// have.
     pub(super) fn add(&self, kernel: &Command, image: &Arc<MemHandle>) {
         let mut leases = self.0.lock();
         while leases.front().is_some_and(|(oldest, _)| oldest.has_ended().unwrap_or(false)) {

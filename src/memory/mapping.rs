@@ -1,4 +1,4 @@
-//! A view's bytes in host memory, by either path.
+//! Mapping a view's bytes into host memory, either in place or through a staging block.
 
 use std::slice;
 
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::layout::Region;
 use crate::scheduler::Command;
 
-/// What a mapping for writing shows at first.
+/// The initial contents of a mapping for writing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Contents {
     /// The view's elements.
@@ -32,17 +32,20 @@ pub(crate) enum Contents {
 ///    covers the whole buffer, gaps between its rows included.
 pub(crate) struct Mapping<'a> {
     buffer: &'a Buffer,
-    /// `None` if there is nothing to close: SVM, or no bytes.
+    /// The mapping's key in the buffer's record. `None` if there is nothing to close, as for SVM or
+    /// a view of no bytes.
     id: Option<MappingId>,
     pointer: HostPointer,
     /// Where the rows are, counted from `pointer`.
     region: Region,
-    /// The region's span once the mapping has been waited for, and until then 0.
+    /// The number of bytes that may be accessed: the region's span once the mapping has been waited
+    /// for, and until then 0.
     span: usize,
     awaited: Option<Command>,
 }
 
-/// A mapping for reading and writing. On drop it queues what makes the writes reach the buffer.
+/// A mapping for reading and writing. On drop it queues any unmap or upload that the writes need to
+/// reach the buffer.
 pub(crate) struct MappingMut<'a>(Mapping<'a>);
 
 impl<'a> View<'a> {
@@ -51,7 +54,7 @@ impl<'a> View<'a> {
         mapping.wait().map(|()| mapping)
     }
 
-    /// A mapping that shows no bytes until it has been waited for.
+    /// Starts mapping the view for reading. The mapping has no bytes until its `wait` has returned.
     #[inline]
     pub(crate) fn start_map(&self) -> Result<Mapping<'a>> {
         Mapping::open(self, self.access(), Contents::Keep)
@@ -59,13 +62,14 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
-    /// The elements are initialised but unspecified.
+    /// Maps the view for a caller that will write every element. The elements start initialised but
+    /// unspecified, which saves a download.
     pub(super) fn map_overwrite(self) -> Result<MappingMut<'a>> {
         let mut mapping = self.start_map(Contents::Discard)?;
         mapping.wait().map(|()| mapping)
     }
 
-    /// A mapping that shows no bytes until it has been waited for.
+    /// Starts mapping the view for writing. The mapping has no bytes until its `wait` has returned.
     #[inline]
     pub(crate) fn start_map(self, contents: Contents) -> Result<MappingMut<'a>> {
         let (view, access) = self.into_access();
@@ -74,7 +78,8 @@ impl<'a> ViewMut<'a> {
 }
 
 impl Claim<'_> {
-    /// One command after which the host may use SVM, or `None` if it may already.
+    /// The one command that the host must wait for before it uses the buffer's SVM, or `None` if it
+    /// need not wait. Queues a marker if there are several, or if other code may have queued some.
     fn last_command_before_host(&mut self) -> Result<Option<Command>> {
         let mut unconfirmed = self.predecessors().filter(|command| !command.is_confirmed());
         if let (first, None, false) = (unconfirmed.next(), unconfirmed.next(), self.record.exposed)
@@ -118,7 +123,8 @@ impl<'a> Mapping<'a> {
 
         let mut claim = access.claim()?;
         if let Some(svm) = buffer.svm() {
-            // The host's writes queue no command that would outdate a part's prefetch.
+            // Host writes to SVM queue no command, so nothing else would discard a download that
+            // half of a split prefetched.
             if access.writes() {
                 claim.drop_prefetched();
             }
@@ -132,13 +138,13 @@ impl<'a> Mapping<'a> {
             let mapped = batch.map(buffer.mem(), usage.mode, region.offset(), region.span())?;
             Ok(queued.insert(mapped).clone())
         });
-        // On record even if the flush failed, so that it is unmapped some day.
+        // Record the mapping even if the flush failed, so that it is unmapped eventually.
         let id =
             queued.map(|(pointer, _)| claim.record.mappings.open(usage, Backing::Driver(pointer)));
         drop(claim);
         let (pointer, command) = outcome?;
         let mapping = mapping(id, pointer, region.rebased(), Some(command));
-        // No driver promises an alignment.
+        // No driver promises that a mapped pointer is aligned.
         let alignment = view.layout().alignment();
         if !pointer.get().addr().is_multiple_of(alignment) {
             return Err(Error::Unsupported {
@@ -170,14 +176,15 @@ impl<'a> Mapping<'a> {
         &self.region
     }
 
-    /// From the first row's first byte to the last row's last.
+    /// The mapped bytes, from the first row's first byte to the last row's last. Empty until `wait`
+    /// has returned.
     #[inline]
     pub(crate) fn bytes(&self) -> &[u8] {
         // SAFETY: invariants 1 and 2.
         unsafe { slice::from_raw_parts(self.pointer.get(), self.span) }
     }
 
-    /// Closes the mapping, and waits for that.
+    /// Closes the mapping, and waits for its unmap or upload to end.
     pub(crate) fn unmap(mut self) -> Result<()> {
         let context = self.buffer.context();
         self.close(|_, error| Err(error))?
@@ -190,7 +197,7 @@ impl<'a> Mapping<'a> {
     ) -> Result<Option<Command>> {
         let Some(id) = self.id.take() else { return Ok(None) };
         let mut claim = self.buffer.lock();
-        // A mapping that never became ready holds nothing of the user's.
+        // A mapping that was never waited for cannot have been written, so it needs no upload.
         let was_written = id.usage.mode == Mode::Write && self.span > 0;
         let changes = if was_written { Changes::Upload } else { Changes::Discard };
         claim.close(id, changes).or_else(|error| on_error(&mut claim, error))

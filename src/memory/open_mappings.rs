@@ -1,4 +1,4 @@
-//! The mappings of one buffer, and which of them must have been forgotten.
+//! The open mappings of one buffer, and how to tell which of their guards must have been leaked.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -11,7 +11,8 @@ use crate::layout::Region;
 /// How an operation or a mapping uses a buffer. Only views make one, so a borrow backs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Usage {
-    /// For a descendant of a split, its first byte. Any other view borrows the whole buffer.
+    /// For a view that comes from a split, the offset of its first byte. `None` for any other view,
+    /// which borrows the whole buffer.
     pub(super) part: Option<usize>,
     pub(super) mode: Mode,
 }
@@ -20,8 +21,9 @@ impl Usage {
     /// The usages that the borrow checker would have refused beside this one.
     fn rivals(self) -> [RangeInclusive<Self>; 2] {
         let usage = |part, mode| Self { part, mode };
-        // Parts that start at different bytes may be disjoint, so they get the benefit of the
-        // doubt. They are staged, and cost only their block until the split ends.
+        // Parts of a split that start at different bytes may be disjoint, so they are taken not to
+        // conflict. They are staged, so a leaked one costs only its staging block until the split
+        // ends.
         let least = if self.mode == Mode::Write { Mode::Read } else { Mode::Write };
         let of_same_part = usage(self.part, least)..=usage(self.part, Mode::Write);
         // Splitting borrows the whole buffer exclusively.
@@ -33,11 +35,11 @@ impl Usage {
     }
 }
 
-/// What stands behind a mapping until it is closed.
+/// The host memory behind an open mapping.
 pub(super) enum Backing {
-    /// The driver mapped the buffer here.
+    /// The driver mapped the buffer at this address.
     Driver(HostPointer),
-    /// This block holds a packed copy of the region.
+    /// A staging block that holds a packed copy of the region.
     Staged(Block, Region),
 }
 
@@ -47,7 +49,8 @@ pub(super) struct MappingId {
     serial: u64,
 }
 
-/// Sorted by usage, so that an operation never looks at the mappings that it may run beside.
+/// The open mappings of one buffer. They are sorted by usage, so that an operation looks only at
+/// those that conflict with it.
 #[derive(Default)]
 pub(super) struct OpenMappings {
     backings: BTreeMap<MappingId, Backing>,
@@ -76,8 +79,8 @@ impl OpenMappings {
         self.backings.insert(id, backing);
     }
 
-    /// A mapping that cannot live beside `usage`. As that is happening now, the mapping's guard
-    /// must have been forgotten.
+    /// Finds an open mapping that conflicts with `usage`. The borrow checker allowed `usage`, so
+    /// that mapping's guard must have been leaked.
     pub(super) fn forgotten(&self, usage: Usage) -> Option<MappingId> {
         usage.rivals().into_iter().find_map(|rivals| {
             let first = MappingId { usage: *rivals.start(), serial: 0 };

@@ -21,13 +21,15 @@ const DEVICE_MEMORY_DIVISOR: usize = 8;
 const PEAK_MULTIPLE: usize = 4;
 const ALWAYS_WORTH_KEEPING: usize = 64 << 20;
 
-/// The buffer of a growing object has its size divided by this to spare.
+/// A new buffer for an object that seems to be growing gets extra room: its size divided by this.
 const HEADROOM_DIVISOR: usize = 4;
 
-/// A tiny buffer costs a driver far more than its bytes, so their number is limited too.
+/// The most buffers that the pool keeps. A tiny buffer costs a driver far more than its bytes, so a
+/// limit on bytes is not enough.
 const MAX_SPARE_BUFFERS: usize = 4096;
 
-/// How many spare buffers of the right size are asked whether they would hold up the new owner.
+/// How many spare buffers of the right size are searched for one that would not make its new owner
+/// wait for another queue.
 const MAX_CANDIDATES: usize = 8;
 
 /// The memory of one context's objects, as [`Scheduler::memory`] reports it.
@@ -49,7 +51,7 @@ pub struct MemoryUsage {
 
 /// Memory whose owner is gone, with the commands that may still be using it. It is not mapped.
 pub(super) struct Spare {
-    /// `None` once it has a new owner.
+    /// `None` once `into_parts` has handed the memory to a new owner.
     allocation: Option<Allocation>,
     hazards: Hazards,
 }
@@ -63,7 +65,7 @@ impl Spare {
         (self.allocation.take().expect("it has no owner yet"), mem::take(&mut self.hazards))
     }
 
-    /// Whether work on `scheduler` could use it without waiting for another queue.
+    /// Whether work on `scheduler` could use this memory without waiting for another queue.
     fn is_free_for(&self, scheduler: &Scheduler) -> bool {
         let mut commands = self.hazards.before(Mode::Write);
         commands
@@ -84,7 +86,7 @@ impl Drop for Spare {
 
 pub(super) struct Pool {
     state: Mutex<State>,
-    /// The small allocations of shared virtual memory, in use or spare.
+    /// Counts the small allocations of shared virtual memory (SVM), in use or spare.
     small_svm: Quota,
     device_memory: usize,
 }
@@ -132,7 +134,8 @@ fn largest_buffer_for(device: &Device, size: usize) -> usize {
 }
 
 impl Pool {
-    /// A spare buffer for an object of `size` bytes on `scheduler`, and its last commands.
+    /// Takes a spare buffer for an object of `size` bytes on `scheduler`, with the commands that
+    /// may still be using it.
     pub(super) fn recycle(
         &self,
         scheduler: &Scheduler,
@@ -159,28 +162,32 @@ impl Pool {
         self.allocate_with(capacity, || Allocation::new(context, capacity, &self.small_svm))
     }
 
-    /// A spare buffer that is a little too small for `size` bytes, which is the sign of an object
-    /// that grows. The new buffer replaces it, so that it gives headroom to only one.
+    /// Takes a spare buffer that is a little too small for `size` bytes, which is the sign of an
+    /// object that grows. It leaves the pool, so that only one new buffer gets headroom because of
+    /// it.
     fn take_outgrown(&self, size: usize) -> Option<Spare> {
         let mut state = self.state.lock();
         let (slot, _) = state.spare.of_sizes(size - size / (HEADROOM_DIVISOR + 1)..=size).next()?;
         Some(state.spare.take(slot))
     }
 
-    /// `size` with room to grow, so that the number of allocations is the logarithm of the growth.
+    /// `size` plus room to grow, so that a growing object needs only a logarithmic number of
+    /// allocations.
     fn with_headroom(&self, device: &Device, size: usize) -> usize {
         let free = self.device_memory.saturating_sub(self.state.lock().in_use);
         let wanted = size.saturating_add(size / HEADROOM_DIVISOR);
         wanted.min(largest_buffer_for(device, size)).min(free).max(size)
     }
 
-    /// Has `allocate` make new memory of `size` bytes, after making room for it.
+    /// Calls `allocate` for `size` new bytes, after freeing spare buffers to make room. If the
+    /// driver refuses, empties the pool and tries once more.
     pub(super) fn allocate_with(
         &self,
         size: usize,
         allocate: impl Fn() -> Result<Allocation>,
     ) -> Result<Allocation> {
-        // Drivers allocate lazily, and would refuse only at some later command.
+        // Make room first: drivers allocate lazily, and would report a lack of memory only at some
+        // later command.
         let state = self.state.lock();
         let room = self.device_memory.saturating_sub(state.in_use).saturating_sub(size);
         Self::shrink(state, room);
@@ -202,13 +209,13 @@ impl Pool {
         self.state.lock().in_use -= allocation.capacity();
     }
 
-    /// Takes memory from its owner, and keeps it if the limit allows.
+    /// Takes the memory of a dropped object, and keeps it for reuse if the pool's limit allows.
     pub(super) fn keep(&self, allocation: Allocation, hazards: Hazards) {
         let (size, spare) = (allocation.capacity(), Spare::new(allocation, hazards));
         let mut state = self.state.lock();
         state.in_use -= size;
         let limit = state.chosen_limit.unwrap_or_else(|| self.default_limit(state.peak));
-        // One that could never fit is no reason to empty the pool.
+        // A buffer larger than the limit is freed alone, rather than emptying the pool first.
         if size > limit {
             drop(state);
             return drop(spare);
@@ -227,7 +234,8 @@ impl Pool {
         Self::shrink(self.state.lock(), 0) > 0
     }
 
-    /// Frees the oldest spare buffers until `bytes` are left at most, and returns how many.
+    /// Frees the oldest spare buffers until at most `bytes` bytes and `MAX_SPARE_BUFFERS` buffers
+    /// are left. Returns how many it freed.
     fn shrink(mut state: MutexGuard<'_, State>, bytes: usize) -> usize {
         let mut unwanted = Vec::new();
         while state.spare.total_size() > bytes || state.spare.len() > MAX_SPARE_BUFFERS {

@@ -17,7 +17,8 @@ impl Quota {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// `None` if the sum would pass `limit`.
+    /// Reserves `amount` until the share is dropped. Returns `None` if the total would pass
+    /// `limit`.
     pub(super) fn reserve(&self, amount: usize, limit: usize) -> Option<Share> {
         let grow = |used: usize| used.checked_add(amount).filter(|total| *total <= limit);
         self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).ok()?;

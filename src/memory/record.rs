@@ -6,7 +6,8 @@ use super::open_mappings::OpenMappings;
 use crate::error::Error;
 use crate::layout::Region;
 
-/// A region on its way into a block. The block's last use is the command that brings it.
+/// A queued download of `region` into a staging block. The block's `last_use` is the command that
+/// transfers it.
 pub(super) struct Download {
     pub(super) block: Block,
     pub(super) region: Region,
@@ -15,15 +16,17 @@ pub(super) struct Download {
 #[derive(Default)]
 pub(super) struct Record {
     pub(super) hazards: Hazards,
-    /// The record owns these, not the guards, so that forgetting a guard loses nothing.
+    /// The open mappings. The record owns them, not their guards, so that leaking a guard loses
+    /// nothing.
     pub(super) mappings: OpenMappings,
     /// The buffer must read as zeros, but still holds what its memory held before. The first
     /// access zeroes it, unless that overwrites it anyway.
     pub(super) needs_zeroing: bool,
-    /// What went wrong in a guard's drop, for the next operation to return.
+    /// An error from a guard's drop, kept for the buffer's next operation to return.
     pub(super) deferred: Option<Error>,
-    /// A download that no write has outdated.
+    /// A download that was started ahead of a map, and that no write has made stale.
     pub(super) prefetched: Option<Download>,
-    /// Other code has the `cl_mem`, and may have queued anything on the buffer's own queue.
+    /// Whether other code has the `cl_mem`, and so may have queued anything on the buffer's own
+    /// queue.
     pub(super) exposed: bool,
 }

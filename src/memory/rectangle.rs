@@ -2,16 +2,17 @@
 
 use crate::layout::Region;
 
-/// NVIDIA's copy engines take pitches of 31 bits.
+/// The largest pitch of a rectangle, in bytes. NVIDIA's copy engines take pitches of 31 bits.
 const MAX_PITCH: usize = i32::MAX as usize;
 
-/// Bytes, rows and slices, in that order.
+/// One side of a rectangular transfer such as `clEnqueueReadBufferRect`. `origin` and `extent`
+/// count bytes, rows and slices, in that order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Rectangle {
     pub(super) origin: [usize; 3],
     pub(super) extent: [usize; 3],
     pub(super) row_pitch: usize,
-    /// 0 if there is one slice.
+    /// The bytes from one slice to the next, or 0 if there is only one slice.
     pub(super) slice_pitch: usize,
 }
 

@@ -1,14 +1,14 @@
-//! Spare things, found by size or by age without looking at the rest.
+//! A collection of spare buffers or staging blocks, indexed both by size and by age.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-/// Where one thing is. Slots sort smallest first, and then newest first.
+/// The key of one item on a `Shelf`. Slots sort smallest first, and then newest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Slot {
     size: usize,
-    /// Greater is older.
+    /// The item's insertion number, reversed so that an older item compares greater.
     pub(super) age: Reverse<u64>,
 }
 
@@ -42,14 +42,15 @@ impl<T> Shelf<T> {
         self.by_age.insert(slot.age, slot);
     }
 
-    /// `slot` came from this shelf, which has not changed since.
+    /// Removes the item at `slot`. The slot must have come from this shelf since its last change.
     pub(super) fn take(&mut self, slot: Slot) -> T {
         self.total_size -= slot.size;
         self.by_age.remove(&slot.age);
         self.items.remove(&slot).expect("the slot is on the shelf")
     }
 
-    /// Smallest first, and then newest first. `sizes` is not empty.
+    /// The items with a size in `sizes`, smallest first and then newest first. The range must not
+    /// be empty.
     pub(super) fn of_sizes(
         &self,
         sizes: RangeInclusive<usize>,

@@ -5,13 +5,14 @@ use super::view::{View, ViewMut};
 use crate::error::Result;
 use crate::layout::Region;
 
-/// What passes through one block: short enough to overlap with others, and long enough to repay
-/// a command, which costs NVIDIA's driver some 75 µs while several threads use it.
+/// The most bytes that pass through one staging block; very large views use `LONG_PIECE`. A piece
+/// is short enough for its transfer to overlap with others, and long enough to repay a command,
+/// which costs NVIDIA's driver some 75 µs while several threads use it.
 const SHORT_PIECE: usize = 2 << 20;
 const LONG_PIECE: usize = 4 << 20;
 
 impl View<'_> {
-    /// Copies the elements into `target`, which has exactly their bytes.
+    /// Copies the view's elements into `target`, whose length must be their size in bytes.
     pub(crate) fn read(&self, mut target: &mut [u8]) -> Result<()> {
         let (region, access, context) =
             (self.layout().region(), self.access(), self.buffer().context());
@@ -24,7 +25,8 @@ impl View<'_> {
             host::copy((mapping.bytes(), mapping.region()), (target, &region.packed()))?;
             return mapping.unmap();
         }
-        // While one thread empties its block, the device fills the others'.
+        // While one thread copies out of its staging block, the device fills those of the other
+        // threads.
         let jobs = self.pieces().map(|piece| (piece, target.split_off_mut(..piece.len())));
         host::share(self.threads(), jobs, |(piece, target)| {
             let mut block = access.fetch(&piece)?.1.block;
@@ -36,7 +38,7 @@ impl View<'_> {
         })
     }
 
-    /// The regions that pass through a block each.
+    /// Cuts the view into regions that each pass through one staging block.
     fn pieces(&self) -> impl Iterator<Item = Region> + use<> {
         let region = self.layout().region();
         let limit = if region.len() < 32 * LONG_PIECE { SHORT_PIECE } else { LONG_PIECE };
@@ -52,7 +54,7 @@ impl View<'_> {
 }
 
 impl ViewMut<'_> {
-    /// Copies `source`, which has exactly the elements' bytes, into them.
+    /// Copies `source` into the view's elements. Its length must be their size in bytes.
     pub(crate) fn write(self, mut source: &[u8]) -> Result<()> {
         let region = self.layout().region();
         assert_eq!(source.len(), region.len());

@@ -1,4 +1,4 @@
-//! The staged path: packed copies of a region, through blocks.
+//! The staged transfer path: the host sees a packed copy of a region, in a staging block.
 
 use super::batch::Batch;
 use super::block::Block;
@@ -64,7 +64,8 @@ impl Batch<'_> {
 }
 
 impl Claim<'_> {
-    /// Queues the upload of a packed region, and leaves the block to the pool.
+    /// Queues the upload of the packed bytes in `block` to `region`, and returns the block to the
+    /// staging pool.
     pub(super) fn upload(&mut self, mut block: Block, region: &Region) -> Result<Command> {
         let buffer = self.buffer;
         let upload = self.run(|batch| batch.stage(Direction::ToDevice, buffer, region, &mut block));
@@ -72,7 +73,8 @@ impl Claim<'_> {
         upload
     }
 
-    /// Queues the download of a region into `block`. That is a read, whatever follows it.
+    /// Queues the download of a region into `block`. It is ordered as a read, even for a mapping
+    /// that will write.
     fn download(&mut self, mut block: Block, region: &Region) -> Result<Download> {
         let buffer = self.buffer;
         self.mode = Mode::Read;
@@ -86,14 +88,15 @@ impl Claim<'_> {
 }
 
 impl<'a> Access<'a> {
-    /// Starts bringing a region that is not empty to the host, unless a prefetch has.
+    /// Starts downloading `region`, which is not empty, or takes over a prefetch of it. Returns the
+    /// download with the buffer still claimed.
     pub(super) fn fetch(self, region: &Region) -> Result<(Claim<'a>, Download)> {
         let mut claim = self.claim()?;
         if claim.has_prefetched(region) {
             let download = claim.record.prefetched.take().expect("it was just seen");
             return Ok((claim, download));
         }
-        // Taking a block may pin one, which is too slow to do under the buffer's lock.
+        // Taking a staging block may pin memory, which is too slow to do under the buffer's lock.
         drop(claim);
         let (context, scheduler) = (self.buffer.context(), self.buffer.scheduler());
         let block = context.staging_pool().take(context, region.len(), Some(scheduler))?;
@@ -104,8 +107,9 @@ impl<'a> Access<'a> {
 }
 
 impl View<'_> {
-    /// The halves of a split are always staged: OpenCL forbids commands on a buffer while any part
-    /// of it is mapped for writing (Accessing Mapped Regions). So are images.
+    /// Whether this view is mapped through a staging block rather than in place. Images always are.
+    /// So are the halves of a split: OpenCL forbids commands on a buffer while any part of it is
+    /// mapped for writing (Accessing Mapped Regions).
     pub(super) fn is_staged(&self) -> bool {
         let buffer = self.buffer();
         self.is_part()

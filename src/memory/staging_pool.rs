@@ -1,4 +1,5 @@
-//! The pinned blocks of one context. Pinning costs some 40 times a transfer, so they are kept.
+//! The pool of one context's staging blocks. Pinning memory costs some 40 times as much as a
+//! transfer through it, so pinned blocks are reused.
 
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
@@ -16,21 +17,24 @@ use crate::scheduler::{Context, QueueHandle, Scheduler};
 const DEFAULT_LIMIT: usize = 1 << 30;
 const SMALLEST_BLOCK: usize = 4096;
 
-/// With this many blocks of one size busy, the host is ahead of the device and gains by waiting.
+/// With this many suitable blocks busy, the pool hands out the oldest instead of pinning another:
+/// the host is ahead of the device, and gains by waiting.
 const MAX_BUSY: usize = 4;
 
-/// How many blocks one search asks about, so that its cost does not grow with the pool.
+/// The most blocks that one search examines, so that its cost does not grow with the pool.
 const MAX_CANDIDATES: usize = 32;
 
 pub(super) struct StagingPool {
-    /// The blocks that are not lent out. Commands may still be using them.
+    /// The pinned blocks that are not lent out. Commands may still be using them.
     spare_pinned: SpareBlocks,
-    /// These are cheap to make, so they are kept only until their commands have ended.
+    /// The unpinned blocks that are not lent out. They are cheap to make, so they are kept only
+    /// until their commands have ended.
     spare_on_heap: SpareBlocks,
     /// Bytes in all pinned blocks, lent or spare.
     pinned: Quota,
     limit: AtomicUsize,
-    /// Blocks are mapped on a queue of their own, so that they wait for nobody's work.
+    /// The queue on which new blocks are mapped. It is separate so that pinning waits for no other
+    /// work.
     queue: Mutex<Option<Arc<QueueHandle>>>,
 }
 
@@ -45,7 +49,8 @@ impl Context {
     }
 }
 
-/// Rounds up by at most an eighth, so that nearly equal requests share blocks.
+/// The capacity of a new pinned block for `len` bytes. It rounds up by at most an eighth, or to a
+/// multiple of `SMALLEST_BLOCK`, so that nearly equal requests share blocks.
 fn capacity_for(len: usize) -> usize {
     let step = (len.next_power_of_two() / 16).max(SMALLEST_BLOCK);
     len.next_multiple_of(step)
@@ -55,7 +60,8 @@ fn capacity_for(len: usize) -> usize {
 struct SpareBlocks(Mutex<Shelf<Block>>);
 
 impl SpareBlocks {
-    /// A block of one of `sizes` that `is_free`, or else the oldest if `enough_busy` are busy.
+    /// Takes a block with a capacity in `sizes` that passes `is_free`. If none does, takes the
+    /// oldest of the busy ones, provided that there are at least `enough_busy`.
     fn take(
         &self,
         sizes: RangeInclusive<usize>,
@@ -88,9 +94,11 @@ impl SpareBlocks {
 }
 
 impl StagingPool {
-    /// A block of at least `len` bytes. Its last use may be unfinished.
+    /// Lends a staging block of at least `len` bytes. The last command that used it may not have
+    /// ended.
     ///
-    /// A download on `queue` follows that queue's commands anyway, so to it their blocks are idle.
+    /// For a download, `queue` is where it will be queued. It follows that queue's commands anyway,
+    /// so the blocks that they use count as idle.
     pub(super) fn take(
         &self,
         context: &Context,
@@ -145,7 +153,7 @@ impl Scheduler {
     /// 1 GiB.
     ///
     /// Maps that do not fit, or that the driver cannot pin, use ordinary memory and are slower.
-    /// Blocks past a lowered limit are freed as they fall idle.
+    /// Pinned memory past a lowered limit is freed as it falls idle.
     ///
     /// ```
     /// use cltensor::{Device, Scheduler, Tensor};

@@ -1,5 +1,6 @@
-//! A view's elements at the start of a `cl_mem` of their own, for one launch. A kernel's pointer can
-//! point nowhere else, and an image over a buffer can start nowhere else.
+//! Stand-ins: a sub-buffer, copy or image that puts a view's elements at the start of a `cl_mem`,
+//! for one launch. A kernel's pointer argument, or an image over a buffer, cannot start at an
+//! offset.
 
 use std::ptr;
 use std::sync::Arc;
@@ -20,19 +21,21 @@ use crate::error::{Error, Result};
 use crate::layout::{Layout, Region};
 use crate::scheduler::{Command, DriverResult, MemHandle, Scheduler};
 
-/// What a kernel is given in place of a view's buffer. It may be dropped once it has been
-/// [told of](Self::keep_for) the queued kernel.
+/// The memory object that a kernel is given in place of a view's buffer. It may be dropped once
+/// [`keep_for`](Self::keep_for) has been called with the queued kernel.
 pub(crate) enum StandIn {
-    /// The same memory. The view's own access covers it.
+    /// A sub-buffer over the view's own memory, so the launch needs no claim beyond the view's.
     SubBuffer(MemHandle),
-    /// Other memory, which the launch's batch copies to and from.
+    /// A temporary dense copy of the view, which the launch loads before the kernel and stores back
+    /// if the kernel writes it.
     Copy(Box<Storage>),
     /// An `image1d_buffer_t` over the view's own buffer, or over another stand-in.
     Image { image: Arc<MemHandle>, over: Option<Box<StandIn>> },
 }
 
 impl View<'_> {
-    /// Whether OpenCL allows a sub-buffer of its elements (Creating Buffer Objects).
+    /// Whether OpenCL allows a sub-buffer of exactly this view's elements (Creating Buffer
+    /// Objects), and the driver's sub-buffers can be trusted.
     pub(crate) fn can_be_sub_buffer(&self) -> Result<bool> {
         let (layout, buffer) = (self.layout(), self.buffer());
         let device = buffer.scheduler().device();
@@ -51,8 +54,8 @@ impl View<'_> {
 }
 
 impl StandIn {
-    /// For a view that [can be one](View::can_be_sub_buffer). A command that writes a sub-buffer may
-    /// not use its parent, nor the other way round.
+    /// Creates a sub-buffer for a view that [can be one](View::can_be_sub_buffer). A command that
+    /// writes a sub-buffer may not use its parent, nor the other way round.
     pub(crate) fn sub_buffer(view: &View<'_>) -> Result<Self> {
         let (layout, parent) = (view.layout(), view.buffer().raw());
         let region = cl::cl_buffer_region { origin: layout.offset(), size: layout.num_bytes() };
@@ -65,7 +68,8 @@ impl StandIn {
         }
     }
 
-    /// Room for the elements of a view that is not empty.
+    /// Allocates a temporary buffer for the elements of `view`, which is not empty. `load` fills
+    /// it.
     pub(crate) fn copy(
         scheduler: &Scheduler,
         view: &View<'_>,
@@ -78,8 +82,8 @@ impl StandIn {
     /// An image with a texel for each element of `view`.
     ///
     /// # Safety
-    /// The view is contiguous and not empty, and `texel` is its element. `over` was made for it, and
-    /// is `None` only if the view starts its buffer.
+    /// The view is contiguous and not empty, and `texel` is its element. `over` was made for it,
+    /// and is `None` only if the view starts its buffer.
     pub(crate) unsafe fn image(
         scheduler: &Scheduler,
         view: &View<'_>,
@@ -104,7 +108,7 @@ impl StandIn {
         Ok(Self::Image { image: image.into(), over: over.map(Box::new) })
     }
 
-    /// The other memory, if the kernel is to use any.
+    /// The temporary copy that the kernel will use, or `None` if it uses the view's own memory.
     fn copied(&self) -> Option<&Storage> {
         match self {
             Self::SubBuffer(_) => None,
@@ -121,34 +125,38 @@ impl StandIn {
         }
     }
 
-    /// Where a copy has the elements.
+    /// The layout of the temporary copy, or `None` if the kernel uses the view's own memory.
     pub(crate) fn layout(&self) -> Option<&Layout> {
         self.copied().map(Storage::layout)
     }
 
-    /// What the batch must claim beside the view. Nothing else ever sees a copy.
+    /// The access to the temporary copy, if there is one, which the launch must claim as well as
+    /// the view's. It can be exclusive, as nothing else ever sees the copy.
     pub(crate) fn access(&self) -> Option<Access<'_>> {
         Some(Access::whole(self.copied()?.view().buffer()))
     }
 
-    /// Queues what must come before the kernel.
+    /// Queues the copy from `view` into the temporary buffer, if there is one. Call it before the
+    /// kernel is queued.
     ///
     /// # Safety
-    /// It was made for `view`, and the batch has claimed both.
+    /// This stand-in was made for `view`, and the batch has claimed both.
     pub(crate) unsafe fn load(&self, batch: &mut Batch<'_>, view: &View<'_>) -> Result<()> {
         let Some(storage) = self.copied() else { return Ok(()) };
         // SAFETY: the caller's contract.
         unsafe { copy(batch, view, &storage.view()) }
     }
 
-    /// Makes what `kernel` needs outlive it. `view` is the one that the stand-in was made for.
+    /// If this stand-in is an image, keeps it alive until `kernel` has ended. `view` is the one
+    /// that the stand-in was made for.
     pub(crate) fn keep_for(&self, kernel: &Command, view: &View<'_>) {
         let Self::Image { image, .. } = self else { return };
         let buffer = self.copied().map_or(view.buffer(), |storage| storage.view().buffer());
         buffer.allocation.as_ref().expect("an image has texels").images.add(kernel, image);
     }
 
-    /// Queues what must follow a kernel that writes.
+    /// Queues the copy from the temporary buffer, if there is one, back into `view`. Call it after
+    /// queueing a kernel that writes the view.
     ///
     /// # Safety
     /// As for [`load`](Self::load), and the view's claim is for writing.

@@ -17,7 +17,7 @@ pub(crate) struct Storage {
     layout: Layout,
 }
 
-/// What the bytes of new storage must read as.
+/// The initial contents that new storage must have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Start {
     Zeros,
@@ -43,7 +43,8 @@ impl Storage {
         Ok(Self { buffer, layout })
     }
 
-    /// `allocation` is at least as large as `layout`, and no command has used it.
+    /// Makes storage from a new `allocation`, which is at least as large as `layout` and which no
+    /// command has used.
     pub(super) fn in_new_memory(
         scheduler: &Scheduler,
         layout: Layout,
@@ -52,7 +53,8 @@ impl Storage {
     ) -> Result<Self> {
         let mut buffer = Buffer::new(scheduler, Some(allocation), layout.buffer_size());
         buffer.record.get_mut().needs_zeroing = start == Start::Zeros;
-        // A claim zeroes it. That makes a lazy driver allocate, so a lack of memory shows here.
+        // Claiming the buffer zeroes it if it needs that. Zeroing makes a lazy driver allocate, so
+        // a lack of memory shows here.
         drop(Access::whole(&buffer).claim()?);
         Ok(Self { buffer, layout })
     }
@@ -63,8 +65,8 @@ impl Storage {
 
     /// Storage whose padding is zero, and whose elements hold whatever the memory held.
     ///
-    /// The caller has a command write every element before anything reads or maps one, and drops
-    /// the storage if that fails.
+    /// The caller must have a command write every element before anything reads or maps one, and
+    /// must drop the storage if that fails.
     pub(crate) fn uninitialised(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
         let start = if layout.fills_buffer() { Start::Anything } else { Start::Zeros };
         Self::new(scheduler, layout, start)
@@ -85,8 +87,8 @@ impl Storage {
         Ok(storage)
     }
 
-    /// Like `from_slice` for a layout with no padding, but it never waits for the queue, as a map in
-    /// place does.
+    /// Like `from_slice` for a layout with no padding, but never waits for the queue. On the
+    /// in-place path, `from_slice` maps the buffer and so may wait.
     pub(crate) fn without_waiting<T: Element>(
         scheduler: &Scheduler,
         layout: Layout,

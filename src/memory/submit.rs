@@ -9,14 +9,15 @@ use super::claim::{Access, Claim};
 use crate::error::Result;
 use crate::scheduler::Scheduler;
 
-/// Runs `operation` on `scheduler`, which shares a context with the accessed buffers.
+/// Claims the buffers of `accesses`, and runs `operation` to queue its commands on `scheduler`,
+/// ordered after their conflicting commands. The buffers must be of `scheduler`'s context.
 pub(crate) fn submit<R>(
     scheduler: &Scheduler,
     accesses: &mut [Access<'_>],
     operation: impl FnOnce(&mut Batch<'_>) -> Result<R>,
 ) -> Result<R> {
     scheduler.context().check()?;
-    // Every thread locks in the same order, and each buffer once.
+    // Sort by address, so that every thread locks in the same order and locks each buffer once.
     accesses.sort_unstable_by_key(|access| ptr::from_ref(access.buffer));
     let mut claims = SmallVec::<[Claim<'_>; 8]>::new();
     for of_one_buffer in accesses.chunk_by(|a, b| ptr::eq(a.buffer, b.buffer)) {
@@ -84,7 +85,7 @@ fn run<R>(
     outcome
 }
 
-/// Holds back `scheduler` until other queues have done with the buffers.
+/// Makes `scheduler`'s queue wait until other queues are done with the claimed buffers.
 #[inline(never)]
 fn follow_other_queues(scheduler: &Scheduler, claims: &[Claim<'_>]) -> Result<()> {
     for foreign in claims.iter().filter_map(|claim| claim.foreign_queue(scheduler)) {

@@ -1,4 +1,4 @@
-//! Borrowed access to a buffer. The rest of `memory` trusts these two types.
+//! `View` and `ViewMut`: borrowed access to a buffer. The rest of `memory` trusts their invariants.
 
 use opencl3::types::cl_mem;
 
@@ -24,10 +24,12 @@ pub(crate) struct View<'a> {
     is_part: bool,
 }
 
-/// The right to write them: a view whose invariants exclude readers as well as writers.
+/// The right to write some elements of a buffer: a `View` whose invariants exclude other readers as
+/// well as writers.
 pub(crate) struct ViewMut<'a>(View<'a>);
 
-/// A way to derive one layout from another without gaining a byte.
+/// A way to derive one view's layout from another's, which never reaches a byte outside the
+/// original.
 #[derive(Clone, Copy)]
 pub(crate) enum Narrowing<'s> {
     Window { origin: &'s [usize], shape: &'s [usize] },
@@ -36,7 +38,7 @@ pub(crate) enum Narrowing<'s> {
 }
 
 impl<'a> View<'a> {
-    /// For the buffer's owner, whose borrow stands for the invariants.
+    /// A view for the buffer's owner, whose shared borrow upholds the invariants.
     #[inline]
     pub(super) fn of_owner(buffer: &'a Buffer, layout: Layout) -> Self {
         Self { buffer, layout, is_part: false }
@@ -69,10 +71,11 @@ impl<'a> View<'a> {
         Self { layout: self.layout.into_view(), ..self }
     }
 
-    /// Reading these elements, as the buffer's record sees it.
+    /// The `Access` with which an operation claims these elements for reading.
     #[inline]
     pub(crate) fn access(&self) -> Access<'a> {
-        // An empty part owns no first byte, so it takes one that no part can have.
+        // An empty half of a split has no first byte, so it uses an offset that no other part can
+        // have.
         let first =
             || if self.layout.num_elements() == 0 { usize::MAX } else { self.layout.offset() };
         Access {
@@ -101,7 +104,7 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
-    /// For the buffer's owner, whose borrow stands for the invariants.
+    /// A mutable view for the buffer's owner, whose exclusive borrow upholds the invariants.
     #[inline]
     pub(super) fn of_owner(buffer: &'a mut Buffer, layout: Layout) -> Self {
         Self(View::of_owner(buffer, layout))
@@ -145,8 +148,8 @@ impl<'a> ViewMut<'a> {
         Ok(halves.map(|layout| Self(View { buffer: self.0.buffer, layout, is_part: true })))
     }
 
-    /// The elements, and writing them as the buffer's record sees it. The view must not be used
-    /// to start another operation.
+    /// Returns the view, and the `Access` with which an operation claims its elements for writing.
+    /// The returned view must not be used to start another operation.
     #[inline]
     pub(crate) fn into_access(self) -> (View<'a>, Access<'a>) {
         let mut access = self.0.access();

@@ -1,4 +1,4 @@
-//! Making an image, if the device has such a one.
+//! Creating an image, after checking that the device supports its shape and format.
 
 use std::ptr::null_mut;
 
@@ -18,7 +18,8 @@ use crate::memory::view::View;
 use crate::scheduler::{Context, Device, DriverResult, MemHandle, Scheduler};
 
 impl Storage {
-    /// An image of zeros. `layout` is a dense one of `pixel`, with one to three axes.
+    /// Creates an image of zeros. `layout` must be dense, with `pixel` as its element and one to
+    /// three axes.
     pub(crate) fn image(
         scheduler: &Scheduler,
         layout: Layout,
@@ -44,7 +45,8 @@ impl Storage {
 }
 
 impl View<'_> {
-    /// Fails unless the device allows an image over a buffer with a texel for each of its elements.
+    /// Fails unless the device allows an `image1d_buffer_t` with as many texels as this view has
+    /// elements.
     pub(crate) fn check_image_buffer_width(&self) -> Result<()> {
         let (device, width) = (self.buffer().scheduler().device(), self.layout().num_elements());
         let limit = device.max_image_buffer_width().ok_or_else(|| no_images(device))?;
@@ -72,7 +74,7 @@ fn no_images(device: &Device) -> Error {
     Error::Unsupported { problem: SupportProblem::Images, reason }
 }
 
-/// A new image, whose extents are width first.
+/// Creates an OpenCL image, whose extents are given as width, height and depth.
 ///
 /// # Safety
 /// For an image over a buffer, `buffer` is a live one that holds every texel. Otherwise it is null.
@@ -96,8 +98,8 @@ pub(in crate::memory) unsafe fn create(
         buffer,
     };
     let (flags, format) = (memory_flags(access), format.raw());
-    // SAFETY: there is no host pointer, the buffer is the caller's contract, the structs outlive the
-    // call, and a new image comes with one reference.
+    // SAFETY: there is no host pointer, the buffer is the caller's contract, the structs outlive
+    // the call, and a new image comes with one reference.
     unsafe {
         let raw = cl::create_image(context.raw(), flags, &format, &description, null_mut());
         Ok(MemHandle::new(raw.called("clCreateImage")?))

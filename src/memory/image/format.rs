@@ -11,7 +11,7 @@ use crate::error::problem::SupportProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Context, DriverResult};
 
-/// The types of image that a kernel can be given. A device lists the formats of each apart.
+/// The types of image that a kernel can be given. A device has a separate list of formats for each.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ImageType {
     /// An image with its own memory, and with one to three axes.
@@ -31,7 +31,7 @@ impl ImageType {
     }
 }
 
-/// An element as the texel of one type of image.
+/// The OpenCL format that stores an element as a texel, together with the type of image.
 #[derive(Clone, Copy)]
 pub(crate) struct ImageFormat<'a> {
     pub(super) image_type: ImageType,
@@ -64,8 +64,9 @@ impl<'a> ImageFormat<'a> {
         cl_image_format { image_channel_order, image_channel_data_type }
     }
 
-    /// The most that kernels may do with such an image, one access at a time. A device without
-    /// `cl_khr_3d_image_writes` only reads those of three axes.
+    /// The widest access to create an image of this format with. `ReadWrite` means that kernels may
+    /// read it and may write it, though perhaps not through one parameter. A device without
+    /// `cl_khr_3d_image_writes` can only read 3D images.
     pub(super) fn widest_access(self, context: &Context) -> Result<KernelAccess> {
         let allows = |access| self.allows(context, access);
         match (allows(KernelAccess::ReadOnly)?, allows(KernelAccess::WriteOnly)?) {
@@ -80,7 +81,8 @@ impl<'a> ImageFormat<'a> {
         }
     }
 
-    /// Fails unless a parameter with this qualifier may take such an image.
+    /// Fails unless a kernel parameter with the qualifier `access` may take an image of this
+    /// format.
     pub(crate) fn check(self, context: &Context, access: KernelAccess) -> Result<()> {
         if self.allows(context, access)? {
             return Ok(());
@@ -95,7 +97,8 @@ impl<'a> ImageFormat<'a> {
         Err(refusal(format!("{device} does not allow `{qualifier}` for an {image}")))
     }
 
-    /// Follows the table in Image Format Mapping to OpenCL Kernel Language Image Access Qualifiers.
+    /// Whether the device allows `access` to an image of this format, by the table in the OpenCL
+    /// specification's "Image Format Mapping to OpenCL Kernel Language Image Access Qualifiers".
     fn allows(self, context: &Context, access: KernelAccess) -> Result<bool> {
         let is_listed = |flags| self.is_listed(context, flags);
         match access {
@@ -107,7 +110,8 @@ impl<'a> ImageFormat<'a> {
     fn is_listed(self, context: &Context, flags: cl_mem_flags) -> Result<bool> {
         let formats =
             match cl::get_supported_image_formats(context.raw(), flags, self.image_type.raw()) {
-                // cl3 fetches even an empty list, which is this error. So is a flag that the driver lacks.
+                // The `cl3` crate fetches even an empty list of formats, which gives this error. So
+                // does a flag that the driver does not know.
                 Err(CL_INVALID_VALUE) => return Ok(false),
                 outcome => outcome.called("clGetSupportedImageFormats")?,
             };
@@ -124,7 +128,7 @@ impl<'a> ImageFormat<'a> {
     }
 }
 
-/// The flags that create an image for kernels to use so.
+/// The `cl_mem_flags` that create an image for kernels to use with `access`.
 pub(super) fn memory_flags(access: KernelAccess) -> cl_mem_flags {
     match access {
         KernelAccess::ReadOnly => cl::CL_MEM_READ_ONLY,
@@ -146,7 +150,8 @@ fn channel_order(channels: usize) -> Option<u32> {
     }
 }
 
-/// OpenCL's name for a channel, and its bytes.
+/// OpenCL's channel type for `data_type` and the size of one channel in bytes, or `None` if no
+/// image holds that type.
 fn channel_type(data_type: DataType) -> Option<(u32, usize)> {
     Some(match data_type {
         DataType::U8 => (cl::CL_UNSIGNED_INT8, 1),

@@ -5,7 +5,7 @@ use crate::layout::{Layout, Region};
 /// The size of an image.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::memory) struct Geometry {
-    /// Width, height and depth, with 1 for an axis that it lacks.
+    /// Width, height and depth in pixels, with 1 for an axis that the image lacks.
     pub(super) extent: [usize; 3],
     pub(super) pixel_size: usize,
 }
@@ -18,7 +18,7 @@ pub(super) struct Pixels {
 }
 
 impl Geometry {
-    /// `layout` is dense, and has three axes at most.
+    /// The geometry of an image with `layout`, which must be dense and have three axes at most.
     pub(super) fn of(layout: &Layout) -> Self {
         let shape = layout.shape();
         let extent = std::array::from_fn(|axis| shape.iter().rev().nth(axis).map_or(1, |n| *n));

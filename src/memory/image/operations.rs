@@ -13,7 +13,7 @@ impl View<'_> {
         self.layout().offset() == 0 && self.layout().is_contiguous()
     }
 
-    /// A buffer for the pixels of this image.
+    /// Allocates a temporary buffer with this image's layout, to copy its pixels through.
     fn scratch_for_pixels(&self) -> Result<Storage> {
         Storage::zeroed(self.buffer().scheduler(), self.layout().clone())
     }
@@ -34,7 +34,7 @@ impl ViewMut<'_> {
         self.copy_into_image(geometry, &scratch.view())
     }
 
-    /// Sets this image to `source`, which has its shape and is no image.
+    /// Copies `source`, a view of a plain buffer with the same shape, into this image.
     pub(in crate::memory) fn copy_into_image(
         self,
         geometry: &Geometry,
@@ -52,7 +52,7 @@ impl ViewMut<'_> {
         })
     }
 
-    /// Sets this view, which is no image, to `image`, which has its shape.
+    /// Copies `image` into this view, which is of a plain buffer and has the same shape.
     pub(in crate::memory) fn copy_from_image(
         self,
         geometry: &Geometry,
