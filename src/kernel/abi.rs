@@ -1,11 +1,11 @@
-//! How parameters become the driver's slots, and arguments the values in them. `header.cl` is the
-//! device's half of this file.
+//! How a kernel's parameters map to the driver's kernel arguments ("slots"), and how a launch sets
+//! those. `header.cl` is the OpenCL C side of this ABI.
 //!
 //! | parameter | slots |
 //! |---|---|
 //! | `TENSORn(T, x)` | `T *x_cltensor_data`, then `cltensor_layoutN x_cltensor_layout` |
-//! | the same in checked mode | those, then `long *x_cltensor_report` |
-//! | `KIND(K, x)` | those of a tensor `x_cltensor_part_p` for each part, then each `x_cltensor_param_p` |
+//! | `TENSORn(T, x)` in checked mode | those two, then `long *x_cltensor_report` |
+//! | `KIND(K, x)` | a `TENSORn` `x_cltensor_part_p` for each part, then each `x_cltensor_param_p` |
 //! | any other | itself |
 
 use std::any::TypeId;
@@ -23,7 +23,7 @@ use crate::scheduler::{Context, KernelHandle, Scheduler};
 
 pub(super) const HEADER: &str = include_str!("header.cl");
 
-/// The macro that turns checked mode on.
+/// The macro that turns on checked mode, in which every `ATn` checks its indices.
 pub(super) const CHECK_MACRO: &str = "CLTENSOR_CHECK";
 
 const DATA: &str = "_cltensor_data";
@@ -33,28 +33,30 @@ const REPORT: &str = "_cltensor_report";
 pub(super) const PART_INFIX: &str = "_cltensor_part_";
 pub(super) const PARAM_INFIX: &str = "_cltensor_param_";
 
-/// Text with the header's additions to names undone: `frame_cltensor_part_luma_cltensor_data`
-/// becomes `frame.luma`.
+/// Removes from `text` what the header's macros add to names:
+/// `frame_cltensor_part_luma_cltensor_data` becomes `frame.luma`.
 pub(super) fn with_users_names(text: &str) -> String {
     let replacements =
         [(DATA, ""), (LAYOUT, ""), (REPORT, ""), (PART_INFIX, "."), (PARAM_INFIX, ".")];
     replacements.iter().fold(text.into(), |text, (added, users)| text.replace(added, users))
 }
 
-/// A parameter of a built kernel, and the slots that its argument fills.
+/// A parameter of a built kernel, and the driver's kernel arguments ("slots") that it stands for.
 #[derive(Debug)]
 pub(super) struct Binding {
     pub(super) parameter: Parameter,
     first_slot: u32,
-    /// For an image, its qualifier.
+    /// The access qualifier of an image parameter, such as `read_only`.
     pub(super) access: KernelAccess,
-    /// Whether it is a tensor that was built in checked mode.
+    /// Whether the parameter is a tensor built in checked mode, which has a third slot for a
+    /// `Report`.
     pub(super) takes_report: bool,
     /// For a pointer to constant memory, the most bytes that its buffer may have.
     pub(super) constant_limit: Option<u64>,
-    /// What C aligns its struct to, if that is known, and otherwise 1.
+    /// The alignment in OpenCL C of the parameter's struct, if that is known, and otherwise 1.
     pub(super) alignment: usize,
-    /// The first element that it was found to take, which later launches need not check.
+    /// The first Rust element type that was found to match this parameter. Later launches with that
+    /// type skip the check.
     pub(super) known_element: OnceLock<TypeId>,
 }
 
@@ -116,7 +118,7 @@ impl Binding {
         }
     }
 
-    /// Fills its slots.
+    /// Sets the kernel arguments that this parameter stands for, from `argument`.
     ///
     /// # Safety
     /// No other thread uses the kernel, which is the one that this binding is of. `argument` suits
@@ -154,7 +156,8 @@ impl Binding {
     }
 }
 
-/// A type's name as the macro spells it. Compilers leave qualifiers in an array's, as in
+/// Normalizes a driver's type name to the spelling that `cl_program!` uses: no qualifiers, and
+/// `uint` for `unsigned int`. Compilers leave qualifiers in the name of an array type, as in
 /// `const __global unsigned int [4]`.
 fn without_qualifiers(type_name: &str) -> String {
     let (item, lengths) = type_name.split_at(type_name.find('[').unwrap_or(type_name.len()));
@@ -167,7 +170,8 @@ fn rank_of_layout(slot: &Slot) -> Option<usize> {
     slot.type_name.strip_prefix("cltensor_layout")?.parse().ok()
 }
 
-/// A `cltensor_layoutN`, then zeros. A layout's numbers are at most `isize::MAX`.
+/// The fields of the header's `cltensor_layoutN` struct (offset, shape and strides), followed by
+/// zeros. The casts lose nothing, as a layout's numbers are at most `isize::MAX`.
 #[inline]
 fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
     let (shape, strides) = (layout.shape(), layout.strides());
@@ -179,7 +183,8 @@ fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
     words
 }
 
-/// A `cltensor_layoutN` of checked mode.
+/// The fields of `cltensor_layoutN` in checked mode: those of `placement`, then the lower and the
+/// upper bounds of each axis's index, which include the padding that a kernel may use.
 fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
     let (shape, rank) = (layout.shape(), layout.shape().len());
     let padding = |axis| layout.margins().around(axis, rank);
@@ -189,8 +194,8 @@ fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
     words
 }
 
-/// Where `ATn` records a stray access in checked mode, for one argument of one launch: a flag, the
-/// index, and a spare element that the access goes to.
+/// The buffer in which `ATn` records an out-of-bounds access in checked mode, for one argument of
+/// one launch. It holds a flag, the index, and a spare element that the access is redirected to.
 pub(super) struct Report(pub(super) Storage);
 
 impl Report {
@@ -201,7 +206,7 @@ impl Report {
         Storage::zeroed(scheduler, Layout::new::<u8, 1>(info)?).map(Self)
     }
 
-    /// Waits for the kernel, and returns an index that it should not have used.
+    /// Waits for the kernel, and returns an out-of-bounds index that it used, if there was one.
     pub(super) fn stray_index(&self, rank: usize) -> Result<Option<Vec<i64>>> {
         let mapping = self.0.view().map()?;
         let words: [i64; 1 + MAX_RANK] =
@@ -216,7 +221,8 @@ mod tests {
     use super::*;
     use crate::build::Built;
 
-    /// They are defined after the driver's own header, which a `-D` may break.
+    /// Defines each ordinary word of our header as a macro, as a user might. The macros go in the
+    /// source, because a `-D` option could also break the driver's own header.
     #[test]
     fn no_ordinary_macro_breaks_the_header() -> Result<()> {
         let words = HEADER.split(|c: char| !(c.is_alphanumeric() || c == '_'));

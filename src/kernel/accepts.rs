@@ -8,20 +8,25 @@ use crate::images::{ClImage, Sampler, Texel};
 use crate::object::kind::{Kind, KindMut};
 use crate::object::{ClObject, ClObjectMut};
 
-/// An element that a kernel sees as `T`, in the way that `How` says. As a trait, and not an
-/// equality, a mismatch is reported with the parameter's own message.
+/// An element type that a kernel can take as `T`, under the rule that the marker type `How` names.
+/// It is a trait, and not a type equality, so that a mismatch is reported with the parameter's own
+/// message.
 pub trait SeenAs<T, How> {}
 
-/// As itself, or as the integer that it is stored in.
+/// A rule for `SeenAs`: the kernel sees the element as its storage type, which is the element
+/// itself or the integer that it is stored in.
 pub struct AsStored;
 
-/// As itself only, which a generic program's `T` is.
+/// A rule for `SeenAs`: the element must be exactly `T`, as for a generic program's type
+/// parameter.
 pub struct Exactly;
 
-/// As the texel of an `image1d_buffer_t`, whose source does not say which.
+/// A rule for `SeenAs`: the element is the texel of an `image1d_buffer_t`. The source does not
+/// name a texel type, so any will do.
 pub struct AsTexel;
 
-/// Through a pointer to arrays, the innermost of which has this length.
+/// A rule for `SeenAs`: the kernel takes a pointer to arrays, the innermost of which has `LENGTH`
+/// items.
 pub struct InRowsOf<const LENGTH: usize>;
 
 impl<E: Element> SeenAs<E::Storage, AsStored> for E {}
@@ -32,7 +37,8 @@ impl<E: Element<Storage: ItemOrRows<T, LENGTH>>, T, const LENGTH: usize> SeenAs<
 {
 }
 
-/// `T` itself, a row of it, or rows.
+/// The storage types that a pointer to arrays of `T` accepts: `T`, `[T; LENGTH]`, or an array of
+/// those rows.
 pub trait ItemOrRows<T, const LENGTH: usize> {}
 
 impl<T, const LENGTH: usize> ItemOrRows<T, LENGTH> for T {}
@@ -41,7 +47,7 @@ impl<T, const LENGTH: usize, const ROWS: usize> ItemOrRows<T, LENGTH> for [[T; L
 
 /// An object of rank `N` that a kernel may read as `T`.
 pub trait Reads<T, const N: usize, How = AsStored> {
-    /// The argument.
+    /// Borrows the object as a type-erased argument for reading.
     fn erase(&self) -> Arg<'_>;
 }
 
@@ -56,7 +62,7 @@ impl<O: ClObject<N, Element: SeenAs<T, How>> + ?Sized, T, const N: usize, How> R
 
 /// An object of rank `N` that a kernel may write as `T`.
 pub trait Writes<T, const N: usize, How = AsStored> {
-    /// The argument.
+    /// Borrows the object as a type-erased argument for writing.
     fn erase(&mut self) -> Arg<'_>;
 }
 
@@ -69,9 +75,11 @@ impl<O: ClObjectMut<N, Element: SeenAs<T, How>> + ?Sized, T, const N: usize, How
     }
 }
 
-/// Any form of the kind whose [`Kind::Identity`] this is.
+/// An argument for a read-only `KIND` parameter: any form of the kind whose [`Kind::Identity`] is
+/// `Identity`.
 pub trait ReadsKind<Identity> {
-    /// The arguments.
+    /// Borrows the object for reading, as one argument for each part and kept parameter that a
+    /// kernel gets.
     fn erase(&self) -> Vec<Arg<'_>>;
 }
 
@@ -84,9 +92,11 @@ impl<K: Kind<Identity: SeenAs<Identity, Exactly>>, Identity> ReadsKind<Identity>
     }
 }
 
-/// The form of that kind that may be written.
+/// An argument for a writable `KIND` parameter: a mutable form of the kind whose [`Kind::Identity`]
+/// is `Identity`.
 pub trait WritesKind<Identity> {
-    /// The arguments.
+    /// Borrows the object for writing, as one argument for each part and kept parameter that a
+    /// kernel gets.
     fn erase(&mut self) -> Vec<Arg<'_>>;
 }
 
@@ -99,9 +109,9 @@ impl<K: KindMut<Identity: SeenAs<Identity, Exactly>>, Identity> WritesKind<Ident
     }
 }
 
-/// An image of `T` and rank `N`.
+/// An image of `T` and rank `N` that a kernel may read.
 pub trait ReadsImage<T, const N: usize> {
-    /// The argument.
+    /// Borrows the image as a type-erased argument for reading.
     fn erase(&self) -> Arg<'_>;
 }
 
@@ -111,9 +121,9 @@ impl<T: Texel, const N: usize> ReadsImage<T, N> for ClImage<T, N> {
     }
 }
 
-/// The same, to write.
+/// An image of `T` and rank `N` that a kernel may write.
 pub trait WritesImage<T, const N: usize> {
-    /// The argument.
+    /// Borrows the image as a type-erased argument for writing.
     fn erase(&mut self) -> Arg<'_>;
 }
 
@@ -123,9 +133,9 @@ impl<T: Texel, const N: usize> WritesImage<T, N> for ClImage<T, N> {
     }
 }
 
-/// An argument that borrows nothing.
+/// An argument that borrows nothing: an element by value, a [`Local`] or a [`Sampler`].
 pub trait Takes {
-    /// The argument.
+    /// Converts the value into a type-erased argument.
     fn erase<'a>(self) -> Arg<'a>;
 }
 

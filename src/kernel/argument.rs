@@ -58,9 +58,10 @@ pub(super) enum Value<'a> {
         view: View<'a>,
         access: Access<'a>,
     },
-    /// Its argument's element means nothing.
+    /// A sampler. It has no element type, so `Arg::element` is only a placeholder.
     Sampler(Sampler),
-    /// A value. Every built-in type fits without an allocation.
+    /// The bytes of an argument that is passed by value. Every built-in type fits without an
+    /// allocation.
     Bytes(SmallVec<[u8; 128]>),
     Local {
         len: usize,
@@ -68,7 +69,7 @@ pub(super) enum Value<'a> {
 }
 
 impl<'a> Arg<'a> {
-    /// Erases anything that is [`IntoArg`]. `M` is inferred.
+    /// Wraps anything that implements [`IntoArg`], erasing its type. `M` is inferred.
     pub fn new<M>(argument: impl IntoArg<'a, M>) -> Self {
         argument.into_arg()
     }
@@ -90,7 +91,7 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// What it is, as an error would say.
+/// Describes the argument in the words of an error message, such as "a value of `f32`".
 impl fmt::Debug for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let element = ShortName(self.element.name());
@@ -234,7 +235,7 @@ impl<'a> List<'a, Itself> for () {
     }
 }
 
-/// Tuples of every length from that of the list down to 1.
+/// Implements `List` for tuples of every length, from the number of identifiers given down to 1.
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {

@@ -15,8 +15,9 @@ use crate::scheduler::{Device, Scheduler};
 
 pub(super) const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 
-/// Checks every argument. `probes` and `scheduler` are those of the kernel's program. Returns whether
-/// any needs a stand-in.
+/// Checks every argument against its parameter. `probes` and `scheduler` must be of the kernel's
+/// program and its context. Returns whether any argument needs a `StandIn` in place of its own
+/// buffer.
 #[inline]
 pub(super) fn arguments(
     kernel: &LoadedKernel,
@@ -140,7 +141,8 @@ impl Pair<'_> {
         Err(self.refusal(ArgumentProblem::EmptyImage, reason))
     }
 
-    /// Refuses an image over a buffer that is a launch's only memory, if the driver would crash.
+    /// Refuses an `image1d_buffer_t` that is a launch's only memory object, on the drivers that
+    /// would crash on that.
     fn check_not_alone(&self, arguments: &[Arg<'_>], device: &Device) -> Result<()> {
         let has_memory = |argument: &&Arg<'_>| matches!(&argument.value, Value::Object { view, .. } | Value::Image { view, .. } if view.layout().num_elements() > 0);
         if device.launches_on_a_lone_image_buffer()
@@ -156,7 +158,8 @@ impl Pair<'_> {
         Err(self.with_names(Error::Unsupported { problem: SupportProblem::Driver, reason }))
     }
 
-    /// Refuses what no stand-in would mend.
+    /// Refuses a view whose layout the parameter cannot take, even through a `StandIn`: a strided
+    /// view for a plain pointer, or misaligned elements.
     #[inline]
     fn check_placement(&self, placed: Placed<'_>) -> Result<()> {
         let layout = placed.view.layout();
@@ -166,7 +169,8 @@ impl Pair<'_> {
         if self.binding.parameter.passing == Passing::Pointer {
             return self.check_contiguous(layout);
         }
-        // A copy is aligned, but has no padding.
+        // A temporary copy can make up for a misaligned buffer, but it has no padding for the
+        // kernel to index into.
         if placed.is_aligned_in_buffer()
             && (placed.is_buffer_aligned() || layout.margins() == Padding::NONE)
         {
@@ -183,7 +187,7 @@ impl Pair<'_> {
 
     #[inline]
     fn check_contiguous(&self, layout: &Layout) -> Result<()> {
-        // The first test is the quicker, and is true of any unpadded owner.
+        // `fills_buffer` is the quicker test, and is true of any unpadded owner.
         if layout.fills_buffer() || layout.is_contiguous() {
             return Ok(());
         }
@@ -253,7 +257,8 @@ fn placement(layout: &Layout) -> String {
     format!("offset {} and strides {:?} bytes", layout.offset(), layout.strides())
 }
 
-/// Past the device's limit, some drivers abort.
+/// The reason to refuse `bytes` of local memory, if that is past the device's limit. Some drivers
+/// abort on such a launch instead of returning an error.
 #[inline]
 fn local_excess(scheduler: &Scheduler, bytes: u64) -> Option<String> {
     let limit = scheduler.device().local_memory_size();

@@ -1,29 +1,29 @@
-//! Which elements a C type takes.
+//! Checking a Rust element type against the OpenCL C type of a kernel's parameter.
 
 use super::probes::Probes;
 use crate::element::{CType, DataType, ElementType, Lanes, Member};
 use crate::error::Result;
 use crate::scheduler::Context;
 
-/// Whether a C type takes an element.
+/// The result of comparing a Rust element type with an OpenCL C type.
 pub(super) enum Fit {
     Fits,
-    /// With what to add to the error, if the mistake is a usual one.
+    /// The types differ. `hint` is advice to add to the error, if the mistake is a common one.
     OtherType {
         hint: Option<String>,
     },
-    /// A struct of the right name.
+    /// The struct has the right name, but its size or a field's offset differs.
     OtherLayout {
         difference: String,
     },
 }
 
-/// Whether a name is a struct's or a typedef's, which only the compiler can see through.
+/// Whether `c_name` names a struct or a typedef, whose meaning only the OpenCL compiler knows.
 pub(super) fn is_opaque(c_name: &str) -> bool {
     c_name != "void" && Lanes::named(c_name).is_none()
 }
 
-/// An OpenCL C constant that is true if two names are of one type.
+/// An OpenCL C constant expression that is true if `c_name` and `other` name the same type.
 pub(super) fn same_type(c_name: &str, other: &str) -> String {
     if is_named(c_name, other) {
         return "1".into();
@@ -31,7 +31,8 @@ pub(super) fn same_type(c_name: &str, other: &str) -> String {
     format!("__builtin_types_compatible_p({c_name}, {other})")
 }
 
-/// An OpenCL C constant that is true if an opaque type has the name and the size of `given`.
+/// An OpenCL C constant expression that is true if the struct or typedef `c_name` is the type of
+/// `given`, and has its size.
 fn same_type_and_size(c_name: &str, given: Given) -> String {
     let names = match given.c_type {
         CType::Struct(name, _) => vec![name.into()],
@@ -41,15 +42,15 @@ fn same_type_and_size(c_name: &str, given: Given) -> String {
     format!("sizeof({c_name}) == {} && ({})", given.size, same.collect::<Vec<_>>().join(" || "))
 }
 
-/// An element, or the items of one that is an array.
+/// The C type and size of an argument's element, or of its items if the element is an array.
 #[derive(Clone, Copy)]
 struct Given {
     c_type: CType,
     size: usize,
 }
 
-/// Compares `given` with the type that the program of `probes` calls `c_name`. A pointer to arrays
-/// takes their items, their innermost rows, and so on up to whole arrays.
+/// Compares `given` with the type that the program of `probes` calls `c_name`. For a pointer to
+/// arrays, the element may be their item, their innermost row, and so on up to the whole array.
 pub(super) fn fit(
     probes: &Probes,
     context: &Context,
@@ -104,7 +105,8 @@ fn fit_of_lanes(wanted: Lanes, given: Option<Lanes>) -> Fit {
     Fit::OtherType { hint }
 }
 
-/// The source may name a struct's fields otherwise, but not put the same names in other places.
+/// Compares a Rust struct with the source's struct `c_name`. They must agree in name and size, and
+/// fields of the same name must have the same offset. The source may give fields other names.
 fn fit_of_struct(
     probes: &Probes,
     context: &Context,
@@ -117,7 +119,8 @@ fn fit_of_struct(
         format!("__builtin_offsetof({c_name}, {path}) {comparison} {offset}")
     };
     let mut members = given.c_type.members();
-    // A question about a name that the source lacks could only fail, which some drivers print.
+    // Skip the fields that the source never names. A probe for one could only fail to compile, and
+    // some drivers print such failures.
     members.retain(|member| member.names().all(|name| probes.may_declare(name)));
 
     let outline = same_type_and_size(c_name, given);

@@ -28,7 +28,7 @@ pub struct Launch {
     pub(super) timed: bool,
 }
 
-/// Sizes in OpenCL's order.
+/// A launch's NDRange as `clEnqueueNDRangeKernel` takes it, with dimension 0 first.
 pub(super) struct Grid {
     pub(super) offset: Option<[usize; 3]>,
     pub(super) global: [usize; 3],
@@ -49,14 +49,15 @@ impl Launch {
         }
     }
 
-    /// Sets the shape of a work-group, which must divide the launch's. With fewer axes, they are
-    /// the innermost. Unless set, it is the kernel's `reqd_work_group_size`, or the driver's choice.
+    /// Sets the shape of a work-group, which must divide the launch's shape. If it has fewer axes
+    /// than the launch, they are the innermost. The default is the kernel's `reqd_work_group_size`,
+    /// or else the driver's choice.
     pub fn work_group<const N: usize>(self, shape: [usize; N]) -> Self {
         Self { work_group: Some(Axes::new(shape)), ..self }
     }
 
-    /// Grows the shape to whole work-groups, so the kernel must test its indices. It changes nothing
-    /// if the work-group is the driver's choice.
+    /// Grows the shape to whole work-groups, so the kernel must test its indices. It changes
+    /// nothing if the work-group is the driver's choice.
     ///
     /// ```
     /// // 1088 rows of work-items.
@@ -66,8 +67,8 @@ impl Launch {
         Self { rounds_up: true, ..self }
     }
 
-    /// Sets the first work-item's global ids, outermost first. With fewer axes than the shape, they
-    /// are the innermost. It has at most three, as OpenCL has.
+    /// Sets the first work-item's global ids, outermost first. If `origin` has fewer axes than the
+    /// launch's shape, they are the innermost. It may have at most three, as OpenCL does.
     ///
     /// ```
     /// // Ids 2 to 5.
@@ -90,7 +91,7 @@ impl Launch {
         Self { timed: true, ..self }
     }
 
-    /// The sizes to give the driver, or why there are none.
+    /// Checks the launch against `kernel`'s limits, and returns the NDRange to give the driver.
     #[inline]
     pub(super) fn grid(&self, kernel: &KernelInterface) -> Result<Grid, (LaunchProblem, String)> {
         let shape = self.shape;
@@ -128,7 +129,8 @@ fn in_whole_groups(global: [usize; 3], local: [usize; 3]) -> Option<[usize; 3]> 
     Some([x?, y?, z?])
 }
 
-/// An origin in OpenCL's order.
+/// Converts `origin` to a global work offset, with dimension 0 first. Fails if it has too many
+/// axes, or if a global id would overflow.
 fn offset(origin: Axes, global: [usize; 3], rank: usize) -> Result<[usize; 3], String> {
     if origin.len() > rank {
         return Err(format!(
@@ -158,14 +160,16 @@ fn check_work_group(group: Axes, kernel: &KernelInterface) -> Result<(), String>
     Ok(())
 }
 
-/// The work-items in a shape. `None` if they cannot be counted.
+/// The number of work-items in a shape, or `None` if that overflows a `usize`.
 #[inline]
 fn count(shape: &[usize]) -> Option<usize> {
     let product = shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent));
     product.or_else(|| shape.contains(&0).then_some(0))
 }
 
-/// A shape in OpenCL's order. The last dimension is 0 if it overflows, as only an empty shape's may.
+/// Converts a shape to OpenCL's three dimensions, innermost first, multiplying all outer axes into
+/// the last. That product becomes 0 if it overflows, which in a valid launch only an empty shape's
+/// can.
 #[inline]
 fn dimensions(shape: &[usize]) -> [usize; 3] {
     match *shape {

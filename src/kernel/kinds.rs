@@ -1,5 +1,6 @@
-//! Kinds as parameters. A `KIND` stands for one tensor for each part and one value for each kept
-//! parameter, which a launch then treats as it does any others. `kinds.cl` is the device's half.
+//! Passing a whole `cl_object!` kind to a kernel. A `KIND` parameter expands to one tensor for each
+//! part and one value for each kept parameter, which a launch then treats as it does any others.
+//! `kinds.cl` is the OpenCL C side.
 
 use super::abi::{PARAM_INFIX, PART_INFIX};
 use super::argument::Arg;
@@ -13,10 +14,10 @@ use crate::scheduler::Device;
 
 const HEADER: &str = include_str!("kinds.cl");
 
-/// An entry of `kinds:`.
+/// An entry of the `kinds:` list of a `cl_program!`.
 #[derive(Debug)]
 pub struct ListedKind {
-    /// What the source calls it.
+    /// The kind's name in the OpenCL C source.
     pub(super) name: &'static str,
     parts: &'static [Part],
     kept: &'static [KeptParameter],
@@ -37,27 +38,28 @@ macro_rules! any {
 }
 
 impl ListedKind {
-    /// Describes `K`.
+    /// Describes the kind `K`, which the source calls `name`.
     pub const fn of<K: Kind>(name: &'static str) -> Self {
         Self { name, parts: K::PARTS, kept: K::KEPT }
     }
 
-    /// Whether it has a part of this name.
+    /// Whether the kind has a part called `name`.
     pub const fn has_part(&self, name: &str) -> bool {
         any!(part in self.parts => same_name(part.name, name))
     }
 
-    /// Whether `PART` can name it.
+    /// Whether a kernel can reach the part `name` with `PART`. Repeated parts are not passed to
+    /// kernels.
     pub const fn passes_part(&self, name: &str) -> bool {
         any!(part in self.parts => !part.is_repeated && same_name(part.name, name))
     }
 
-    /// Whether a kernel gets any array from it.
+    /// Whether the kind has any part that is passed to kernels, which repeated parts are not.
     pub const fn passes_any_part(&self) -> bool {
         any!(part in self.parts => !part.is_repeated)
     }
 
-    /// Whether `PARAM` can name it.
+    /// Whether a kernel can read the kind's parameter `name` with `PARAM`.
     pub const fn passes_parameter(&self, name: &str) -> bool {
         any!(kept in self.kept => kept.element.is_some() && same_name(kept.name, name))
     }
@@ -66,19 +68,20 @@ impl ListedKind {
 /// A listed kind as one program's source sees it.
 pub(super) struct KindInC {
     pub(super) name: &'static str,
-    /// In the order in which the kind lends them.
+    /// The parts and parameters that a kernel gets, in the order in which `Kind::lend` gives them.
     members: Vec<Member>,
 }
 
-/// A part or a kept parameter.
+/// A part or a kept parameter of a kind, which becomes one parameter of a kernel.
 struct Member {
-    /// Empty for the array of a kind that has only one.
+    /// The member's name, which is empty for the array of a kind that has only one.
     name: &'static str,
-    /// `None` for a parameter.
+    /// The rank of a part, or `None` for a kept parameter.
     rank: Option<usize>,
     element: &'static ElementType,
     c_type: String,
-    /// What the struct `c_type` holds, for an element that a parameter cannot be.
+    /// The field declaration of the wrapper struct `c_type`, if the element needs one: see
+    /// `wrapping`.
     wrapped: Option<String>,
 }
 
@@ -110,7 +113,8 @@ impl KindInC {
         self.members.iter().map(|member| member.element)
     }
 
-    /// The text that gives a source `KIND` and its kin. It follows the kinds' structs.
+    /// The OpenCL C that defines `KIND`, `PART`, `PARAM` and the related macros for `kinds`. It
+    /// must come after the declarations of the structs that they hold.
     pub(super) fn declare_all(kinds: &[Self]) -> String {
         if kinds.is_empty() {
             return String::new();
@@ -170,9 +174,10 @@ impl KindInC {
     }
 }
 
-/// The field of a struct that must stand for an element, if one must.
+/// The field declaration of a struct to wrap `element` in, if a kernel's parameter cannot have that
+/// type itself: a plain array, or a `double` by value on a device without `cl_khr_fp64`.
 fn wrapping(element: &ElementType, is_value: bool, device: &Device) -> Option<String> {
-    // Only a kernel that reads such a parameter should fail to build.
+    // Pass the `double` as opaque bytes, so that only a kernel that reads it fails to build.
     if is_value && element.data_type == DataType::F64 && !device.has_extension("cl_khr_fp64") {
         return Some(format!(" uchar cltensor_needs_fp64[{}];", element.size));
     }
@@ -181,12 +186,12 @@ fn wrapping(element: &ElementType, is_value: bool, device: &Device) -> Option<St
     is_plain_array.then(|| element.c_type.declare_member("values"))
 }
 
-/// The arguments of a launch that has kinds among them.
+/// The argument list of a launch that has `KIND` parameters, each of which adds several arguments.
 #[derive(Default)]
 pub struct Lent<'a>(Vec<Arg<'a>>);
 
 impl<'a> Lent<'a> {
-    /// Adds one argument, or a kind's.
+    /// Appends one argument, or all the arguments of a kind.
     #[inline]
     pub fn and(mut self, more: impl IntoIterator<Item = Arg<'a>>) -> Self {
         self.0.extend(more);

@@ -1,15 +1,17 @@
-//! Makes a compiler's log speak of the source as its author wrote it.
+//! Rewrites a compiler's log to use the names and line numbers of the user's own source.
 
 use super::abi::with_users_names;
 
-/// `source` is what the driver was given, with the header.
+/// Rewrites `log` with the user's names and line numbers, and adds hints for known failures.
+/// `source` is what the driver was given, header included.
 pub(super) fn for_user(log: &str, source: &str) -> String {
     with_cause(with_users_names(&renumbered(log, source)), source)
 }
 
-/// Adds the cause of a failure that the compiler's own words would not lead to.
+/// Appends an explanation to `log` for the known failures whose compiler messages hide the cause.
 fn with_cause(log: String, source: &str) -> String {
-    // With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no parameters.
+    // With `-cl-kernel-arg-info`, NVIDIA's compiler emits bad assembly for a kernel with no
+    // parameters.
     if log.contains("ptxas") && log.contains("Parsing error near '}'") {
         log + "\nThis driver cannot describe a kernel that has no parameters: give each kernel one."
     } else if source.lines().any(|line| line.trim_start().starts_with("R\"")) {
@@ -22,7 +24,8 @@ fn with_cause(log: String, source: &str) -> String {
 /// Applies the source's `#line` directives to a log whose driver has ignored them, as NVIDIA's and
 /// Oclgrind do.
 fn renumbered(log: &str, source: &str) -> String {
-    // Each directive's own line, and the file and the number that it gives the next.
+    // For each directive: the line that it is on, and the file name and line number that it gives
+    // the next line.
     let directives = (1usize..).zip(source.lines()).filter_map(|(at, text)| {
         let (first, file) = text.strip_prefix("#line ")?.split_once(' ')?;
         Some((at, file.trim_matches('"'), first.parse::<usize>().ok()?))

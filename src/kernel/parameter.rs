@@ -4,12 +4,12 @@ use std::fmt;
 
 use crate::memory::ImageType;
 
-/// One parameter. The ABI puts it together again from what the driver reports.
+/// One parameter of a kernel, as its source declares it. `Binding::all_of` reassembles it from the
+/// one or more arguments that the driver reports.
 #[derive(Debug)]
 pub(super) struct Parameter {
-    /// Empty if the source gives none.
+    /// The parameter's name, or an empty string if the source gives none.
     pub(super) name: String,
-    /// How it is passed.
     pub(super) passing: Passing,
     /// The C name of its type, or of the type that it points to.
     pub(super) element: String,
@@ -22,7 +22,7 @@ pub(super) struct Parameter {
 pub enum Passing {
     /// A `TENSORn`.
     Tensor {
-        /// The n.
+        /// The tensor's rank, which is the `n` of `TENSORn`.
         rank: usize,
     },
     /// A pointer to global or constant memory.
@@ -31,23 +31,24 @@ pub enum Passing {
     Local,
     /// A scalar, a vector or a struct, by value.
     Value,
-    /// An image.
+    /// An `image1d_t`, an `image2d_t` or an `image3d_t`.
     Image {
-        /// Its dimensions.
+        /// The image's number of dimensions.
         rank: usize,
     },
     /// An `image1d_buffer_t`.
     ImageBuffer,
     /// A sampler.
     Sampler,
-    /// A `KIND`, which a built kernel has as its parts and parameters.
+    /// A `KIND`. Only a signature has these: in a built kernel, it has expanded to the kind's parts
+    /// and parameters.
     Kind,
     /// An array of images, a pipe, a queue or the like.
     Unsupported,
 }
 
 impl Passing {
-    /// `None` for a parameter that is no image.
+    /// The type of image that the parameter takes, or `None` if it takes no image.
     #[inline]
     pub(super) fn image_type(self) -> Option<ImageType> {
         match self {
@@ -58,7 +59,7 @@ impl Passing {
     }
 }
 
-/// Its type, much as the source has it.
+/// Prints the parameter's type, much as the source spells it.
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (element, constant) = (&self.element, if self.writes { "" } else { "const " });

@@ -1,4 +1,5 @@
-//! Which arguments a kernel cannot be given in their own buffers, and what it gets instead.
+//! Finding the arguments that a kernel cannot use in their own buffers, and making the sub-buffers,
+//! copies or images that stand in for them.
 
 use std::ptr;
 
@@ -24,8 +25,8 @@ impl<'a> Placed<'a> {
         Some(Self { binding, element: argument.element, view })
     }
 
-    /// What the kernel takes its elements to be aligned to. OpenCL C aligns a vector to its size,
-    /// where Rust aligns an array as one of its numbers.
+    /// The alignment in bytes that the kernel assumes for the elements. OpenCL C aligns a vector to
+    /// its size, whereas Rust aligns an array like one of its items.
     #[inline]
     pub(super) fn alignment(self) -> usize {
         let is_vector = Lanes::of(self.element.c_type).is_some_and(Lanes::is_vector);
@@ -56,7 +57,8 @@ impl<'a> Placed<'a> {
         is_misplaced && layout.num_elements() > 0
     }
 
-    /// Whether the kernel takes the first element to be at the start of its `cl_mem`.
+    /// Whether the parameter has no offset, so that the first element must be at the start of its
+    /// `cl_mem`.
     #[inline]
     fn takes_no_offset(self) -> bool {
         self.binding.parameter.passing == Passing::Pointer || self.is_image()
@@ -73,7 +75,8 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// One entry for each argument.
+/// Makes the stand-ins for a launch. The result has one entry for each argument, which is `None` if
+/// the argument is passed as it is.
 ///
 /// # Safety
 /// Every argument has been checked against its binding.
@@ -87,11 +90,12 @@ pub(super) unsafe fn stand_ins(
     let other_buffer = |own: Placed<'_>| -> Result<_> {
         let shares_buffer = |other: &&Placed<'_>| ptr::eq(other.view.buffer(), own.view.buffer());
         let sharers = all.iter().flatten().filter(shares_buffer);
-        // A kernel may use a buffer beside its sub-buffers only if it reads them all. So if it
-        // writes one, either all are sub-buffers, which their borrows keep apart, or none is.
+        // A kernel may use a buffer together with its sub-buffers only if it writes none of them.
+        // So if it writes any view of this buffer, either all the views become sub-buffers, which
+        // their borrows keep disjoint, or none does.
         let is_written = sharers.clone().any(|it| it.binding.parameter.writes);
         let together: Vec<_> = if is_written { sharers.collect() } else { vec![&own] };
-        // The same holds for a buffer beside an image over it (Creating Image Objects).
+        // The same rule holds for a buffer and an image over it (Creating Image Objects).
         let must_move =
             |it: &Placed<'_>| it.needs_stand_in() || (it.is_image() && together.len() > 1);
         if !together.iter().any(|it| must_move(it)) {

@@ -1,4 +1,5 @@
-//! Questions to the compiler about one program's structs and typedefs. Each costs a build.
+//! Asks the OpenCL compiler about one program's structs and typedefs, by compiling the source with
+//! a test declaration added. Each such probe costs a build.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::scheduler::Context;
 
 pub(super) struct Probes {
-    /// With the header, as the driver saw it.
+    /// The program's source as the driver saw it, header included.
     source: String,
     options: String,
     verdicts: Mutex<HashMap<String, Verdict>>,
@@ -21,14 +22,16 @@ impl Probes {
         Self { source, options, verdicts: Mutex::default() }
     }
 
-    /// Whether an OpenCL C constant compiles and is true, at the end of the source.
+    /// Whether the OpenCL C constant expression `condition` compiles and is true at the end of the
+    /// source.
     pub(super) fn holds(&self, context: &Context, condition: &str) -> Result<bool> {
         let verdict =
             self.ask(context, format!("typedef char cltensor_probe[({condition}) ? 1 : -1];"));
         Ok(matches!(verdict?, Verdict::Accepted))
     }
 
-    /// What goes with the first condition that does not hold. If all do, it costs one build.
+    /// Finds the first of `claims` whose condition does not hold, by bisection, and returns the
+    /// value paired with it. If all hold, this costs one build.
     pub(super) fn first_false<'c, T: 'c>(
         &self,
         context: &Context,
@@ -51,8 +54,8 @@ impl Probes {
         Ok(Some(&suspects[0].1))
     }
 
-    /// The size of a type, for a message. A compiler tells it only in a complaint, so it is `None`
-    /// if that is not worded as Clang's is.
+    /// The size of the type `c_name`, for an error message. It is read from a compile error that is
+    /// provoked on purpose, so it is `None` if the compiler does not word that error as Clang does.
     pub(super) fn size_of(&self, context: &Context, c_name: &str) -> Result<Option<usize>> {
         let mistake = format!(
             "void cltensor_probe(void) {{ char (*cltensor_size)[sizeof({c_name})] = 1.0f; }}"
@@ -64,7 +67,8 @@ impl Probes {
         Ok(sizes.find_map(|rest| rest.split_once(']')?.0.parse().ok()))
     }
 
-    /// False only if the program's text has no such name.
+    /// Whether the program might declare `name`: its source or options contain that word, or
+    /// `include`.
     pub(super) fn may_declare(&self, name: &str) -> bool {
         let is_separator = |c: char| !(c.is_alphanumeric() || c == '_');
         let users_text = self.source.strip_prefix(HEADER).unwrap_or(&self.source);

@@ -55,13 +55,13 @@ impl Program {
         Ok(Kernel { program: self.clone(), position })
     }
 
-    /// The queue that its launches go to, unless [`Launch::on`] names another.
+    /// The queue that the program's launches go to, unless [`Launch::on`] names another.
     pub fn scheduler(&self) -> &Scheduler {
         &self.scheduler
     }
 
-    /// The built `cl_program`, for kernels with parameters that cltensor has no argument for, such as
-    /// pipes and arrays of images. Make a kernel of your own from it, and queue that on
+    /// The built `cl_program`, for kernels with parameters that cltensor has no argument for, such
+    /// as pipes and arrays of images. Make a kernel of your own from it, and queue that on
     /// [`Scheduler::cl_queue`].
     ///
     /// It lives as long as this program or a clone does; retain it to keep it longer. It may have
@@ -127,7 +127,7 @@ impl Kernel {
         self.loaded().name()
     }
 
-    /// The most work-items that one of its work-groups may have on this device.
+    /// The most work-items that a work-group of this kernel may have on its device.
     pub fn max_work_group_size(&self) -> usize {
         self.loaded().built.interface.max_work_group_size
     }
@@ -147,7 +147,7 @@ impl fmt::Debug for Program {
     }
 }
 
-/// Its signature.
+/// Prints the kernel's signature.
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters = self.loaded().bindings.iter().map(|binding| &binding.parameter);

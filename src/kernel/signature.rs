@@ -11,48 +11,49 @@ use crate::error::problem::SignatureProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// A source, and what the macro read in it.
+/// An OpenCL C source, and what `cl_program!` read in it while the crate was compiled.
 #[derive(Debug)]
 pub struct Source {
-    /// The text, with its definitions and included files.
+    /// The source text, with its definitions and included files.
     pub text: &'static str,
-    /// The structs to declare before it.
+    /// The Rust structs whose C declarations are generated and put before the text.
     pub structs: &'static [&'static ElementType],
-    /// The structs that it declares itself.
+    /// The structs that the source declares itself, each with the Rust struct that must match it.
     pub twins: &'static [Twin],
     /// The kinds that `KIND` may name.
     pub kinds: &'static [ListedKind],
-    /// The distinct parameters of its kernels.
+    /// The distinct parameters of all the source's kernels.
     pub parameters: &'static [Declared],
-    /// The kernels that have methods.
+    /// The kernels that `cl_program!` generated methods for.
     pub kernels: &'static [Signature],
 }
 
-/// One kernel as the macro read it.
+/// One kernel's signature, as `cl_program!` read it.
 #[derive(Debug)]
 pub struct Signature {
-    /// Its name in the source.
+    /// The kernel's name in the source.
     pub name: &'static str,
-    /// Whether a build may lack it.
+    /// Whether the built program may lack this kernel without that being an error.
     pub optional: bool,
-    /// Their places in [`Source::parameters`].
+    /// The kernel's parameters, as indices into [`Source::parameters`].
     pub parameters: &'static [usize],
 }
 
-/// One parameter as the macro read it.
+/// One parameter of a kernel, as `cl_program!` read it.
 #[derive(Debug)]
 pub struct Declared {
     name: &'static str,
     passing: Passing,
-    /// With typedefs resolved, as drivers do not.
+    /// The C name of the element type, with typedefs resolved. Drivers report them unresolved.
     element: &'static str,
     writes: bool,
-    /// The number that an enum, an atomic or the like is taken for. Empty for other types.
+    /// The built-in scalar type that an enum, an atomic or the like is treated as. Empty for other
+    /// types.
     stored_as: &'static str,
 }
 
 impl Declared {
-    /// For a `KIND`, `element` is the kind's name.
+    /// Describes a parameter. For a `KIND`, `element` is the kind's name.
     pub const fn new(
         name: &'static str,
         passing: Passing,
@@ -68,12 +69,14 @@ impl Declared {
 struct Expected {
     parameter: Parameter,
     stored_as: &'static str,
-    /// Its element, if that is a struct's or a kind's.
+    /// The Rust element type, if the parameter is a struct or belongs to a kind.
     rust_type: Option<&'static ElementType>,
 }
 
 impl Source {
-    /// Builds it and checks it. Returns each kernel's position too, if the build has that kernel.
+    /// Builds the source, and checks its kernels and structs against what `cl_program!` read. Also
+    /// returns the position of each of `kernels` in the build, or `None` for an optional one that
+    /// is absent.
     pub(super) fn build(
         &self,
         context: &Context,
@@ -143,8 +146,8 @@ impl Source {
         expected
     }
 
-    /// An OpenCL C constant that is true if `built` has the type that was read. `None` if the
-    /// driver's name for it shows that already.
+    /// An OpenCL C constant expression that is true if `built` has the type that `cl_program!`
+    /// read. `None` if the driver's name for the type shows that already.
     fn agreement(&self, expected: &Expected, built: &Parameter) -> Option<String> {
         let (declared, built) = (&expected.parameter.element, &built.element);
         let passing = expected.parameter.passing;
@@ -159,7 +162,8 @@ impl Source {
         Some(format!("{} && sizeof({built}) == {size}", same_type(built, declared)))
     }
 
-    /// Notes the type that was read, so that no launch has to ask the compiler about it.
+    /// Stores the element type and alignment that `cl_program!` read in `binding`, so that no
+    /// launch has to ask the compiler about them.
     fn resolve(&self, expected: &Expected, binding: &mut Binding) {
         let element = &expected.parameter.element;
         let item = element.split('[').next().unwrap_or(element);
@@ -184,7 +188,8 @@ impl Signature {
 }
 
 impl Expected {
-    /// Whether they agree in all that the driver's names show.
+    /// Whether `built` matches this parameter as far as names can show. A struct's or a typedef's
+    /// name passes here, and is left for `Source::agreement` to check.
     fn looks_like(&self, built: &Parameter) -> bool {
         let declared = &self.parameter;
         (declared.name.is_empty() || declared.name == built.name)

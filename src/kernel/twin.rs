@@ -1,4 +1,5 @@
-//! Structs that both the source and Rust declare, and having the driver confirm that they agree.
+//! Twins: structs that both the OpenCL C source and Rust declare. The driver's compiler confirms
+//! that the two layouts agree.
 
 use std::collections::HashMap;
 
@@ -8,42 +9,45 @@ use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// A struct of the source's, as the macro read it, and the Rust struct that should match it.
+/// A struct that the source declares, as `cl_program!` read it, and the Rust struct that should
+/// match it.
 #[derive(Debug)]
 pub struct Twin {
-    /// Such as `Spot` or `struct spot`.
+    /// The struct's name in the source, such as `Spot` or `struct spot`.
     pub c_name: &'static str,
     /// The Rust struct.
     pub element: &'static ElementType,
-    /// In C, where a vector is aligned further than in Rust.
+    /// The struct's alignment in OpenCL C, which aligns vectors more strictly than Rust does.
     pub alignment: usize,
-    /// The source's, with those of the structs inside it.
+    /// The fields that the source declares, including those of nested structs.
     pub fields: &'static [TwinField],
 }
 
 /// One field of the source's struct.
 #[derive(Debug)]
 pub struct TwinField {
-    /// As `offsetof` takes it.
+    /// The field's path from the outermost struct, as `offsetof` takes it.
     pub path: &'static str,
-    /// Empty if only its size can be confirmed.
+    /// The field's OpenCL C type, or an empty string if only its size can be confirmed.
     pub c_type: &'static str,
-    /// The scalar that it is made of. Empty for a struct.
+    /// The scalar type that the field is made of. Empty for a struct.
     pub number: &'static str,
 }
 
-/// An OpenCL C constant that should be true, and what is wrong if it is not.
+/// An OpenCL C constant expression that should be true, and the message to report if it is not.
 type Claim = (String, String);
 
 impl Twin {
-    /// Fails unless each has its fields where Rust has them. Other Rust fields then lie in padding.
+    /// Fails unless each of `twins` has the same size and field offsets in the source as in Rust.
+    /// Any fields that only Rust has then lie in the C struct's padding.
     pub(super) fn verify_all(twins: &[Self], probes: &Probes, context: &Context) -> Result<()> {
         let claims: Vec<_> = twins.iter().map(Self::claims).collect::<Result<_>>()?;
         if probes.first_false(context, claims.iter().flatten())?.is_none() {
             return Ok(());
         }
         for (twin, claims) in twins.iter().zip(&claims) {
-            // It may be under a condition that this device does not meet.
+            // Skip a struct that this build lacks: it may be under an `#if` that is false for this
+            // device.
             if probes.holds(context, &format!("sizeof({})", twin.c_name))?
                 && let Some(difference) = probes.first_false(context, claims)?
             {
@@ -59,7 +63,8 @@ impl Twin {
         let by_names: HashMap<_, _> = members.iter().map(|it| (names(&it.path), it)).collect();
         let mut claims = Vec::new();
         for field in self.fields {
-            // A name that either language has taken gains a `_`.
+            // A field name that is reserved in one of the languages has a trailing `_` there, so
+            // also match without it.
             let wanted = names(field.path);
             let renamed = || members.iter().find(|it| bare(&names(&it.path)) == bare(&wanted));
             let Some(member) = by_names.get(&wanted).copied().or_else(renamed) else {
@@ -117,7 +122,8 @@ impl Twin {
     }
 }
 
-/// A path without its subscripts, as Rust may nest its arrays otherwise.
+/// A field's path without its `[0]` subscripts, as Rust may nest arrays differently from the
+/// source.
 fn names(path: &str) -> String {
     path.replace("[0]", "")
 }

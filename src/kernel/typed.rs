@@ -1,4 +1,4 @@
-//! What the code that `cl_program!` generates calls.
+//! The run-time support for the code that `cl_program!` generates.
 //!
 //! That code is not trusted: its launches go through the same checks as any other.
 
@@ -14,7 +14,7 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::scheduler::{Event, Scheduler};
 
-/// A program whose kernels were found to have the signatures that the macro read.
+/// A built program whose kernels were found to have the signatures that `cl_program!` read.
 #[derive(Clone)]
 pub struct TypedProgram {
     program: Program,
@@ -23,18 +23,19 @@ pub struct TypedProgram {
 }
 
 impl TypedProgram {
-    /// Builds it, unless the scheduler's context has kept a build with these options.
+    /// Builds and checks `source`, unless the scheduler's context has cached a build with these
+    /// options.
     pub fn new(source: &'static Source, scheduler: &Scheduler, options: &str) -> Result<Self> {
         let Verified { loaded, positions } = Verified::get(source, scheduler.context(), options)?;
         Ok(Self { program: Program { loaded, scheduler: scheduler.clone() }, source, positions })
     }
 
-    /// The same build, untyped.
+    /// The underlying [`Program`], whose kernels are looked up by name.
     pub fn program(&self) -> &Program {
         &self.program
     }
 
-    /// Launches the source's `kernel`th kernel.
+    /// Launches the kernel at index `kernel` of the source's list of kernels.
     ///
     /// # Safety
     /// As for [`Kernel::launch`](super::Kernel::launch).
@@ -58,7 +59,8 @@ impl fmt::Debug for TypedProgram {
     }
 }
 
-/// Imported under the name of each parameter, where it hides any constant of that name.
+/// A function that generated code imports under the name of each of its parameters. That shadows
+/// any constant of the user's with the same name, which would turn the parameter into a pattern.
 pub fn hides_constant() {}
 
 /// A [`cl_program!`](crate::cl_program) type with elements that its declaration lists. It is the
@@ -95,8 +97,9 @@ pub trait Compiled {
     fn __source() -> &'static Source;
 }
 
-/// The element of a generic program's parameter that is neither fixed nor a generic parameter.
+/// The element type of a kernel parameter that differs between the instances of a generic program,
+/// but is not one of its type parameters. `WHICH` numbers such elements within the program.
 pub trait Varies<const WHICH: usize> {
-    /// In this instance.
+    /// The element type in this instance of the program.
     type Element: Element;
 }

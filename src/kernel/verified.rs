@@ -1,4 +1,4 @@
-//! Builds of the sources that `cl_program!` read, and those that a context keeps.
+//! Checked builds of the sources that `cl_program!` read, and each context's cache of them.
 
 use std::collections::{HashMap, VecDeque};
 use std::ptr;
@@ -11,10 +11,12 @@ use super::signature::Source;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// Options may be made at run time, so not every build with them can be kept.
+/// How many builds with options are cached for each source. Options may be made at run time, so
+/// there must be a limit.
 const MAX_RECENT: usize = 8;
 
-/// A build whose signatures are those that were read. It holds no scheduler, so a context may keep it.
+/// A build whose kernels have the signatures that `cl_program!` read. It holds no `Scheduler`, so a
+/// context may cache it without a reference cycle.
 #[derive(Clone)]
 pub(super) struct Verified {
     pub(super) loaded: Arc<LoadedProgram>,
@@ -22,14 +24,14 @@ pub(super) struct Verified {
     pub(super) positions: Arc<[Option<usize>]>,
 }
 
-/// A context's builds, by their source's address.
+/// A context's cached builds, keyed by the address of their `Source`.
 type KeptBySource = Mutex<HashMap<usize, Kept>>;
 
-/// One source's builds.
+/// The cached builds of one source.
 #[derive(Default)]
 struct Kept {
     without_options: Option<Verified>,
-    /// By their options, oldest first.
+    /// The latest builds that have options, each with its options, oldest first.
     recent: VecDeque<(String, Verified)>,
 }
 
@@ -60,7 +62,7 @@ impl Kept {
         self.recent.iter().find(|(its, _)| its == options).map(|(_, kept)| kept.clone())
     }
 
-    /// Returns the build to use, which is another thread's if that came first.
+    /// Caches `built`, and returns the build to use: another thread's, if that was cached first.
     fn keep(&mut self, options: &str, built: Verified) -> Verified {
         if let Some(earlier) = self.find(options) {
             return earlier;
