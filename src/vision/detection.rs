@@ -8,15 +8,17 @@ pub struct Detection {
     pub x: usize,
     /// The top row.
     pub y: usize,
-    /// How many columns it covers.
+    /// The box's width in pixels.
     pub width: usize,
-    /// How many rows it covers.
+    /// The box's height in pixels.
     pub height: usize,
-    /// The window's descriptor times the weights, plus the bias; for a group, its best member's.
+    /// The model's score: the window's descriptor times the weights, plus the bias. A box that
+    /// merges several hits has the best of their scores.
     pub score: f32,
 }
 
-/// A box that padding or rounding may have carried past the image, on any side.
+/// A detection before it is clipped. Padding or rounding may have carried it past the image, on any
+/// side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Candidate {
     pub(super) x: i64,
@@ -27,7 +29,7 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    /// The part of it that is inside an image, if any is.
+    /// Clips the box to an image of this shape. Returns `None` if nothing is left.
     pub(super) fn cut_to(&self, [rows, columns]: [usize; 2]) -> Option<Detection> {
         let cut = |start: i64, length: i64, limit: usize| {
             let [start, end] = [start, start + length].map(|at| at.clamp(0, limit as i64) as usize);

@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::kinds::{Hog, SubTensor, Tensor};
 use crate::object::ClObject;
 
-/// Hits come back in runs of this many, so that every frame reuses one staging block.
+/// How many hits are mapped at a time. The number is fixed so that every frame reuses one staging
+/// block.
 const HITS_PER_READ: usize = 4096;
 
 /// Slides a [`Hog`]'s window over an image at many scales, as OpenCV's `detectMultiScale` does.
@@ -47,7 +48,7 @@ pub struct Detector {
 /// The buffers for frames of one size.
 struct Workspace {
     pipeline: Pipeline,
-    /// Has room for every window.
+    /// The windows that reached the threshold. There is room for every window.
     hits: Tensor<Hit, 1>,
     count: Tensor<u32, 1>,
 }
@@ -70,12 +71,13 @@ impl Detector {
         })
     }
 
-    /// How it searches.
+    /// The options that the detector was made with.
     pub fn options(&self) -> DetectOptions {
         self.options
     }
 
-    /// The boxes in a grey or RGB image, the best first, each cut to the image.
+    /// Finds the boxes in a grey or RGB image. They are clipped to the image, and the best score
+    /// comes first.
     ///
     /// A view is an image of its own: the pixels around it are not read. An image that is smaller
     /// than the window, even with its padding, has no boxes.
@@ -91,7 +93,7 @@ impl Detector {
         let image = SubTensor::from(image);
         let shape = image.shape();
         self.model.scheduler().check_context_of("the image", image.scheduler())?;
-        // One that does not fit is freed before its successor is allocated.
+        // Free a workspace of the wrong size before allocating its replacement.
         self.workspace.take_if(|kept| !kept.pipeline.fits(shape, P::NUM_CHANNELS));
         if self.workspace.is_none() {
             self.workspace = self.allocate(shape, P::NUM_CHANNELS)?;
@@ -103,7 +105,8 @@ impl Detector {
 
         let count = count.map_read::<u32>()?[0] as usize;
         let mut found = try_collect(count, [])?;
-        // Even with no hits one run is read, so that the first frame is the one to make its block.
+        // Read once even with no hits, so that the first frame is the one to allocate the staging
+        // block.
         for start in (0..count.max(1)).step_by(HITS_PER_READ) {
             let run = hits.sub_tensor([start], [HITS_PER_READ])?.map_read::<Hit>()?;
             found.extend(run.iter().take(count - start).map(|hit| {
@@ -120,7 +123,8 @@ impl Detector {
         Ok(boxes)
     }
 
-    /// `None` if the image is smaller than the window.
+    /// Allocates the buffers for frames of `shape`. Returns `None` if such a frame, with its
+    /// padding, is smaller than the window.
     fn allocate(&self, shape: [usize; 2], channels: usize) -> Result<Option<Workspace>> {
         let Some(pipeline) = Pipeline::new(
             &self.program,
@@ -155,7 +159,8 @@ mod tests {
     use super::*;
     use crate::kinds::HogInfo;
 
-    /// Otherwise only a GPU would run a GPU's tuning, and only a large image have several sheets.
+    /// Without this test, only a GPU would run the GPU's tuning, and only a large image would be
+    /// split into several sheets of pyramid levels.
     #[test]
     fn every_tuning_finds_alike() -> Result<()> {
         let mut model = Hog::new(HogInfo::new([2, 2], [4, 4], [6, 8], [2, 2], 4)?)?;

@@ -1,4 +1,4 @@
-//! The elements that the kernels read.
+//! The element types that the vision kernels accept.
 
 use crate::element::Element;
 

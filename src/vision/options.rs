@@ -33,13 +33,15 @@ impl DetectOptions {
         self.threshold
     }
 
-    /// The ratio of each scale to the one before, for at most the model's
-    /// [`max_levels`](crate::HogInfo::max_levels). The default is 1.05, and 1 searches only the image as it is.
+    /// The ratio of each scale to the one before. At most the model's
+    /// [`max_levels`](crate::HogInfo::max_levels) scales are searched. The default is 1.05, and 1
+    /// searches only the image as it is.
     pub fn scale(&self) -> f64 {
         self.scale
     }
 
-    /// A box needs more similar hits than this. The default is 2, and 0 gives every hit ungrouped.
+    /// The number of similar hits that a box must exceed to be reported. The default is 2, and 0
+    /// gives every hit ungrouped.
     pub fn group_threshold(&self) -> usize {
         self.group_threshold
     }
@@ -49,11 +51,12 @@ impl DetectOptions {
         self.stride
     }
 
-    /// How far windows may reach past the image, above and below, and left and right. The default is
-    /// `[0, 0]`.
+    /// How far windows may reach past the image, above and below, and left and right. The default
+    /// is `[0, 0]`.
     ///
-    /// It counts pixels of each scale, which mirror the image. As in OpenCV, it is rounded up to a
-    /// multiple of the greatest common divisor of this stride and the model's block stride.
+    /// Padding is measured in the pixels of each scaled image, and is filled by mirroring that
+    /// image. As in OpenCV, it is rounded up to a multiple of the greatest common divisor of the
+    /// window [`stride`](Self::stride) and the model's block stride.
     pub fn padding(&self) -> [usize; 2] {
         self.padding
     }

@@ -1,4 +1,4 @@
-//! The errors that the kernels' host code makes itself.
+//! The errors that `vision` raises on the host: bad parameters, and too little memory.
 
 use std::fmt::Debug;
 
@@ -9,7 +9,8 @@ pub(super) fn parameter(name: &'static str, value: impl Debug, allowed: &'static
     Error::Parameter { name, value: format!("{value:?}"), allowed }
 }
 
-/// At most `len` items, with an error where `collect` would abort for want of memory.
+/// Collects at most `len` items into a vector with room for `len`. Returns an error if memory runs
+/// out, where `collect` would abort.
 pub(super) fn try_collect<T>(len: usize, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     let mut list = Vec::new();
     let requested = len.saturating_mul(size_of::<T>());

@@ -1,25 +1,29 @@
-//! The shapes of work that suit a device.
+//! The work-group, vector and batch sizes that suit a type of device.
 
 use crate::error::Result;
 use crate::kernel::Program;
 use crate::scheduler::{DeviceKind, Scheduler};
 
-/// Every tuning gives the same results on every device.
+/// How the vision kernels divide their work. Any tuning runs on any device, and changes the results
+/// only by rounding.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
     /// The most work-items in a work-group: a power of two.
     pub(super) group_size: usize,
-    /// How many columns of HOG blocks one work-item takes.
+    /// How many columns of HOG blocks one work-item computes, as the lanes of a vector.
     pub(super) lanes: usize,
-    /// How many floats a sheet of HOG levels may fill, unless one level alone needs more.
+    /// How many floats the pyramid levels that are computed together (a sheet) may fill, unless one
+    /// level alone needs more.
     pub(super) sheet_size: usize,
 }
 
 impl Tuning {
-    /// A core runs a work-group alone, and needs its vectors spelled out.
+    /// The tuning for CPUs, where one core runs a whole work-group, and SIMD needs explicit vector
+    /// types.
     pub(super) const CPU: Self = Self { group_size: 1, lanes: 8, sheet_size: 1 << 21 };
 
-    /// Work-items are the lanes.
+    /// The tuning for GPUs, where neighbouring work-items are the SIMD lanes, so the kernels use
+    /// scalars.
     pub(super) const GPU: Self = Self { group_size: 256, lanes: 1, sheet_size: 1 << 25 };
 
     pub(super) fn of(scheduler: &Scheduler) -> Self {

@@ -10,7 +10,9 @@ use crate::error::Result;
 use nested::{Group, outermost};
 use similar::join_similar;
 
-/// One box for each set of more than `threshold` similar hits, except those inside a stronger one.
+/// Merges each cluster of more than `threshold` similar hits into one box, and drops the boxes that
+/// lie inside a stronger one, as OpenCV's `groupRectangles` does. A threshold of 0 returns the hits
+/// unchanged.
 pub(super) fn group(mut hits: Vec<Candidate>, threshold: usize) -> Result<Vec<Candidate>> {
     if threshold == 0 {
         return Ok(hits);

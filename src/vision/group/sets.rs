@@ -1,9 +1,10 @@
-//! Disjoint sets of indices. The crates that have them abort when memory runs out.
+//! Union-find over indices. The crates that offer it abort when memory runs out, where this returns
+//! an error.
 
 use crate::error::Result;
 use crate::vision::refusals::try_collect;
 
-/// Each index points at a lower one of its set, and the lowest at itself.
+/// A union-find forest. Each index points at a lower one of its set, and the lowest at itself.
 pub(super) struct Sets(Vec<usize>);
 
 impl Sets {

@@ -1,7 +1,8 @@
 //! Finding the hits that are similar, without comparing every pair.
 //!
-//! Hits are sorted by size, then into rows of one `y`, then by `x`. What is similar to a hit is then
-//! one range of sizes, in each of them one range of rows, and in each of those one range of hits.
+//! Hits are sorted by size, then into rows of one `y`, then by `x`. The hits similar to a given one
+//! then lie in one range of sizes, for each size in one range of rows, and in each row in one
+//! range.
 
 use std::ops::RangeInclusive;
 
@@ -16,13 +17,14 @@ pub(super) const TOLERANCE: f64 = 0.2;
 /// The hits of one size and one `y`.
 struct Row<'a> {
     hits: &'a [Candidate],
-    /// Where they start among all hits.
+    /// The index of the row's first hit among all the sorted hits.
     start: usize,
-    /// Whether they are all in one set, as they are when every window is a hit.
+    /// Whether the row's hits are all in one set, as they are when every window is a hit.
     is_one_set: bool,
 }
 
-/// Sorts `hits`, and puts those that a chain of similar hits joins in one set.
+/// Sorts `hits`, and clusters their indices: two hits share a set if a chain of similar hits links
+/// them.
 pub(super) fn join_similar(hits: &mut [Candidate]) -> Result<Sets> {
     hits.sort_unstable_by_key(|hit| (hit.width, hit.height, hit.y, hit.x));
     let mut sets = Sets::new(hits.len())?;
@@ -65,7 +67,8 @@ fn slack(a: &Candidate, b: &Candidate) -> i64 {
     (TOLERANCE * (a.width.min(b.width) + a.height.min(b.height)) as f64 * 0.5) as i64
 }
 
-/// How far from a box's start another may start, along an axis on which it is `longer_by` pixels.
+/// The offsets from one box's start at which a similar box may start, along an axis on which the
+/// second is `longer_by` pixels longer. Both edges must be within `slack`.
 fn shifts(longer_by: i64, slack: i64) -> RangeInclusive<i64> {
     -slack - longer_by.min(0)..=slack - longer_by.max(0)
 }
@@ -87,11 +90,13 @@ fn join_sizes(these: &[Row<'_>], those: &[Row<'_>], sets: &mut Sets) {
     }
 }
 
-/// Takes time in proportion to the two rows' lengths, however many of their pairs are similar.
+/// Joins the sets of every similar pair of hits from `row` and `other`. It takes time in proportion
+/// to the two rows' lengths, however many of their pairs are similar.
 fn join_rows(row: &Row<'_>, other: &Row<'_>, sets: &mut Sets) {
     let (a, b) = (&row.hits[0], &other.hits[0]);
     let shifts = shifts(b.width - a.width, slack(a, b));
-    // The hits of `other` from `first` up to `end` are similar to the last hit, and in its set.
+    // The hits of `other` from `first` up to `end` are similar to the previous hit of `row`, and
+    // are already in its set.
     let (mut first, mut end) = (0, 0);
     for (index, hit) in (row.start..).zip(row.hits) {
         let shift_to = |position: usize| other.hits.get(position).map(|near| near.x - hit.x);

@@ -14,23 +14,25 @@ pub(super) struct CellShares {
     second: f32,
 }
 
-/// Sizes in pixels along one axis of an image that holds a window. None is past the padded image's.
+/// The sizes of HOG's geometry in pixels, along one axis of an image that holds a window. None of
+/// them is larger than the padded image.
 #[derive(Clone, Copy)]
 pub(super) struct Axis {
     pub(super) image: usize,
-    /// On each side of every level.
+    /// The padding on each side of every pyramid level.
     padding: usize,
     pub(super) cell: usize,
     pub(super) block: usize,
     window: usize,
     block_stride: usize,
     window_stride: usize,
-    /// Blocks are computed at every multiple of this, which both strides are.
+    /// The spacing of the grid on which blocks are computed. It divides both strides.
     pub(super) pitch: usize,
 }
 
 impl Axis {
-    /// `None` if the image is empty, or is shorter than the window even with its padding.
+    /// The geometry along `axis` of an image of `shape`. Returns `None` if the image is empty, or
+    /// is shorter than the window even with its padding.
     pub(super) fn new(
         info: &HogInfo,
         options: &DetectOptions,
@@ -44,7 +46,7 @@ impl Axis {
             .checked_next_multiple_of(gcd(window_stride, block_stride))
             .unwrap_or(usize::MAX);
         let padded = image.saturating_add(padding.saturating_mul(2));
-        // A stride that is never taken may be any size, and has no say in the pitch.
+        // A stride that is never taken may be any size, so it is left out of the pitch.
         let window_stride =
             Some(window_stride).filter(|&stride| stride <= padded.saturating_sub(window));
         let block_stride = Some(block_stride).filter(|_| block < window);
@@ -87,12 +89,12 @@ impl Axis {
         (self.window - self.block) / self.block_stride + 1
     }
 
-    /// The block stride, in pitches.
+    /// The block stride in grid steps, each of `pitch` pixels.
     pub(super) fn block_step(&self) -> usize {
         self.block_stride / self.pitch
     }
 
-    /// The window stride, in pitches.
+    /// The window stride in grid steps, each of `pitch` pixels.
     pub(super) fn window_step(&self) -> usize {
         self.window_stride / self.pitch
     }
@@ -101,7 +103,7 @@ impl Axis {
         (self.padded(length) - self.window) / self.window_stride + 1
     }
 
-    /// How many pixels the windows cover.
+    /// How many pixels the windows cover in a level of `length` pixels, padding included.
     fn covered_in(&self, length: usize) -> usize {
         (self.windows_in(length) - 1) * self.window_stride + self.window
     }
@@ -110,13 +112,14 @@ impl Axis {
         (self.covered_in(length) - self.block) / self.pitch + 1
     }
 
-    /// The covered pixels, and the one on each side that their gradients read.
+    /// How many pixels to compute for a level of `length`: those that the windows cover, and one
+    /// more on each side for their gradients.
     pub(super) fn pixels_in(&self, length: usize) -> usize {
         self.covered_in(length) + 2
     }
 
-    /// Where each of those pixels is in the image, in 256ths of a pixel, as in OpenCV's
-    /// `INTER_LINEAR_EXACT`. The border reflects without repeating the edge.
+    /// The position in the original image of each pixel that `pixels_in` counts, in 256ths of a
+    /// pixel, as in OpenCV's `INTER_LINEAR_EXACT`. The border reflects without repeating the edge.
     pub(super) fn positions_in(&self, length: usize) -> impl Iterator<Item = u32> {
         let (ratio, last) = (1.0 / (length as f64 / self.image as f64), (self.image - 1) as f64);
         (0..self.pixels_in(length)).map(move |shifted| {
@@ -126,8 +129,9 @@ impl Axis {
         })
     }
 
-    /// For each pair of cells, the weights of the pixels from half a cell before it to half a cell
-    /// after: the Gaussian over the block times the linear share. Gives the table's shape too.
+    /// A table of pixel weights, and its shape. For each pair of cells in a block, it has the
+    /// pixels from half a cell before the pair to half a cell after. A weight is the Gaussian over
+    /// the block times the pixel's linear interpolation weight for the cell.
     pub(super) fn cell_shares(&self, sigma: f32) -> Result<([usize; 2], Vec<CellShares>)> {
         let margin = self.cell / 2;
         let (pairs, reach) = (self.cells_per_block().div_ceil(2), 2 * (self.cell + margin));

@@ -1,4 +1,4 @@
-//! The buffers and launches that turn an image into blocks, and blocks into results.
+//! The buffers and launches that turn an image into HOG blocks, and those into hits or descriptors.
 //!
 //! The kernels index only by the tables of a [`Pyramid`], and the buffers here are sized from the
 //! same one. No pixel, weight or score is ever an index.
@@ -14,22 +14,24 @@ use crate::scheduler::Scheduler;
 use crate::vision::options::DetectOptions;
 use crate::vision::refusals::check_memory;
 
-/// Positions are 256ths of a pixel in 32 bits.
+/// The longest side of an image. The limit comes from positions, which are 256ths of a pixel in 32
+/// bits.
 const MAX_SIDE: usize = 1 << 23;
-/// Bins are compared as floats.
+/// The most orientation bins. The kernels compare bin numbers as `f32`, which is exact up to here.
 const MAX_BINS: usize = 1 << 24;
-/// The kernels count a descriptor's values, and all windows, in 32 bits.
+/// The most values in a descriptor, and the most windows in all. The kernels count both in 32 bits.
 const MAX_COUNT: usize = 1 << 30;
 
-/// A stage's rows in one sheet.
+/// The row table, on the device, of one stage (pixels, blocks or windows) for one sheet of levels.
 struct Rows {
     table: Tensor<Row, 1>,
-    /// The most that any of them has.
+    /// The number of grid columns in the widest row.
     columns: usize,
 }
 
 impl Rows {
-    /// A launch that covers them `parts` times.
+    /// A launch that covers every row `parts` times, for a kernel that splits a row's work into
+    /// that many parts.
     fn launch(&self, program: &Program, parts: usize) -> Launch {
         program.launch(self.table.num_elements() * parts, self.columns)
     }
@@ -48,21 +50,23 @@ pub(in crate::vision) struct Pipeline {
     pyramid: Pyramid,
     sheets: Vec<Sheet>,
     positions: Tensor<u32, 3>,
-    /// What each byte stands for, after gamma correction.
+    /// The intensity for each of the 256 byte values, after any gamma correction.
     intensities: Tensor<f32, 1>,
     row_shares: Tensor<CellShares, 2>,
     column_shares: Tensor<CellShares, 2>,
-    /// `[channel][phase][row][column]`, with a border of one pixel around each level.
+    /// The resized levels, as `[channel][phase][row][column]`, with a border of one pixel around
+    /// each. A pixel's phase is its `x % pitch`, and its column is `x / pitch`.
     pixels: Tensor<f32, 4>,
-    /// `[magnitude or direction][phase][row][column]`.
+    /// The pixels' gradients, as `[magnitude or direction][phase][row][column]`.
     gradients: Tensor<f32, 4>,
-    /// `[row][feature][column]`.
+    /// The blocks' histograms, as `[row][feature][column]`. A feature is one bin of one cell.
     blocks: Tensor<f32, 3>,
 }
 
 impl Pipeline {
-    /// `None` if the padded image is smaller than the window. Before it allocates anything, it checks
-    /// that its buffers fit on the device, and with them `result_bytes` for each window.
+    /// Allocates the buffers for images of `shape`, or returns `None` if the padded image is
+    /// smaller than the window. It first checks that they fit on the device, together with
+    /// `result_bytes` for each window.
     pub(in crate::vision) fn new(
         program: &Program,
         info: &HogInfo,
@@ -140,7 +144,7 @@ impl Pipeline {
         &self.pyramid
     }
 
-    /// Whether it was made for such images.
+    /// Whether the pipeline was made for images of this shape and number of channels.
     pub(in crate::vision) fn fits(&self, shape: [usize; 2], channels: usize) -> bool {
         shape == [self.pyramid.down.image, self.pyramid.across.image]
             && channels == self.pixels.shape()[0]
@@ -217,8 +221,9 @@ impl Pipeline {
         for sheet in 0..self.sheets.len() {
             self.compute_blocks(image, sheet)?;
             let (Pyramid { down, across, .. }, rows) = (&self.pyramid, &self.sheets[sheet].windows);
-            // SAFETY: each window lies in its level's blocks, and the model has a weight for each of
-            // their features. `count` began at 0, and each window takes at most one slot of `hits`.
+            // SAFETY: each window lies in its level's blocks, and the model has a weight for each
+            // of their features. `count` began at 0, and each window takes at most one slot of
+            // `hits`.
             unsafe {
                 self.program.kernels.find_hits(
                     rows.launch(&self.program, 1),

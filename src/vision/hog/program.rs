@@ -11,7 +11,8 @@ use cltensor_macros::cl_program;
 
 /// How many bins one work-item of `sum_blocks` sums.
 pub(super) const BINS_AT_ONCE: usize = 3;
-/// A wider work-group would idle on the small levels.
+/// The widest work-group, in work-items. A wider one would be mostly idle on the small pyramid
+/// levels.
 const MAX_GROUP_WIDTH: usize = 32;
 const KERNELS: [&str; 6] = [
     "resize",
@@ -22,7 +23,8 @@ const KERNELS: [&str; 6] = [
     "gather_descriptors",
 ];
 
-/// A window that reached the threshold. Its row counts through all levels.
+/// A window whose score reached the threshold. `row` numbers the rows of windows of all pyramid
+/// levels in one sequence.
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
 pub(in crate::vision) struct Hit {
@@ -61,7 +63,8 @@ impl Program {
         self.kernels.program().scheduler()
     }
 
-    /// At least a work-item for each run of lanes in `rows` rows of `columns`.
+    /// A launch over `rows` rows of `columns`, with one work-item for every `Tuning::lanes`
+    /// columns, rounded up to whole work-groups.
     pub(super) fn launch(&self, rows: usize, columns: usize) -> Launch {
         let ([height, width], runs) = (self.work_group, columns.div_ceil(self.tuning.lanes));
         Launch::new([rows.next_multiple_of(height), runs.next_multiple_of(width)])

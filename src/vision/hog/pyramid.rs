@@ -17,18 +17,21 @@ use crate::memory::zeroed_vec;
 use crate::vision::detection::Candidate;
 use crate::vision::refusals::try_collect;
 
-/// A model may allow any number of levels, and a ratio near 1 would use them all.
+/// The most pyramid levels. A model may allow any number, and a scale ratio near 1 would use them
+/// all.
 const MAX_LEVELS: usize = 1 << 16;
-/// Every row of every level has entries in the tables, which the host must write.
+/// The most rows of pixels over all levels. Each has entries in the row tables, which the host must
+/// write.
 const MAX_ROWS: usize = 1 << 27;
 
-/// One row of a stage's output.
+/// A kernel's description of one output row of a stage: a row of pixels, of blocks or of windows.
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
 pub(super) struct Row {
-    /// Where its input starts: a position in the image, or a row of the sheet in the stage before.
+    /// Where the row's input starts. For pixels it is a vertical position in the image, in 256ths
+    /// of a pixel. For blocks and windows it is a row of the previous stage's output.
     source: u32,
-    /// How many grid columns it has.
+    /// How many grid columns the row has.
     pub(super) columns: u32,
     level: u32,
 }
@@ -38,7 +41,7 @@ struct Level {
     scale: f64,
     /// How many rows of windows the levels before it have.
     first_window_row: usize,
-    /// Without padding.
+    /// The level's height and width in pixels, without padding.
     shape: [usize; 2],
 }
 
@@ -51,7 +54,7 @@ pub(super) struct Sheet {
     pub(super) window_rows: usize,
 }
 
-/// The rows of every stage, for one sheet.
+/// The row tables of the three stages, for one sheet of levels.
 pub(super) struct Tables {
     pub(super) pixels: Vec<Row>,
     pub(super) blocks: Vec<Row>,
@@ -66,7 +69,8 @@ pub(in crate::vision) struct Pyramid {
 }
 
 impl Pyramid {
-    /// As in OpenCV, padding lets a small image be searched, but adds no smaller level.
+    /// Lists the levels, each `ratio` times smaller than the one before. As in OpenCV, padding lets
+    /// a small image be searched, but adds no smaller level.
     pub(super) fn new(down: Axis, across: Axis, ratio: f64, max_levels: usize) -> Result<Self> {
         let scales = successors((ratio > 1.0).then_some(ratio), |scale| Some(scale * ratio));
         let smaller =
@@ -84,7 +88,8 @@ impl Pyramid {
         Ok(Self { down, across, levels })
     }
 
-    /// The box of a window, whose row counts through all levels.
+    /// The box of a window in the original image. `row` numbers the rows of windows of all levels
+    /// in one sequence.
     pub(in crate::vision) fn box_of(&self, row: usize, column: usize, score: f32) -> Candidate {
         let level =
             &self.levels[self.levels.partition_point(|level| level.first_window_row <= row) - 1];
@@ -100,8 +105,9 @@ impl Pyramid {
         self.levels.iter().map(|level| windows(level.shape)).fold(0, usize::saturating_add)
     }
 
-    /// The length of the buffers' last axis: room for a run of `lanes` that starts at the last
-    /// column, and for its right neighbours. An odd number of cache lines spreads rows over a cache.
+    /// The length of the buffers' last axis: room for a vector of `lanes` that starts at the last
+    /// column, and for its right neighbours. It is rounded up to an odd number of cache lines, so
+    /// that rows fall in different cache sets.
     pub(super) fn row_length(&self, lanes: usize) -> usize {
         const LINE: usize = 16;
         ((self.columns_in(self.across.image) + lanes + 1).div_ceil(LINE) | 1) * LINE
@@ -116,7 +122,8 @@ impl Pyramid {
         [self.levels.len(), self.across.pitch, row_length]
     }
 
-    /// Where each pixel is across the image, as `[level][phase][column]`, and that shape.
+    /// A table of each resized pixel's horizontal position in the original image, as
+    /// `[level][phase][column]`, and the table's shape.
     pub(super) fn positions(&self, row_length: usize) -> Result<([usize; 3], Vec<u32>)> {
         let (shape, pitch) = (self.positions_shape(row_length), self.across.pitch);
         let mut table = zeroed_vec(shape.iter().product())?;
@@ -128,7 +135,8 @@ impl Pyramid {
         Ok((shape, table))
     }
 
-    /// The levels in sheets of at most `max_rows` rows of pixels, or of the largest level's.
+    /// Divides the levels into sheets of at most `max_rows` rows of pixels. If the largest level
+    /// has more rows than that, its number is the limit.
     pub(super) fn sheets(&self, max_rows: usize) -> Vec<Sheet> {
         let max_rows = max_rows.max(self.down.pixels_in(self.down.image));
         let (mut sheets, mut sheet) = (Vec::new(), Sheet::default());

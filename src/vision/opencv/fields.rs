@@ -26,21 +26,21 @@ const SIZES: [&str; 4] = [WINDOW, BLOCK, STRIDE, CELL];
 /// How many values of a list are written on one line.
 pub(super) const VALUES_PER_LINE: usize = 4;
 
-/// A value to write.
+/// The value of a field that is to be written to a model file.
 pub(super) enum Value {
     One(String),
     List(Vec<String>),
 }
 
-/// The known fields of one node.
+/// The HOG fields that were found in one top-level node of a model file.
 #[derive(Default)]
 pub(super) struct Fields {
-    /// Each field's values, parted by white space.
+    /// Each field's values, separated by white space.
     texts: HashMap<&'static str, String>,
 }
 
 impl Fields {
-    /// Starts a field. False if it was there already.
+    /// Starts a field with no values. Returns false if the node had that field already.
     pub(super) fn add(&mut self, field: &'static str) -> bool {
         self.texts.insert(field, String::new()).is_none()
     }
@@ -61,7 +61,8 @@ impl Fields {
         SIZES.iter().chain(&[BINS, WEIGHTS]).all(|field| self.texts.contains_key(field))
     }
 
-    /// The values of a field, each of which must be `kind`.
+    /// Parses the values of a field, or returns `None` if it is absent. `kind` describes a valid
+    /// value for the error message, as in "a finite number".
     pub(super) fn list<T>(
         &self,
         field: &'static str,
@@ -85,7 +86,7 @@ impl Fields {
         text.split_whitespace().enumerate().map(value).collect::<Result<_, _>>().map(Some)
     }
 
-    /// The same, for a field of exactly `N` values.
+    /// Like `list`, for a field that must have exactly `N` values.
     pub(super) fn array<T, const N: usize>(
         &self,
         field: &'static str,
@@ -110,7 +111,7 @@ pub(super) fn invalid(field: &'static str, reason: impl Into<String>) -> Problem
     Problem::Field { field, reason: reason.into() }
 }
 
-/// Text from the file, made short and printable.
+/// Quotes and escapes the first 40 characters of `text`, for an error message.
 pub(super) fn quote(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
 }

@@ -2,13 +2,15 @@
 
 use super::problem::Problem;
 
-/// What the files of OpenCV 3 and later, OpenCV 2, LIBSVM, LIBLINEAR and SVM-light each have.
+/// Strings that mark the SVM files of OpenCV 3 and later, OpenCV 2, LIBSVM, LIBLINEAR and
+/// SVM-light, in that order.
 const SVM_MARKS: [&str; 5] =
     ["opencv_ml_svm", "opencv-ml-svm", "svm_type", "solver_type", "SVM-light"];
 const CASCADE_MARKS: [&str; 3] =
     ["opencv-cascade-classifier", "opencv-haar-classifier", "stageType"];
 
-/// The files that people most often take for a model.
+/// Recognizes the files that people most often mistake for a HOG model: an SVM, a cascade
+/// classifier, or a bare list of weights.
 pub(super) fn identify(text: &str) -> Option<Problem> {
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
     if has_any(&SVM_MARKS) {

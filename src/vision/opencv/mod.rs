@@ -66,7 +66,8 @@ impl Hog {
     /// # Errors
     ///
     /// If the name ends otherwise, the norm is not L2-Hys (OpenCV has no other), a weight is not
-    /// finite, or the file would be past 64 MiB or cannot be written. An old file is then left whole.
+    /// finite, or the file would be past 64 MiB or cannot be written. An old file is then left
+    /// whole.
     pub fn save_opencv(&self, path: impl AsRef<Path>) -> Result<()> {
         save(self, path.as_ref()).map_err(|problem| problem.at(path.as_ref()))
     }

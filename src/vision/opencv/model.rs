@@ -38,7 +38,7 @@ fn decode_geometry(fields: &Fields) -> Result<HogInfo, Problem> {
     let (window, block, stride, cell) = (size(WINDOW)?, size(BLOCK)?, size(STRIDE)?, size(CELL)?);
     let [bins] = fields.array(BINS, COUNT, &count)?.ok_or_else(|| invalid(BINS, "is missing"))?;
 
-    // The fields are brought in one at a time, so the one that does not fit gets the blame.
+    // Validate with one more field at a time, so that the error names the field that does not fit.
     let blame = |field, others: String| {
         move |error| {
             invalid(field, format!("does not fit {others} (sizes here are height first): {error}"))
@@ -72,7 +72,7 @@ fn decode_options(fields: &Fields, mut info: HogInfo) -> Result<HogInfo, Problem
     if let Some([threshold]) = fields.array(THRESHOLD, FINITE, &finite)? {
         info = info.with_l2_hys_threshold(threshold).map_err(refused(THRESHOLD))?;
     }
-    // OpenCV searches one level whatever this says.
+    // OpenCV searches at least one level, even if `nlevels` is 0 or negative.
     if let Some([levels]) = fields.array(LEVELS, "a whole number", number(|_: &i32| true))? {
         info = info.with_max_levels(levels.max(1) as usize).map_err(refused(LEVELS))?;
     }
@@ -108,14 +108,15 @@ pub(super) fn encode(
         (NORM, whole(0)),
         (THRESHOLD, Value::One(real(info.l2_hys_threshold()))),
         (GAMMA, whole(info.gamma_correction().into())),
-        // OpenCV reads an `int`.
+        // OpenCV reads `nlevels` as an `int`.
         (LEVELS, whole(info.max_levels().min(i32::MAX as usize))),
         (SIGNED, whole((info.phase() == Phase::Signed).into())),
         (WEIGHTS, Value::List(weights.iter().copied().map(real).collect())),
     ])
 }
 
-/// Nine digits, which read back exactly, also by way of a double as in OpenCV.
+/// Formats `value` with nine significant digits, which parse back exactly, even by way of a
+/// `double` as in OpenCV.
 fn real(value: f32) -> String {
     format!("{value:.8e}")
 }

@@ -7,11 +7,12 @@ use super::problem::{MAX_NESTING, Problem};
 /// The type that OpenCV gives a model's node.
 pub(super) const TYPE_NAME: &str = "opencv-object-detector-hog";
 
-/// The root has depth 1.
+/// The depth of a top-level node, where the file's root has depth 1.
 const NODE_DEPTH: usize = 2;
 const FIELD_DEPTH: usize = 3;
 
-/// A top-level node. It may be something other than a model, so its problem waits until it is chosen.
+/// A top-level node of the file. It may be something other than a model, so its `problem` is
+/// reported only if it is chosen.
 #[derive(Default)]
 struct Node {
     fields: Fields,
@@ -29,7 +30,8 @@ impl Node {
     }
 }
 
-/// Keeps the first node that is a model, or else the one that is most like one.
+/// Receives a parser's events, and keeps the first top-level node that is a model, or else the one
+/// that is most like one.
 #[derive(Default)]
 pub(super) struct Search {
     best: Node,
@@ -40,7 +42,8 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// A node begins. The root and the items of a list have no name, and most nodes no type.
+    /// Handles the start of a node. `name` is empty for YAML's root and list items, and `type_name`
+    /// is empty for most nodes.
     pub(super) fn enter(&mut self, name: &str, type_name: &str) -> Result<(), Problem> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
@@ -84,7 +87,7 @@ impl Search {
         }
     }
 
-    /// Gives up on the current node for a syntax error, and leaves all that is open.
+    /// Records a syntax error in the current top-level node, and closes every node that is open.
     pub(super) fn abandon(&mut self, line: usize, reason: impl ToString) {
         self.note(Problem::Syntax { line, after: self.latest_field, reason: reason.to_string() });
         (self.depth, self.open_field) = (0, None);
@@ -100,7 +103,8 @@ impl Search {
         self.best.is_model()
     }
 
-    /// The model's fields. If nothing was like a model, `identify` may say what the file is instead.
+    /// The fields of the best node. If nothing was like a model, `identify` may say what the file
+    /// is instead.
     pub(super) fn finish(
         self,
         identify: impl FnOnce() -> Option<Problem>,

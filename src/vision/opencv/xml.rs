@@ -25,7 +25,7 @@ pub(super) fn read(text: &str, search: &mut Search) -> Result<(), Problem> {
             Ok(Event::CData(text)) => search.text(&text),
             Ok(Event::GeneralRef(entity)) => match entity.resolve_char_ref() {
                 Ok(Some(space)) if space.is_whitespace() => {}
-                // Left as it is, so that it is refused wherever a number belongs.
+                // Keep any other entity as text, so that it is refused wherever a number belongs.
                 _ => search.text(&format!("&{};", &*entity)),
             },
             Ok(Event::Eof) => {

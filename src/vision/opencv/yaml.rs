@@ -8,19 +8,19 @@ use super::fields::{VALUES_PER_LINE, Value};
 use super::problem::Problem;
 use super::search::{Search, TYPE_NAME};
 
-/// How many characters the parser may read without reporting a node. It holds back all of a list
-/// that might turn out to be a key, which takes 170 times the list's size in memory.
+/// How many characters the parser may read without reporting a node. The parser buffers all of a
+/// list that might turn out to be a key, which takes 170 times the list's size in memory.
 const MAX_LOOKAHEAD: usize = 1 << 20;
 
-/// An open collection.
+/// A YAML list or map whose end the parser has not reached yet.
 enum Collection {
     List,
-    /// With the key whose value comes next, once that key has been read.
+    /// A map, with the key whose value comes next, once that key has been read.
     Map(Option<String>),
 }
 
-/// Each top-level node is parsed by itself. OpenCV's dialect is not quite YAML, and what a parser
-/// makes of the nodes around the model must not matter.
+/// Feeds the nodes of a YAML file to `search`. Each top-level node is parsed by itself: OpenCV's
+/// dialect is not quite YAML, and a syntax error in another node must not hide the model.
 pub(super) fn read(text: &str, search: &mut Search) -> Result<(), Problem> {
     let (mut node, mut first_line) = (String::new(), 1);
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
@@ -108,8 +108,9 @@ fn read_node(text: &str, first_line: usize, search: &mut Search) -> Result<(), P
     Ok(())
 }
 
-/// Mends what a YAML parser would refuse, and keeps the line numbers: OpenCV's `%YAML:1.0` and `\'`,
-/// and lists rewrapped without their indentation, which go back on their key's line.
+/// Rewrites what a standard YAML parser would refuse, keeping the line numbers: OpenCV's
+/// `%YAML:1.0` and `\'`, and lists that were rewrapped without their indentation, which go back on
+/// their key's line.
 fn standardize(text: &str) -> String {
     let pieces = text.split(r"\\").map(|piece| piece.replace(r"\'", "'"));
     let text = binary_as_lists(&pieces.collect::<Vec<_>>().join(r"\\"));
@@ -135,7 +136,8 @@ fn standardize(text: &str) -> String {
     standard
 }
 
-/// Turns each block of base64 into a list of its lines, which no limit on one value applies to.
+/// Turns each block of base64 into a list of its lines, so that a long block is not one value past
+/// `MAX_LOOKAHEAD`.
 fn binary_as_lists(text: &str) -> String {
     let (mut lists, mut in_block) = (String::with_capacity(text.len()), false);
     for line in text.lines().map(str::trim_end) {
