@@ -4,6 +4,9 @@
 #[doc = include_str!("../docs/interop.md")]
 mod interop {}
 
+#[doc = include_str!("../docs/expressions.md")]
+mod expressions {}
+
 #[cfg(feature = "safetensors")]
 #[doc = include_str!("../docs/files.md")]
 mod files {}
