@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-/// As many as Linux follows.
+/// The most symbolic links that are followed, which is Linux's own limit.
 const MAX_LINKS: usize = 40;
 
 /// Writes a new file beside `path`, and renames it over `path` once it is all on disk.
@@ -20,7 +20,7 @@ pub(crate) fn replace_file<E: From<io::Error>>(
         write(&mut writer)?;
         Ok(writer.flush()?)
     };
-    // Opening it refuses what a plain write would, such as a read-only file.
+    // Opening the old file for writing refuses what a plain write would, such as a read-only file.
     let permissions = match File::options().write(true).open(path) {
         Ok(old) if old.metadata()?.is_file() => Some(old.metadata()?.permissions()),
         Ok(device) => return write_to(&device),
@@ -29,7 +29,8 @@ pub(crate) fn replace_file<E: From<io::Error>>(
     };
     let target = follow_links(path);
     let folder = target.parent().unwrap_or(Path::new("."));
-    // `File::create_new` gives the permissions of any new file, where `tempfile`'s are private.
+    // `File::create_new` gives the usual permissions of a new file, whereas `tempfile` would let
+    // only the owner read it.
     let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(permissions) = permissions {
         new.as_file().set_permissions(permissions)?;
@@ -40,7 +41,8 @@ pub(crate) fn replace_file<E: From<io::Error>>(
     Ok(())
 }
 
-/// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
+/// The path that `path` leads to through symbolic links. Unlike `canonicalize`, this follows a link
+/// to a file that does not exist yet.
 fn follow_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

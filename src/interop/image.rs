@@ -1,4 +1,4 @@
-//! Tensors from and to the `image` crate's buffers.
+//! Converting between tensors and the `image` crate's buffers.
 
 use std::ops::Deref;
 
@@ -28,7 +28,7 @@ use crate::scheduler::Scheduler;
     note = "the pixels are `Luma`, `LumaA`, `Rgb` and `Rgba`, of `u8`, `u16` or `f32`"
 )]
 pub trait ImagePixel: Pixel<Subpixel: Pod> + sealed::Sealed {
-    /// The element with the same channels.
+    /// The tensor element that has the same channels as this pixel.
     type Element: ImageElement<Pixel = Self>;
 }
 
@@ -38,7 +38,7 @@ pub trait ImagePixel: Pixel<Subpixel: Pod> + sealed::Sealed {
     note = "a pixel is a `u8`, `u16` or `f32`, or an array of 2 to 4 of one of them"
 )]
 pub trait ImageElement: Element {
-    /// The pixel with the same channels.
+    /// The `image` crate's pixel that has the same channels as this element.
     type Pixel: ImagePixel<Element = Self>;
 }
 
@@ -122,8 +122,8 @@ impl<T: ImageElement> Tensor<T, 2> {
 
 #[also_for(SubTensor<'_>, SubTensorMut<'_>)]
 impl<T: ImageElement> Tensor<T, 2> {
-    /// The elements as a new image. Channels keep their order, whatever the format says.
-    /// Needs the `image` feature.
+    /// Copies the elements into a new image. Channels keep their order, whatever the tensor's
+    /// [`Format`] says. Needs the `image` feature.
     ///
     /// ```
     /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1u8, 2, 3, 4, 5, 6])?;

@@ -1,4 +1,4 @@
-//! Other crates' types and other programs' files, a feature each.
+//! Conversions for other crates' types and other programs' files, each behind a Cargo feature.
 
 #[cfg(feature = "image")]
 pub(crate) mod image;

@@ -1,4 +1,4 @@
-//! Guards as array views, and tensors from and to arrays.
+//! Viewing a mapped tensor as an `ndarray` view, and copying between tensors and arrays.
 
 use cltensor_macros::also_for;
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
@@ -171,7 +171,8 @@ where
     if let Some(elements) = array.as_slice() {
         return target.copy_from_slice(elements);
     }
-    // Row by row, as not every target can be an array view.
+    // Copy row by row, as a target whose rows are not a whole number of elements apart has no array
+    // view.
     let mut guard = target.map_overwrite::<T>()?;
     for (target, source) in guard.rows_mut().zip(array.rows()) {
         ArrayViewMut::from(target).assign(&source);

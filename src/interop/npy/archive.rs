@@ -17,12 +17,12 @@ use crate::interop::stored::{
 use crate::kinds::DynTensor;
 use crate::scheduler::Scheduler;
 
-/// An archive may inflate to this much, or to `MAX_RATIO` times its size if that is more. A few
-/// megabytes could otherwise fill any device.
+/// The bytes that any archive may inflate to. A large one may inflate to `MAX_RATIO` times its
+/// size, if that is more. Without a limit, a zip bomb of a few megabytes could fill any device.
 const ALWAYS_ALLOWED: u64 = 1 << 30;
 const MAX_RATIO: u64 = 100;
 
-/// Deflate cannot do better, so a member that claims more is lying.
+/// The best compression ratio that deflate can reach. A member that claims more has a false size.
 const BEST_DEFLATE_RATIO: u64 = 1032;
 
 /// An open archive, which reads one member at a time.
@@ -74,12 +74,13 @@ impl<R: Read + Seek> Npz<R> {
         })
     }
 
-    /// The name and index of each array. Leaves out what else an archive that was made by hand holds.
+    /// The name and member index of each array. Members that are not `.npy` files are skipped, as
+    /// an archive that was not made by NumPy may have some.
     fn list_arrays(&self) -> Result<Vec<(String, usize)>, Failure> {
         let mut arrays = Vec::new();
         for (index, path) in self.archive.file_names().enumerate() {
             let path = path?;
-            // macOS keeps each file's attributes in that folder, under `._` and the file's name.
+            // macOS keeps each file's attributes in `__MACOSX/`, under `._` and the file's name.
             let is_attributes = path.starts_with("__MACOSX/") && path.contains("/._");
             let name = path.strip_suffix(SUFFIX).filter(|_| !is_attributes);
             arrays.extend(name.map(|name| (name.into(), index)));
@@ -124,7 +125,8 @@ impl<R: Read + Seek> Npz<R> {
         })
     }
 
-    /// Has `read` take what it needs of a member, and then compares the member's checksum.
+    /// Calls `read` with a member's header and data, and then reads the rest of the member so that
+    /// its checksum is verified.
     fn read_whole<T>(
         &mut self,
         entry: &Entry,
@@ -132,7 +134,8 @@ impl<R: Read + Seek> Npz<R> {
     ) -> Result<T, Failure> {
         let outcome = self.open_member(entry.position as usize).and_then(|(header, mut data)| {
             let contents = read(header, &mut data)?;
-            // The checksum is compared by the read that finds the member's end.
+            // The `zip` crate verifies the checksum only when a read reaches the member's end, so
+            // allow one byte more.
             data.set_limit(data.limit() + 1);
             io::copy(&mut data, &mut io::sink())?;
             Ok(contents)

@@ -16,17 +16,18 @@ use crate::kinds::DynTensor;
 use crate::memory::View;
 use crate::scheduler::Scheduler;
 
-/// A header, and the tensor that its data will become.
+/// A `.npy` header, with the element type and shape of the tensor that its data will become.
 pub(super) struct Array {
     header: Header,
-    /// How many numbers one of the file's values is, and which.
+    /// How many numbers make up one of the file's values (2 if it is complex, else 1), and their
+    /// type.
     numbers: (usize, Number),
     element: &'static ElementType,
     shape: Vec<usize>,
 }
 
 impl Array {
-    /// With the element and the rank that the header gives.
+    /// Interprets `header` as a tensor of whatever element type and rank the file has.
     pub(super) fn as_stored(header: Header) -> Result<Self, Failure> {
         if let Some(numbers @ (count, number)) = header.dtype.numbers()
             && let Some(element) = number.element()
@@ -38,7 +39,8 @@ impl Array {
         Err(Failure::contents(FileProblem::OtherType, reason))
     }
 
-    /// With this element and rank, which must be what the header gives.
+    /// Interprets `header` as a tensor of `element` and `rank`. Fails unless the file has exactly
+    /// those.
     pub(super) fn as_type(
         header: Header,
         element: &'static ElementType,
@@ -72,7 +74,8 @@ impl Array {
         self.header.data_length().expect("its dtype is plain")
     }
 
-    /// Loads what follows the header, which is no more than `held` bytes.
+    /// Reads the array into a new tensor. `data` is just past the header, and has at most `held`
+    /// bytes left.
     pub(super) fn load(
         &self,
         scheduler: &Scheduler,
@@ -90,7 +93,8 @@ impl Array {
         };
         let mut tensor = new_tensor(scheduler, self.element, &self.shape)?;
         if header.fortran_order && header.shape.len() > 1 && self.length() > 0 {
-            // Each piece of the file is spread over the whole tensor.
+            // In Fortran order each piece of the file is spread over the whole tensor, so map all
+            // of it at once.
             let mut whole = tensor.bytes_mut();
             let mut guard = whole.map_overwrite::<u8>()?;
             let bytes = guard.as_mut_slice().expect("one axis has no gaps");

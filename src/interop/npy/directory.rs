@@ -1,5 +1,5 @@
-//! The directory at the end of a zip archive. It has no checksum, so it is held to the header that
-//! each member has too.
+//! The central directory at the end of a zip archive. It has no checksum, so it is checked against
+//! each member's local header.
 
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::iter;
@@ -15,7 +15,8 @@ pub(super) const SUFFIX: &str = ".npy";
 
 const MEMBER_SIGNATURE: [u8; 4] = *b"PK\x03\x04";
 
-/// The offsets in a record of its name's 16-bit length, and of the name.
+/// Where a zip record keeps a member's name: the offsets of the name's 16-bit length, and of its
+/// text.
 struct NameField {
     length: usize,
     text: usize,
@@ -30,19 +31,20 @@ pub(super) fn read<R: Read + Seek>(
     start: u64,
 ) -> Result<ZipArchive<BufReader<R>>, Failure> {
     check(&mut reader, start).map_err(blame_contents)?;
-    // An archive does not lend its reader, so the check had one of its own.
+    // `ZipArchive` does not lend out its reader, so `check` had to open the archive separately.
     Ok(ZipArchive::new(BufReader::new(reader))?)
 }
 
-/// The `zip` crate's own check would refuse archives that NumPy reads, such as one that has been
-/// appended to.
+/// Checks that the central directory agrees with the members' local headers. The `zip` crate's own
+/// check would refuse archives that NumPy reads, such as one that has been appended to.
 fn check(reader: &mut (impl Read + Seek), start: u64) -> Result<(), Failure> {
     let found = ZipArchive::new(BufReader::new(&mut *reader));
     let (directory, offset) = match found.map(|archive| (archive.metadata(), archive.offset())) {
         Ok(found) => found,
         Err(error) => return Err(explain_unreadable(reader, start, error.into())),
     };
-    // The directory that is found in a cut file may be that of an archive inside one of its members.
+    // In a truncated file, the directory that is found may be that of an archive inside one of its
+    // members.
     if offset > start && bytes_at(reader, start, MEMBER_SIGNATURE.len())? == MEMBER_SIGNATURE {
         let failure = Failure::contents(FileProblem::Damaged, "its directory is another's");
         return Err(explain_unreadable(reader, start, failure));
@@ -58,7 +60,8 @@ fn check(reader: &mut (impl Read + Seek), start: u64) -> Result<(), Failure> {
         }
         names.push(member.name()?.into_owned());
     }
-    // Of two entries with one name only the later is listed, though the earlier may be the damaged one.
+    // Of two entries with one name only the later is listed, though the earlier may be the damaged
+    // one.
     if directory.has_duplicate_names() {
         names.sort_unstable();
         let is_lost = |name: &String| names.binary_search(name).is_err();
@@ -81,7 +84,8 @@ fn name_at(reader: &mut (impl Read + Seek), record: u64, field: NameField) -> io
     bytes_at(reader, record + field.text as u64, length.into())
 }
 
-/// The names in the members' own headers, as far as those can be followed. It reads all the data.
+/// The names in the members' local headers, as far as those can be followed. Iterating reads
+/// through all the members' data.
 fn member_names(
     reader: &mut (impl Read + Seek),
     start: u64,
@@ -103,7 +107,8 @@ fn misnamed(member: &str) -> Failure {
     of_member(Failure::contents(FileProblem::Damaged, reason), member)
 }
 
-/// A cut file has no directory, but its members' headers tell how far it goes.
+/// Makes a more helpful failure for an archive whose directory cannot be read. A truncated file has
+/// no directory, but its members' local headers tell how far it goes.
 fn explain_unreadable(reader: &mut (impl Read + Seek), start: u64, failure: Failure) -> Failure {
     let Failure::Contents { reason, .. } = &failure else { return failure };
     match member_names(reader, start).map(Iterator::last) {
@@ -119,8 +124,9 @@ fn explain_unreadable(reader: &mut (impl Read + Seek), start: u64, failure: Fail
     }
 }
 
-/// Bad compressed data, wrong checksums and unknown methods all come as I/O errors. Those of the
-/// operating system, and a reader's own, are left as they are.
+/// Turns the I/O errors that mean a damaged archive into `FileProblem::Damaged`: bad compressed
+/// data, wrong checksums and unknown methods. Errors of the operating system, and a reader's own,
+/// are left as they are.
 pub(super) fn blame_contents(failure: Failure) -> Failure {
     use ErrorKind::{InvalidData, InvalidInput, UnexpectedEof, Unsupported};
     match failure {

@@ -1,4 +1,4 @@
-//! Which dtype stands for which element.
+//! The mapping between NumPy's dtypes and element types.
 
 use std::fmt;
 
@@ -6,19 +6,20 @@ use super::literal::Literal;
 use crate::element::{DataType, ElementType};
 use crate::interop::stored::Failure;
 
-/// How a dtype starts if it has the host's byte order.
+/// The first character of a dtype that has the host's byte order.
 const HOST_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
-/// How a dtype starts if byte order means nothing to it.
+/// The first character of a dtype to which byte order does not apply.
 const NO_ORDER: char = '|';
 
-/// What a file holds.
+/// The dtype of the array in a `.npy` file.
 pub(super) enum Dtype {
     Plain {
         number: Number,
         foreign_endian: bool,
     },
-    /// Nothing that a tensor can hold, in words.
+    /// A dtype that no tensor can hold, such as records or pickled objects, described for an error
+    /// message.
     Other(String),
 }
 
@@ -35,7 +36,7 @@ impl Dtype {
         let size: usize = match class {
             'O' => return Some(Self::Other("pickled objects".into())),
             'm' | 'M' => text.as_str().split('[').next()?.parse().ok()?,
-            // The count is of characters.
+            // A Unicode dtype counts characters, which have 4 bytes each.
             'U' => text.as_str().parse::<usize>().ok()?.checked_mul(4)?,
             'b' | 'i' | 'u' | 'f' | 'c' | 'S' | 'a' | 'V' => text.as_str().parse().ok()?,
             _ => return None,
@@ -46,7 +47,8 @@ impl Dtype {
             .then_some(Self::Plain { number, foreign_endian })
     }
 
-    /// What a tensor holds of each value: how many numbers, and which.
+    /// How many numbers one value is loaded as, and their type: a `bool` is one `u8`, and a complex
+    /// value two floats. `None` for records and objects.
     pub(super) fn numbers(&self) -> Option<(usize, Number)> {
         let Self::Plain { number, .. } = *self else { return None };
         Some(match number.class {
@@ -72,16 +74,16 @@ impl fmt::Display for Dtype {
     }
 }
 
-/// A plain dtype, less its byte order.
+/// A scalar dtype without its byte order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Number {
-    /// NumPy's letter for it, such as `f` for floats.
+    /// NumPy's letter for the kind of dtype, such as `f` for floats.
     class: char,
     size: usize,
 }
 
 impl Number {
-    /// One channel of an element.
+    /// The dtype of one channel of `element`. Fails for a struct.
     pub(super) fn of(element: &ElementType) -> Result<Self, Failure> {
         use DataType::*;
         let class = match element.data_type {
@@ -95,7 +97,7 @@ impl Number {
         Ok(Self { class, size: element.size / element.channels })
     }
 
-    /// The element that is one such number, and not quantized.
+    /// The unquantized, one-channel element type with this dtype, if there is one.
     pub(super) fn element(self) -> Option<&'static ElementType> {
         use DataType::*;
         let plain = [U8, U16, U32, U64, I8, I16, I32, I64, F16, Bf16, F32, F64];
@@ -107,14 +109,14 @@ impl Number {
         self.size
     }
 
-    /// As a header gives it, in the host's byte order.
+    /// The dtype as a header's `descr` spells it, such as `<f4`, in the host's byte order.
     pub(super) fn descr(self) -> String {
         let order = if self.size == 1 { NO_ORDER } else { HOST_ORDER };
         format!("{order}{}{}", self.class, self.size)
     }
 }
 
-/// As NumPy names it.
+/// Prints NumPy's name for the dtype, such as `float32`.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let class = match self.class {

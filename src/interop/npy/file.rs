@@ -82,7 +82,8 @@ impl DynTensor {
         load(scheduler, path.as_ref(), Array::as_stored)
     }
 
-    /// As [`Tensor::save_npy`]. Needs the `npy` feature.
+    /// Writes the elements as a NumPy `.npy` file, as [`Tensor::save_npy`] does. Needs the `npy`
+    /// feature.
     pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
         save(path.as_ref(), self.element(), &self.view())
     }

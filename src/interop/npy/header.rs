@@ -1,4 +1,4 @@
-//! The header of a file: a Python dictionary that gives the dtype, the order and the shape.
+//! The header of a `.npy` file: a Python dictionary that gives the dtype, the order and the shape.
 
 use std::io::{self, Read, Write};
 
@@ -9,22 +9,23 @@ use crate::interop::stored::{Failure, read_header_bytes};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// What NumPy itself reads by default.
+/// The longest header that is accepted, in bytes. It is NumPy's own default limit.
 const MAX_LENGTH: usize = 10_000;
 
-/// The format starts the data at a multiple of this.
+/// The `.npy` format pads the header so that the data start at a multiple of this many bytes.
 const DATA_ALIGNMENT: usize = 64;
 
 pub(super) struct Header {
     pub(super) dtype: Dtype,
     /// Whether the first axis varies fastest.
     pub(super) fortran_order: bool,
-    /// The product of those that are not 0 fits in an `isize`.
+    /// The array's extents. The product of those that are not 0 fits in an `isize`.
     pub(super) shape: Vec<usize>,
 }
 
 impl Header {
-    /// The bytes of data that it promises. `None` for records and objects, whose size is not read.
+    /// The bytes of data that the header promises. `None` for records and objects, whose size is
+    /// not parsed.
     pub(super) fn data_length(&self) -> Option<u64> {
         let Dtype::Plain { number, .. } = self.dtype else { return None };
         let factors = self.shape.iter().copied().chain([number.size()]);
@@ -32,7 +33,7 @@ impl Header {
     }
 }
 
-/// Leaves `file` at the first byte of data.
+/// Reads and parses the header, and leaves `file` at the first byte of data.
 pub(super) fn read(file: &mut impl Read) -> Result<Header, Failure> {
     interpret(&read_text(file)?).map_err(|reason| Failure::contents(FileProblem::Header, reason))
 }

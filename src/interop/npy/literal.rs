@@ -1,14 +1,15 @@
-//! The Python literals that a header is written in.
+//! A parser for the Python literals that a `.npy` header is written in.
 
 use std::fmt;
 
-/// An array of numbers has two levels, and one of records with array fields has four.
+/// The deepest nesting of literals that is accepted. The header of an array of numbers has two
+/// levels, and that of records with array fields has four.
 const MAX_NESTING: usize = 4;
 
 #[derive(PartialEq)]
 pub(super) enum Literal<'a> {
     Text(&'a str),
-    /// One that is past `u64::MAX` reads as that.
+    /// A non-negative integer. Larger values than `u64::MAX` saturate.
     Number(u64),
     Bool(bool),
     Tuple(Vec<Self>),
@@ -49,7 +50,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads up to and past the closing `quote`. No dtype of numbers needs an escape.
+    /// Reads a string up to and past the closing `quote`. Escapes are refused, as no numeric dtype
+    /// needs one.
     fn text(&mut self, quote: char) -> Result<Literal<'a>, String> {
         let end = self.rest.find([quote, '\\']).unwrap_or(self.rest.len());
         let (text, rest) = self.rest.split_at(end);
@@ -115,7 +117,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// As Python writes it.
+/// Prints the literal in Python's syntax.
 impl fmt::Display for Literal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined =

@@ -1,5 +1,5 @@
-//! Putting a file's numbers in the host's order. Each has 1, 2, 4 or 8 bytes, and a complex value
-//! two such.
+//! Converting a file's data to the host's byte order, and from Fortran order to row-major. A number
+//! has 1, 2, 4 or 8 bytes, and a complex value is two numbers.
 
 use std::io::Read;
 
@@ -9,7 +9,8 @@ use bytemuck::{Pod, cast_slice_mut};
 use crate::error::Error;
 use crate::interop::stored::Failure;
 
-/// The numbers in a band, unless that leaves it fewer than `MIN_COLUMNS`.
+/// How many values of a Fortran-order file are transposed at a time, as a band of whole columns. A
+/// band is larger if it would otherwise have fewer than `MIN_COLUMNS`.
 const BAND_SIZE: usize = 1 << 16;
 const MIN_COLUMNS: usize = 32;
 
@@ -64,8 +65,8 @@ fn read_transposed<W: Pod>(
     Ok(())
 }
 
-/// Copies a band into each row of `target`, from column `first` on. `outer` is the shape less its
-/// last axis, and in the band its first axis has a step of `stride`.
+/// Copies a column-major `band` into each row of `target`, from column `first` on. `outer` is the
+/// shape without its last axis, and `stride` is the step in `band` along the first axis of `outer`.
 fn gather<W: Copy>(band: &[W], stride: usize, outer: &[usize], target: &mut [W], first: usize) {
     let Some((&extent, inner)) = outer.split_first() else {
         let pairs = target[first..].iter_mut().zip(band.iter().step_by(stride));

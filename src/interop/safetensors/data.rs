@@ -7,14 +7,16 @@ use crate::interop::stored::{Entry, Failure, new_tensor, read_bytes, remaining, 
 use crate::kinds::DynTensor;
 use crate::scheduler::Scheduler;
 
-/// A file that is long enough for its header's entries. Only the bytes that are asked for are read.
+/// The data section of a safetensors file, checked to be long enough for its header's entries. Only
+/// the bytes that are asked for are read.
 pub(crate) struct Data<R> {
     reader: R,
     start: u64,
 }
 
 impl<R: Read + Seek> Data<R> {
-    /// `reader` is at the end of `header`.
+    /// Checks that the file holds all the data that `header` promises. `reader` must be just past
+    /// the header.
     pub(crate) fn new(header: &Header, mut reader: R) -> Result<Self, Failure> {
         let extent = remaining(&mut reader)?;
         let held = extent.end - extent.start;

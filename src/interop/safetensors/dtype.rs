@@ -1,10 +1,11 @@
-//! Which dtype stands for which element.
+//! The mapping between safetensors dtypes and element types.
 
 use safetensors::Dtype;
 
 use crate::element::{DataType, ElementType};
 
-/// Each dtype that is loaded, and as what. A type is saved as the first dtype that it has here.
+/// Pairs of a safetensors dtype and a data type. Loading and saving each use the first pair that
+/// matches.
 const DTYPES: [(Dtype, DataType); 21] = [
     (Dtype::U8, DataType::U8),
     (Dtype::I8, DataType::I8),
@@ -18,10 +19,10 @@ const DTYPES: [(Dtype, DataType); 21] = [
     (Dtype::BF16, DataType::Bf16),
     (Dtype::F32, DataType::F32),
     (Dtype::F64, DataType::F64),
-    // Only loaded.
+    // These dtypes are only loaded: their data types are saved as the dtypes above.
     (Dtype::BOOL, DataType::U8),
     (Dtype::C64, DataType::F32),
-    // Only saved.
+    // These data types are only saved: their dtypes load as the plain integers above.
     (Dtype::U8, DataType::QAsymm8),
     (Dtype::I8, DataType::QAsymm8Signed),
     (Dtype::I8, DataType::QSymm8),

@@ -16,20 +16,20 @@ use crate::interop::stored::{
 /// The format's own limit on a header's bytes.
 pub(super) const MAX_LENGTH: usize = 100_000_000;
 
-/// The most bytes that describe one tensor, its name aside. Some 70 are usual.
+/// The most bytes of JSON that may describe one tensor, not counting its name. About 70 are usual.
 const MAX_ENTRY_LENGTH: usize = 10_000;
 
 /// The header's one key that is no tensor's name.
 pub(super) const METADATA_KEY: &str = "__metadata__";
 
 pub(crate) struct Header {
-    /// Their bytes follow one another, with no gaps, from the header's end.
+    /// The tensors. Their bytes follow one another, with no gaps, from the header's end.
     pub(crate) entries: Entries,
     pub(crate) metadata: BTreeMap<String, String>,
 }
 
 impl Header {
-    /// Leaves `file` at the first byte of data.
+    /// Reads and checks the header, and leaves `file` at the first byte of data.
     pub(crate) fn read(file: &mut impl Read) -> Result<Self, Failure> {
         let text = read_text(file)?;
         let mut members = json::members(&text, "header", "tensors", Some(METADATA_KEY))?;
@@ -52,7 +52,7 @@ impl Header {
         Ok(header)
     }
 
-    /// The bytes of data that it promises.
+    /// The bytes of data that the header promises.
     pub(crate) fn data_length(&self) -> u64 {
         self.entries.values().map(|entry| entry.length).sum()
     }
@@ -80,7 +80,8 @@ fn read_text(file: &mut impl Read) -> Result<Vec<u8>, Failure> {
     Err(Failure::contents(FileProblem::Format, reason))
 }
 
-/// The format wants an object of strings. Other metadata is no reason to refuse the tensors.
+/// Parses `__metadata__`, which should be an object of strings. Other metadata is no reason to
+/// refuse the tensors: other values are kept as JSON text, and anything but an object is ignored.
 fn parse_metadata(text: &RawValue) -> Result<BTreeMap<String, String>, Failure> {
     let text = text.get().as_bytes();
     if !json::is_object(text) {

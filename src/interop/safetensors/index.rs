@@ -9,7 +9,7 @@ use super::{header, json};
 use crate::error::problem::FileProblem;
 use crate::interop::stored::Failure;
 
-/// The most bytes in a shard's path, which errors show whole.
+/// The most bytes in a shard's path. There is a limit because errors show the path unabridged.
 const MAX_PATH_LENGTH: usize = 1024;
 
 /// The path of each shard, with the names of the tensors that the index puts there.
@@ -35,7 +35,8 @@ fn not_an_index(reason: &str) -> Failure {
 fn read_text(file: File) -> Result<Vec<u8>, Failure> {
     let mut text = Vec::new();
     file.take(header::MAX_LENGTH as u64 + 1).read_to_end(&mut text)?;
-    // The length that starts a safetensors file has zero bytes, which JSON cannot.
+    // A safetensors file starts with a 64-bit length that has zero bytes in it, which JSON cannot
+    // have.
     if text.iter().take(size_of::<u64>()).any(|byte| *byte == 0) {
         return Err(not_an_index("`TensorFile::safetensors` opens a single file"));
     } else if text.len() > header::MAX_LENGTH {
@@ -45,7 +46,8 @@ fn read_text(file: File) -> Result<Vec<u8>, Failure> {
     Ok(text)
 }
 
-/// Judges the path by its text alone. Links are followed, as Hugging Face's cache is made of them.
+/// Parses a shard's path, and refuses one that leaves the index's folder. Only the text is checked:
+/// symbolic links may lead anywhere, as Hugging Face's cache is made of them.
 fn shard_path(text: &str) -> Result<String, Failure> {
     let shard: String = serde_json::from_str(text)
         .map_err(|_| json::invalid("`weight_map`", "a shard's path must be a string"))?;

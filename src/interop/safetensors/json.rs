@@ -1,4 +1,4 @@
-//! Reading JSON one level at a time, so that a limit is met before the memory is taken.
+//! Parsing JSON one level at a time, so that limits are checked before memory is allocated.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -20,15 +20,16 @@ pub(super) fn is_object(text: &[u8]) -> bool {
     text.trim_ascii_start().starts_with(b"{")
 }
 
-/// Parses an object. Errors call it `what`, and its members `counted`. The key `uncounted`, if there
-/// is one, may be there besides as many others as the limit allows.
+/// Parses one level of a JSON object, and fails if it has too many members. Errors call the object
+/// `what`, and its members `counted`. The key `uncounted` does not count towards the limit.
 pub(super) fn members<'a>(
     text: &'a [u8],
     what: &str,
     counted: &str,
     uncounted: Option<&str>,
 ) -> Result<Members<'a>, Failure> {
-    // serde would quote the whole of a string that it found instead.
+    // Check this first, because serde's error would quote the whole of a string that it found
+    // instead.
     if !is_object(text) {
         return Err(invalid(what, "it is no JSON object"));
     }

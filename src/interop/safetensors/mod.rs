@@ -1,7 +1,7 @@
 //! Safetensors files: the length of a JSON header, that header, and the tensors' bytes.
 //!
-//! The `safetensors` crate describes a header's entries. Its own reader and writer want a whole file
-//! or tensor in host memory, and set no limits within the header, so the rest is done here.
+//! The `safetensors` crate describes a header's entries. Its own reader and writer want a whole
+//! file or tensor in host memory, and set no limits within the header, so the rest is done here.
 
 pub(super) mod data;
 mod dtype;

@@ -1,4 +1,4 @@
-//! Writing a file.
+//! Writing a safetensors file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -56,7 +56,8 @@ fn describe(name: &str, tensor: &DynTensor, offset: usize) -> Result<TensorInfo,
     Ok(TensorInfo { dtype, shape, data_offsets: (offset, end) })
 }
 
-/// The crate's own header would put the metadata in another order each time.
+/// The JSON header, padded with spaces to a multiple of 8 bytes. It is serialized here because the
+/// `safetensors` crate would put the metadata in a different order each time.
 fn header_text(
     infos: &[(&String, TensorInfo)],
     metadata: &BTreeMap<String, String>,

@@ -1,4 +1,4 @@
-//! What a file of named tensors says of each, in terms that its formats share.
+//! The description of one tensor in a file of named tensors, in terms that all the formats share.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,8 @@ use crate::error::problem::FileProblem;
 /// The most tensors in one file or checkpoint, and the most keys in its metadata.
 const MAX_ENTRIES: usize = 1_000_000;
 
-/// The most axes that a file may give a tensor, as in NumPy. Those with too many for a `DynTensor`
-/// can still be listed, and read as bytes.
+/// The most axes that a file may give a tensor, as in NumPy. A tensor with too many for a
+/// `DynTensor` can still be listed, and read as bytes.
 const MAX_AXES: usize = 64;
 
 pub(crate) type Entries = BTreeMap<String, Entry>;
@@ -20,11 +20,12 @@ pub(crate) struct Entry {
     pub(crate) element: Result<&'static ElementType, String>,
     /// The shape that the tensor will have.
     pub(crate) shape: Vec<usize>,
-    /// The bytes of its data, which the file is long enough to hold.
+    /// The size of the tensor's data in bytes. The file is long enough to hold them.
     pub(crate) length: u64,
-    /// Where it is: an offset in a safetensors file's data, or the index of an archive's member.
+    /// Where the tensor is: an offset in a safetensors file's data, or the index of an archive's
+    /// member.
     pub(crate) position: u64,
-    /// Which of a checkpoint's files has it. A lone file is shard 0.
+    /// Which of a checkpoint's files has the tensor. A lone file is shard 0.
     pub(crate) shard: usize,
 }
 
@@ -39,7 +40,8 @@ impl Entry {
     }
 }
 
-/// The shape of a file's numbers: a scalar has one axis, and complex values add one.
+/// The shape that a tensor of shape `stored` is loaded with: a scalar becomes `[1]`, and complex
+/// values add a last axis of 2.
 pub(crate) fn shape_of_numbers(stored: &[usize], numbers_in_value: usize) -> Vec<usize> {
     let shape = if stored.is_empty() { &[1][..] } else { stored };
     shape.iter().copied().chain((numbers_in_value > 1).then_some(numbers_in_value)).collect()
@@ -53,7 +55,8 @@ pub(crate) fn check_axes(stored: &[usize]) -> Result<(), Failure> {
     Err(Failure::contents(FileProblem::Header, reason))
 }
 
-/// `what` is a plural, such as "tensors".
+/// Fails if `count` is past `MAX_ENTRIES`. `what` names the things counted, as a plural such as
+/// "tensors".
 pub(crate) fn check_count(what: &str, count: usize) -> Result<(), Failure> {
     if count <= MAX_ENTRIES {
         return Ok(());

@@ -1,4 +1,4 @@
-//! A failure that has yet to be told which file it is about.
+//! An error from reading or writing a tensor file, before the file's path is added to it.
 
 use std::io;
 use std::path::Path;
@@ -29,7 +29,8 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    /// `reason` may quote the file, and is abridged.
+    /// A failure that is the fault of the file's contents. `reason` is shortened, as it may quote
+    /// the file.
     pub(crate) fn contents(problem: FileProblem, reason: impl AsRef<str>) -> Self {
         Self::Contents { problem, reason: abridge(reason.as_ref()), tensor: None }
     }
@@ -47,7 +48,8 @@ impl Failure {
         Self::contents(FileProblem::Truncated, reason)
     }
 
-    /// Names the tensor, among a file's many, unless the fault is the disk's or the device's.
+    /// Adds the name of the tensor that the failure is about. I/O and device errors are left as
+    /// they are, except that those about the tensor's size become `FileProblem::TooLarge`.
     pub(crate) fn of_tensor(self, name: &str) -> Self {
         let (problem, reason) = match self {
             Self::Contents { problem, reason, .. } => (problem, reason),

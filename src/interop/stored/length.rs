@@ -1,4 +1,4 @@
-//! Holding a file to its promises, before memory is taken on the strength of them.
+//! Checking the lengths that a file claims, before memory is allocated for them.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
@@ -10,7 +10,8 @@ use super::failure::Failure;
 use crate::error::problem::FileProblem;
 use crate::scheduler::Scheduler;
 
-/// The next `count` bytes. Memory is taken only as they arrive.
+/// Reads the next `count` bytes of a header. The vector grows only as they arrive, so a false
+/// `count` costs no memory.
 pub(crate) fn read_header_bytes(file: &mut impl Read, count: usize) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     if file.take(count as u64).read_to_end(&mut bytes)? < count {
@@ -19,8 +20,8 @@ pub(crate) fn read_header_bytes(file: &mut impl Read, count: usize) -> Result<Ve
     Ok(bytes)
 }
 
-/// A file at the same place in a form that can seek. A pipe cannot, so it is read into memory, as
-/// far as the `promised` bytes that will be wanted.
+/// A seekable reader for the rest of `file`. A pipe cannot seek, so up to `promised` bytes of it
+/// are read into memory.
 pub(crate) fn rest_of_file(file: File, promised: u64) -> io::Result<impl Read + Seek> {
     if file.metadata()?.is_file() {
         return Ok(Either::Left(file));
@@ -30,7 +31,7 @@ pub(crate) fn rest_of_file(file: File, promised: u64) -> io::Result<impl Read + 
     Ok(Either::Right(Cursor::new(bytes)))
 }
 
-/// The bytes from where `reader` is to its end. It stays where it is.
+/// The range of offsets from `reader`'s position to its end. The position is left unchanged.
 pub(crate) fn remaining(reader: &mut impl Seek) -> io::Result<Range<u64>> {
     let (start, end) = (reader.stream_position()?, reader.seek(SeekFrom::End(0))?);
     reader.seek(SeekFrom::Start(start))?;
@@ -41,7 +42,8 @@ pub(crate) fn remaining(reader: &mut impl Seek) -> io::Result<Range<u64>> {
 pub(crate) struct Room {
     limit: u64,
     taken: u64,
-    /// Where the limit comes from, as a message ends.
+    /// The words that end the error message and say where the limit comes from, such as "that the
+    /// device has".
     origin: &'static str,
 }
 
@@ -50,7 +52,8 @@ impl Room {
         Self { limit, taken: 0, origin }
     }
 
-    /// Drivers allocate lazily, and some abort when they then find no memory.
+    /// A limit of the device's global memory. It is checked in advance because drivers allocate
+    /// lazily, and some abort when they then find no memory.
     pub(crate) fn on_device(scheduler: &Scheduler) -> Self {
         Self::new(scheduler.device().global_memory_size(), "that the device has")
     }

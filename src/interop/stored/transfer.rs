@@ -14,7 +14,7 @@ use crate::scheduler::Scheduler;
 /// the host holds a few pieces and never a whole tensor.
 const PIECE: usize = 4 << 20;
 
-/// Zeros, for a file to fill.
+/// Allocates a tensor of zeros for a file to fill. Fails if `shape` has too many axes.
 pub(crate) fn new_tensor(
     scheduler: &Scheduler,
     element: &'static ElementType,
@@ -47,14 +47,15 @@ pub(crate) fn upload_in_pieces(
     Ok(())
 }
 
-/// The next `length` bytes, which the file is known to be long enough for.
+/// Reads the next `length` bytes. They are allocated first, so the file must be known to be long
+/// enough.
 pub(crate) fn read_bytes(file: &mut impl Read, length: u64) -> Result<Vec<u8>, Failure> {
     let mut bytes = zeroed_vec(usize::try_from(length).unwrap_or(usize::MAX))?;
     file.read_exact(&mut bytes)?;
     Ok(bytes)
 }
 
-/// The shape that a file gives: the channels of an element are one more axis.
+/// The shape that a tensor has in a file, where an element of several channels adds a last axis.
 pub(crate) fn saved_shape(element: &ElementType, shape: &[usize]) -> Vec<usize> {
     shape.iter().copied().chain((element.channels > 1).then_some(element.channels)).collect()
 }

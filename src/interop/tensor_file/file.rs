@@ -19,7 +19,7 @@ use crate::interop::stored::{Entries, Entry, Failure, Room};
 use crate::kinds::DynTensor;
 use crate::scheduler::Scheduler;
 
-/// The path in errors about a reader, which has none.
+/// The empty path that errors show for a `TensorFile` that was opened from a reader.
 pub(super) fn no_path() -> &'static Path {
     Path::new("")
 }
@@ -53,7 +53,8 @@ pub struct TensorFile<R = File> {
 /// One of the files that hold the tensors' bytes.
 pub(super) struct Shard<R> {
     pub(super) path: PathBuf,
-    /// Locked, so that a tensor can be loaded while `names` borrows the file.
+    /// The file's reader. It is behind a lock so that loading needs only `&self`, and so works
+    /// while `names` borrows the `TensorFile`.
     pub(super) source: Mutex<Source<R>>,
 }
 
@@ -65,13 +66,13 @@ pub(super) enum Source<R> {
 }
 
 impl<R> TensorFile<R> {
-    /// A lone file, with no metadata.
+    /// A `TensorFile` of a single shard, with no metadata.
     pub(super) fn new(path: &Path, source: Source<R>, entries: Entries) -> Self {
         let shards = vec![Shard { path: path.into(), source: Mutex::new(source) }];
         Self { path: path.into(), entries, metadata: BTreeMap::new(), shards }
     }
 
-    /// The names of its tensors, sorted.
+    /// The names of the file's tensors, sorted.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
         self.entries.keys().map(String::as_str)
     }
@@ -115,7 +116,8 @@ impl<R> TensorFile<R> {
 }
 
 impl<R: Read + Seek> TensorFile<R> {
-    /// Reads one tensor onto the default device. It passes through the host a few megabytes at a time.
+    /// Reads one tensor onto the default device. It passes through the host a few megabytes at a
+    /// time, unless a `.npz` file stores it in Fortran order.
     pub fn load(&self, name: &str) -> Result<DynTensor> {
         self.load_on(&Scheduler::get()?, name)
     }

@@ -50,13 +50,14 @@ impl TensorFile {
     }
 }
 
-/// `data` is at the end of `header`.
+/// Makes a `TensorFile` from a parsed header. `data` must be just past that header.
 fn open<R: Read + Seek>(path: &Path, header: Header, data: R) -> Result<TensorFile<R>, Failure> {
     let source = Source::Safetensors(Data::new(&header, data)?);
     Ok(TensorFile { metadata: header.metadata, ..TensorFile::new(path, source, header.entries) })
 }
 
-/// `data_of` is given the file at the end of its header, and the bytes that the header promises.
+/// Opens the safetensors file at `path`. `data_of` makes the reader of its data, from the file just
+/// past its header and the number of bytes that the header promises.
 fn open_path<R: Read + Seek>(
     path: &Path,
     data_of: impl FnOnce(File, u64) -> io::Result<R>,
