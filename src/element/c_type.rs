@@ -5,31 +5,32 @@ use super::data_type::DataType;
 /// An element's type in OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CType {
-    /// A number that OpenCL C has.
+    /// A scalar type of OpenCL C, such as `uchar` or `float`.
     Number(DataType),
-    /// A fixed number of another type.
+    /// An array: the type of its items, and its length.
     Array(&'static CType, usize),
-    /// A struct without padding, and its fields in order. The names are those in OpenCL C.
+    /// A struct without padding: its name, and its fields in order. All names are spelled as in
+    /// OpenCL C.
     Struct(&'static str, &'static [(&'static str, CType)]),
 }
 
 /// A member of a struct, or of a struct inside it.
 pub(crate) struct Member {
-    /// As `offsetof` takes it, such as `corners[0].x`.
+    /// The path from the outermost struct, as `offsetof` takes it, such as `corners[0].x`.
     pub(crate) path: String,
     pub(crate) offset: usize,
     pub(crate) c_type: CType,
 }
 
 impl Member {
-    /// The names in its path.
+    /// The field names in the member's path, without array subscripts.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.path.split('.').map(|step| step.trim_end_matches("[0]"))
     }
 }
 
 impl CType {
-    /// Declares every struct in `types`, inner ones first, on one line.
+    /// OpenCL C source, on one line, that declares every struct in `types`, inner ones first.
     pub(crate) fn declare_all(types: &[Self]) -> String {
         let mut source = String::new();
         for c_type in types {
@@ -38,7 +39,8 @@ impl CType {
         source
     }
 
-    /// The number that it is, or that its arrays hold.
+    /// The scalar type of a scalar, or of a (possibly nested) array of scalars. `None` for a struct
+    /// or an array of structs.
     pub(crate) fn number(&self) -> Option<DataType> {
         match self {
             Self::Number(number) => Some(*number),
@@ -47,7 +49,8 @@ impl CType {
         }
     }
 
-    /// Every member, each before those inside it. An array's first element stands for the others.
+    /// Every struct member in this type at any depth, each listed before its own members. Of an
+    /// array, only the first item is visited.
     pub(crate) fn members(&self) -> Vec<Member> {
         let mut members = Vec::new();
         self.add_members("", 0, &mut members);
@@ -94,7 +97,8 @@ impl CType {
         }
     }
 
-    /// Arrays stay arrays: a vector member would be aligned further than Rust aligns it.
+    /// The C declaration of a struct member of this type. An array is never declared as a vector,
+    /// which OpenCL C would align more strictly than Rust aligns the array.
     pub(crate) fn declare_member(&self, declarator: &str) -> String {
         match self {
             Self::Array(inner, length) => inner.declare_member(&format!("{declarator}[{length}]")),

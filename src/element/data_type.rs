@@ -52,14 +52,14 @@ pub enum DataType {
     Unorm16,
 }
 
-/// A number that OpenCL C has too.
+/// A scalar type of OpenCL C, with its name there and its size in bytes.
 pub(super) struct CNumber {
     pub(super) data_type: DataType,
     pub(super) name: &'static str,
     pub(super) size: usize,
 }
 
-/// The one table of C names.
+/// The scalar types of OpenCL C that an element can be stored as.
 pub(super) const C_NUMBERS: [CNumber; 11] = [
     CNumber { data_type: DataType::U8, name: "uchar", size: 1 },
     CNumber { data_type: DataType::I8, name: "char", size: 1 },
@@ -75,7 +75,8 @@ pub(super) const C_NUMBERS: [CNumber; 11] = [
 ];
 
 impl DataType {
-    /// The number that a kernel sees: itself, or the integer that it is stored in.
+    /// The scalar type that a kernel sees: the underlying integer for `bf16` and for quantized and
+    /// normalized types, and otherwise the type itself.
     #[inline]
     pub(super) const fn stored_as(self) -> Self {
         match self {
@@ -87,18 +88,18 @@ impl DataType {
         }
     }
 
-    /// `None` for a struct.
+    /// The OpenCL C scalar that this type is stored as. `None` for a struct.
     #[inline]
     pub(super) fn in_c(self) -> Option<&'static CNumber> {
         C_NUMBERS.iter().find(|number| number.data_type == self.stored_as())
     }
 
-    /// What OpenCL C calls the number that a kernel sees. `None` for a struct.
+    /// The OpenCL C name of the scalar that this type is stored as. `None` for a struct.
     pub(crate) fn c_name(self) -> Option<&'static str> {
         self.in_c().map(|number| number.name)
     }
 
-    /// The bytes of the number that a kernel sees. `None` for a struct.
+    /// The size in bytes of the scalar that this type is stored as. `None` for a struct.
     #[inline]
     pub(crate) fn c_size(self) -> Option<usize> {
         self.in_c().map(|number| number.size)

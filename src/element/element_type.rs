@@ -37,18 +37,18 @@ impl ElementType {
         }
     }
 
-    /// Whether it is a struct that OpenCL C knows as `name`.
+    /// Whether the element is a struct whose name in OpenCL C is `name`.
     pub const fn is_struct_named(&self, name: &str) -> bool {
         matches!(self.c_type, CType::Struct(own, _) if same_name(own, name))
     }
 
-    /// Its Rust name, with its path.
+    /// The name of the element's Rust type, with its module path.
     pub(crate) fn name(&self) -> &'static str {
         (self.name)()
     }
 }
 
-/// `==`, for constants.
+/// Compares two strings in a `const fn`, where `==` on `str` is not available.
 pub(crate) const fn same_name(one: &str, other: &str) -> bool {
     let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
     while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)

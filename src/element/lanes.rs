@@ -3,7 +3,7 @@
 use super::c_type::CType;
 use super::data_type::{C_NUMBERS, DataType};
 
-/// So many numbers of one type, side by side.
+/// The layout of a scalar, a vector or a flat array: a scalar type and a number of components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lanes {
     pub(crate) number: DataType,
@@ -11,7 +11,7 @@ pub(crate) struct Lanes {
 }
 
 impl Lanes {
-    /// Those of a number, or of an array of numbers.
+    /// The lanes of a scalar or of a flat array of scalars. `None` for any other type.
     #[inline]
     pub(crate) fn of(c_type: CType) -> Option<Self> {
         match c_type {
@@ -21,8 +21,9 @@ impl Lanes {
         }
     }
 
-    /// Those of a built-in type, or of one of the header's `packed_` types. A 3-vector has room
-    /// for four.
+    /// The lanes of the OpenCL C scalar or vector called `c_name`, or of a `packed_` type from the
+    /// library's header. A 3-vector such as `float3` counts as four lanes, as it takes that much
+    /// room.
     pub(crate) fn named(c_name: &str) -> Option<Self> {
         let packed = c_name.strip_prefix("packed_");
         C_NUMBERS.iter().find_map(|number| {
@@ -39,7 +40,7 @@ impl Lanes {
         })
     }
 
-    /// The C types that have this layout, the usual one first.
+    /// The names of the OpenCL C types that have this layout, the usual one first.
     pub(crate) fn c_names(self) -> Vec<String> {
         let Some(number) = self.number.c_name() else { return Vec::new() };
         match self.count {
@@ -51,7 +52,7 @@ impl Lanes {
         }
     }
 
-    /// Whether a kernel sees a vector, which OpenCL C aligns to its whole size.
+    /// Whether a kernel sees these lanes as a vector, which OpenCL C aligns to its whole size.
     #[inline]
     pub(crate) fn is_vector(self) -> bool {
         matches!(self.count, 2 | 4 | 8 | 16)
@@ -59,7 +60,8 @@ impl Lanes {
 }
 
 impl CType {
-    /// What a source calls it: a scalar, a vector or a struct if it is one, and else an array.
+    /// The type's name in OpenCL C: that of a scalar, a vector or a struct where one fits, and
+    /// otherwise an array type such as `uchar[5]`.
     pub(crate) fn name(&self) -> String {
         let (mut item, mut lengths) = (*self, String::new());
         while let Self::Array(inner, length) = item {

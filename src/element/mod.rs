@@ -1,4 +1,4 @@
-//! What an object can hold. Nothing here needs a device.
+//! The element types that an object can hold. Nothing here needs a device.
 
 mod c_type;
 mod data_type;
@@ -38,15 +38,15 @@ pub use unorm::{Unorm8, Unorm16};
 /// ```
 pub use cltensor_macros::Element;
 
-/// The alignment of every mapping, and so the most that an element may ask for.
+/// The alignment in bytes of every mapping, and so the largest that an element may have.
 pub(crate) const MAX_ALIGNMENT: usize = 16;
 
 /// A type whose values mean the same on the host and on a device.
 ///
 /// The elements are the fixed-width integers, `f32`, `f64`, [`f16`](struct@crate::f16),
-/// [`bf16`](crate::bf16), the [`Quantized`] types, arrays of elements (as channels), and structs
-/// that [derive it](macro@crate::Element). Derive it rather than implementing it by hand: its
-/// hidden items may change.
+/// [`bf16`](crate::bf16), the [`Quantized`] types, [`Unorm8`], [`Unorm16`], arrays of elements (as
+/// channels), and structs that [derive it](macro@crate::Element). Derive it rather than
+/// implementing it by hand: its hidden items may change.
 ///
 /// ```
 /// use cltensor::{DataType, Element};
@@ -115,7 +115,7 @@ pub fn c_name<T: Element>() -> String {
 
 /// Says that an object of `Self` elements can be mapped as `T`, which holds only for `T = Self`.
 ///
-/// It exists so that the wrong `map::<T>()` is explained in one sentence.
+/// The trait exists to give `map::<T>()` with the wrong `T` a one-sentence compile error.
 #[diagnostic::on_unimplemented(
     message = "this object holds `{Self}`, so it cannot be mapped as `{T}`",
     label = "map it as `{Self}`",
@@ -131,7 +131,8 @@ mod sealed {
     impl<T> Same<T> for T {}
 }
 
-/// The size of `T`. Fails to compile for the types that `Element`'s bounds cannot rule out.
+/// The size of `T` in bytes. Fails to compile if `T` is zero-sized or over-aligned, which
+/// `Element`'s bounds cannot rule out.
 pub(crate) const fn element_size<T: Element>() -> usize {
     const {
         assert!(size_of::<T>() > 0, "an empty type cannot be an element");

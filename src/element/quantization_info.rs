@@ -32,7 +32,7 @@ struct Values {
     rounding: Rounding,
 }
 
-/// Where quantizing takes a value that is halfway between two steps.
+/// How quantizing rounds a value that is halfway between two integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rounding {
@@ -64,8 +64,8 @@ impl QuantizationInfo {
         Self(Arc::new(Values { axis: Some(axis), scales, offsets, rounding: Rounding::default() }))
     }
 
-    /// The same, with the rounding that [`Tensor::quantize`](crate::Tensor::quantize) and
-    /// `quantize_from` are to use. Views keep it.
+    /// Sets how [`Tensor::quantize`](crate::Tensor::quantize) and `quantize_from` round ties. Views
+    /// of the tensor inherit the setting.
     ///
     /// ```
     /// use cltensor::{QSymm8, QuantizationInfo, Rounding, Tensor};
@@ -86,14 +86,14 @@ impl QuantizationInfo {
         self.0.rounding
     }
 
-    /// The error for a quantized object that has none.
+    /// The error for a quantized object that has no scales and offsets.
     pub(crate) fn missing() -> Error {
         let reason =
             "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`";
         Error::Quantization { problem: QuantizationProblem::Missing, reason: reason.into() }
     }
 
-    /// The axis of the channels, or `None` if one pair serves the whole tensor.
+    /// The axis of the channels, or `None` if one scale and offset serve the whole tensor.
     pub fn axis(&self) -> Option<usize> {
         self.0.axis
     }
@@ -134,7 +134,8 @@ impl QuantizationInfo {
         }
     }
 
-    /// The values of a window, which lies inside the tensor that these were checked against.
+    /// The scales and offsets that apply to a window. The window must lie inside the tensor that
+    /// `self` was checked against.
     pub(crate) fn of_window(&self, origin: &[usize], shape: &[usize]) -> Self {
         let Some(axis) = self.axis() else { return self.clone() };
         let own_axis = axis.checked_sub(origin.len() - shape.len());
@@ -142,13 +143,14 @@ impl QuantizationInfo {
         self.part(own_axis, origin[axis]..origin[axis] + channels)
     }
 
-    /// The values of some channels, which now lie along `axis`.
+    /// The scales and offsets of a range of channels, for a view that has them along `axis`.
     fn part(&self, axis: Option<usize>, channels: Range<usize>) -> Self {
         let (scales, offsets) = (self.0.scales.part(&channels), self.0.offsets.part(&channels));
         Self(Arc::new(Values { axis, scales, offsets, rounding: self.rounding() }))
     }
 
-    /// The values after a reshape, which must keep each element in its channel.
+    /// The quantization after a reshape. Fails unless the new shape has an axis that keeps each
+    /// element in its channel.
     pub(crate) fn reshaped(&self, from: &[usize], to: &[usize]) -> Result<Self> {
         let Some(axis) = self.axis() else { return Ok(self.clone()) };
         let outside = |shape: &[usize], axis: usize| shape[..axis].iter().product::<usize>();
@@ -165,7 +167,7 @@ impl QuantizationInfo {
     }
 }
 
-/// Part of a list that views share, so that making a view copies no values.
+/// A range of a reference-counted list, so that making a view copies no scales or offsets.
 #[derive(Clone)]
 struct SharedSlice<T> {
     all: Arc<Vec<T>>,

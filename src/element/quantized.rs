@@ -19,7 +19,7 @@ pub trait Quantized: Element + sealed::Sealed {
     /// Rounds `value / scale` half away from zero, adds `offset` and clamps. NaN counts as 0.
     fn quantize(value: f32, scale: f32, offset: i32) -> Self;
 
-    /// The real number that this stands for.
+    /// The real number `(q - offset) * scale`, where `q` is the stored integer.
     fn dequantize(self, scale: f32, offset: i32) -> f32;
 }
 

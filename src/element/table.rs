@@ -8,11 +8,12 @@ use super::{
     Unorm8, Unorm16,
 };
 
-/// Each with its `DataType`, and the number that a kernel sees.
+/// Implements `Element` for each listed type, given its `DataType` and the scalar that a kernel
+/// sees it as.
 macro_rules! built_in_elements {
     ($($rust:ident is $data_type:ident in $storage:ident;)*) => {
         impl DataType {
-            /// The element that is one such number. `None` for a struct.
+            /// The single-channel element of this data type. `None` for a struct.
             pub(crate) fn element(self) -> Option<&'static ElementType> {
                 match self {
                     $(Self::$data_type => Some(ElementType::of::<$rust>()),)*

@@ -23,13 +23,14 @@ macro_rules! unorms {
         );
 
         impl $name {
-            /// The nearest to `value`, which is clamped. NaN counts as 0.
+            /// The representable number nearest to `value`, after clamping that to the range from 0
+            /// to 1. NaN counts as 0.
             #[inline]
             pub fn from_f32(value: f32) -> Self {
                 Self((value * f32::from(<$storage>::MAX)).round_ties_even() as $storage)
             }
 
-            /// The number that this stands for.
+            /// The number from 0 to 1 that the stored integer stands for.
             #[inline]
             pub fn to_f32(self) -> f32 {
                 f32::from(self.0) / f32::from(<$storage>::MAX)

@@ -39,7 +39,8 @@ impl<T: Debug, const N: usize> Nested<'_, T, N> {
     }
 }
 
-/// Keeps the width and the precision but not the `#`, which would give each channel a line.
+/// Prints one element with the formatter's width and precision, but without its `#` flag, which
+/// would put each channel on a line of its own.
 fn on_one_line(element: impl Debug, f: &mut Formatter<'_>) -> fmt::Result {
     let width = f.width().unwrap_or(0);
     match f.precision() {
@@ -51,7 +52,8 @@ fn on_one_line(element: impl Debug, f: &mut Formatter<'_>) -> fmt::Result {
 
 macro_rules! debug {
     ($($guard:ident)*) => {$(
-        /// Nested lists; `{:#?}` gives each row a line. Past 256 elements, long axes are elided.
+        /// Prints the elements as nested lists; `{:#?}` gives each row a line. Past 256 elements,
+        /// long axes are elided.
         impl<T: Element + Debug, const N: usize> Debug for $guard<'_, T, N> {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
                 let entries: usize = self.shape().iter().map(|&extent| extent.max(1)).product();

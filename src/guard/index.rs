@@ -11,13 +11,14 @@ use std::slice::SliceIndex;
     note = "give one index for each axis, outermost first; rank 1 also takes `usize` and ranges"
 )]
 pub trait GuardIndex<T, const N: usize>: Clone + Debug + sealed::Sealed {
-    /// One element, or a slice of them for a range.
+    /// The result of indexing: one element, or a slice of them for a range.
     type Output: ?Sized;
 
     #[doc(hidden)]
     type InRow: SliceIndex<[T], Output = Self::Output>;
 
-    /// The indices of the row (all but the last count), and the index within it.
+    /// Splits the index into that of a row, whose last entry is ignored, and the index within that
+    /// row.
     #[doc(hidden)]
     fn row_and_column(self) -> ([usize; N], Self::InRow);
 }

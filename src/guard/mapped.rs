@@ -56,11 +56,13 @@ pub struct MappedMut<'a, T, const N: usize> {
     element: PhantomData<&'a mut T>,
 }
 
-/// The object's layout in its buffer, and what indexing needs in a form that unrolls.
+/// The object's layout in its buffer, with extents and strides in fixed-size arrays so that the
+/// loops of indexing unroll.
 struct Shape<const N: usize> {
     layout: Layout,
     extents: [usize; N],
-    /// In the mapping, which may be packed where the buffer is not. The last is unused.
+    /// The byte strides of the mapping, which may be packed where the buffer is not. The last is
+    /// unused.
     strides: [usize; N],
 }
 
@@ -72,7 +74,8 @@ impl<const N: usize> Shape<N> {
         Self { extents: layout.shape().to_array(), strides, layout }
     }
 
-    /// The bytes of the row that `index` is in.
+    /// The byte range, in the mapping, of the row that `index` is in. `None` if there is no such
+    /// row.
     #[inline]
     fn row<T>(&self, index: [usize; N]) -> Option<Range<usize>> {
         let mut start = 0;
@@ -85,8 +88,8 @@ impl<const N: usize> Shape<N> {
         Some(start..start + self.extents[N - 1] * size_of::<T>())
     }
 
-    /// The mapping's strides in elements. The buffer's decide whether there are any, so that a
-    /// packed mapping gives the same answer as one in place.
+    /// The mapping's strides in elements, or `None` if rows are not a whole number of elements
+    /// apart. That is judged by the buffer's strides, so that staged and in-place mappings agree.
     fn element_strides<T>(&self) -> Option<[usize; N]> {
         let is_whole = |(&extent, stride): (&usize, &usize)| {
             extent <= 1 || stride.is_multiple_of(size_of::<T>())
@@ -104,7 +107,8 @@ fn out_of_range<const N: usize>(index: impl Debug, shape: [usize; N]) -> ! {
 }
 
 impl<'a, T: Element, const N: usize> Mapped<'a, T, N> {
-    /// Shows no elements until its mapping has been waited for.
+    /// Starts the map without waiting. The guard exposes no elements until its mapping has been
+    /// waited for.
     #[inline]
     fn start(view: View<'a>) -> Result<Self> {
         let mapping = view.start_map()?;
@@ -130,7 +134,8 @@ impl<'a, T: Element, const N: usize> Mapped<'a, T, N> {
 }
 
 impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
-    /// Shows no elements until its mapping has been waited for.
+    /// Starts the map without waiting. The guard exposes no elements until its mapping has been
+    /// waited for.
     #[inline]
     fn start(view: ViewMut<'a>, contents: Contents) -> Result<Self> {
         let layout = view.layout().clone();
@@ -159,7 +164,7 @@ impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
         cast_slice_mut::<u8, T>(&mut self.mapping.region_and_bytes().1[row]).get_mut(column)
     }
 
-    /// Each run of the last axis, in row-major order.
+    /// Iterates over the rows, which are slices along the last axis, in row-major order.
     #[inline]
     pub fn rows_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut [T]> + ExactSizeIterator {
         let (region, bytes) = self.mapping.region_and_bytes();
@@ -174,20 +179,21 @@ impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
         elements(region, bytes, len, |bytes| cast_slice_mut::<u8, T>(bytes).iter_mut())
     }
 
-    /// All elements as one slice, exactly if the object is contiguous in its buffer.
+    /// All elements as one slice, or `None` if the object is not contiguous in its buffer.
     #[inline]
     pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
         self.shape.layout.is_contiguous().then(|| cast_slice_mut(self.mapping.region_and_bytes().1))
     }
 
-    /// [`as_strided_ptr`](Self::as_strided_ptr), for writing too.
+    /// Like [`as_strided_ptr`](Self::as_strided_ptr), but the pointer may also be written through.
     pub fn as_strided_mut_ptr(&mut self) -> Option<(*mut T, [usize; N])> {
         let strides = self.shape.element_strides::<T>()?;
         Some((self.mapping.region_and_bytes().1.as_mut_ptr().cast(), strides))
     }
 }
 
-/// What both guards have. Neither can deref to the other, as at rank 1 both deref to a slice.
+/// Implements the read-only methods for both guards. Neither can get them by `Deref` to the other,
+/// as at rank 1 both deref to a slice.
 macro_rules! reading {
     ($($guard:ident)*) => {$(
         impl<T: Element, const N: usize> $guard<'_, T, N> {
@@ -198,7 +204,7 @@ macro_rules! reading {
                 cast_slice::<u8, T>(&self.mapping.bytes()[self.shape.row::<T>(row)?]).get(column)
             }
 
-            /// Each run of the last axis, in row-major order.
+            /// Iterates over the rows, which are slices along the last axis, in row-major order.
             #[inline]
             pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator {
                 Rows::new(self.mapping.region(), self.mapping.bytes()).map(cast_slice)
@@ -211,18 +217,19 @@ macro_rules! reading {
                 elements(region, bytes, self.num_elements(), |bytes| cast_slice::<u8, T>(bytes).iter())
             }
 
-            /// All elements as one slice, exactly if the object is contiguous in its buffer. The
-            /// answer is the same on every device.
+            /// All elements as one slice, or `None` if the object is not contiguous in its buffer.
+            /// The answer is the same on every device.
             #[inline]
             pub fn as_slice(&self) -> Option<&[T]> {
                 self.shape.layout.is_contiguous().then(|| cast_slice(self.mapping.bytes()))
             }
 
-            /// The first element's address and each axis's step in elements, for array libraries.
+            /// The first element's address and each axis's stride in elements, for array libraries.
             ///
-            /// Use it as you would a borrow of the guard, and only on the elements: the steps, and
-            /// what lies between rows, differ by device. It is `None`, on every device alike, only
-            /// after a `cast` that leaves rows no whole number of elements apart.
+            /// Use the pointer as you would a borrow of the guard, and only on the elements: the
+            /// strides, and what lies between rows, differ by device. The result is `None`, on
+            /// every device alike, only after a `cast` that leaves rows no whole number of elements
+            /// apart.
             ///
             /// ```
             /// let tensor = cltensor::Tensor::from_slice([2, 3], &[1u8, 2, 3, 4, 5, 6])?;
@@ -236,7 +243,8 @@ macro_rules! reading {
                 Some((self.mapping.bytes().as_ptr().cast(), self.shape.element_strides::<T>()?))
             }
 
-            /// Unmaps, waits for that, and returns the driver's error if there is one.
+            /// Unmaps the elements, waits for that to finish, and returns the driver's error if
+            /// there is one.
             pub fn unmap(self) -> Result<()> {
                 self.mapping.unmap()
             }
@@ -247,7 +255,7 @@ macro_rules! reading {
                 self.shape.extents
             }
 
-            /// The product of the shape.
+            /// The number of elements: the product of the shape.
             #[inline]
             pub fn num_elements(&self) -> usize {
                 self.shape.extents.iter().product()
@@ -283,7 +291,7 @@ macro_rules! reading {
                 self.shape.layout.data_layout()
             }
 
-            /// The object's padding, which no guard shows. A view has none.
+            /// The object's padding, which cannot be reached through a guard. A view has none.
             pub fn padding(&self) -> Padding {
                 self.shape.layout.padding()
             }

@@ -7,7 +7,8 @@ use std::task::{Context, Poll};
 use crate::error::Result;
 use crate::scheduler::{Command, Watch};
 
-/// A guard on its way. Nothing can be read until [`wait`](Self::wait) or `.await` has returned it.
+/// A map that may still be in progress. Nothing can be read until [`wait`](Self::wait) or `.await`
+/// has returned its guard.
 ///
 /// It is a future for any executor: one background thread wakes all that are being awaited.
 /// Dropping it abandons the map and changes no element.
@@ -21,7 +22,7 @@ use crate::scheduler::{Command, Watch};
 /// ```
 #[must_use = "dropping a `Pending` abandons the map"]
 pub struct Pending<G> {
-    /// `None` once the future has resolved.
+    /// The guard to return when the map finishes. `None` once the future has resolved.
     guard: Option<G>,
     awaited: Option<Command>,
     complete: fn(&mut G) -> Result<()>,
@@ -43,7 +44,7 @@ impl<G> Pending<G> {
         self.awaited.as_ref().is_none_or(|command| command.has_ended().unwrap_or(true))
     }
 
-    /// Blocks until the elements have arrived.
+    /// Blocks until the map has finished, and returns its guard.
     pub fn wait(mut self) -> Result<G> {
         self.finish()
     }

@@ -6,7 +6,7 @@ use either::Either;
 
 use crate::layout::Region;
 
-/// `&[u8]` or `&mut [u8]`.
+/// A byte slice that can be split: `&[u8]` or `&mut [u8]`, so that one iterator serves both.
 pub(super) trait Bytes: Default {
     fn cut(self, at: usize) -> (Self, Self);
 }
@@ -25,7 +25,7 @@ impl Bytes for &mut [u8] {
     }
 }
 
-/// The rows of a region, as bytes.
+/// An iterator over the rows of a region, each as a byte slice.
 pub(super) struct Rows<'a, B> {
     region: &'a Region,
     /// The bytes from `position` to the end of row `back - 1`.
@@ -33,7 +33,8 @@ pub(super) struct Rows<'a, B> {
     position: usize,
     front: usize,
     back: usize,
-    /// Within a plane rows are `gap` apart, which spares a division for each.
+    /// Rows left in the current plane. Those are `gap` bytes apart, so only the first row of a
+    /// plane needs the divisions of `row_offset`.
     left_in_plane: usize,
     gap: usize,
     row: usize,
@@ -108,10 +109,11 @@ impl<B: Bytes> DoubleEndedIterator for Rows<'_, B> {
 
 impl<B: Bytes> ExactSizeIterator for Rows<'_, B> {}
 
-/// The elements of a region, given how to see bytes as elements.
+/// Iterates over the elements of a region. `cast` turns a run of bytes into an iterator over its
+/// elements.
 ///
-/// Contiguous ones get a slice's own iterator. The choice never changes within a loop, so the
-/// compiler makes it once, outside, and vectorises the loop as it would a slice's.
+/// A contiguous region gets a slice's own iterator. The `Either` never changes within a loop, so
+/// the compiler hoists the test out, and vectorises the loop as it would a slice's.
 #[inline]
 pub(super) fn elements<B: Bytes, I: DoubleEndedIterator + ExactSizeIterator>(
     region: &Region,
@@ -126,7 +128,7 @@ pub(super) fn elements<B: Bytes, I: DoubleEndedIterator + ExactSizeIterator>(
     }
 }
 
-/// Gives a flattened iterator its length back.
+/// An iterator with a known length, which makes a `flat_map` an `ExactSizeIterator`.
 struct Counted<I> {
     items: I,
     len: usize,

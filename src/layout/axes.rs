@@ -8,13 +8,13 @@ pub(crate) const MAX_RANK: usize = 6;
 /// A shape, strides or an index whose rank is known only at run time. Outermost first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Axes {
-    /// Zero from `rank` on, so that the derived equality holds.
+    /// The entries from `rank` on are always zero, so that the derived `Eq` and `Hash` are right.
     values: [usize; MAX_RANK],
     rank: usize,
 }
 
 impl Axes {
-    /// Fails to compile unless the rank is one that the library has.
+    /// Copies one value for each axis. Fails to compile unless `N` is from 1 to `MAX_RANK`.
     pub(crate) fn new<const N: usize>(values: [usize; N]) -> Self {
         const { assert!(N >= 1 && N <= MAX_RANK, "an object's rank is 1 to 6") };
         Self::from_slice(&values)
@@ -23,7 +23,8 @@ impl Axes {
     #[inline]
     pub(crate) fn from_slice(values: &[usize]) -> Self {
         assert!(values.len() <= MAX_RANK);
-        // A fixed length, so that every map does not call `memcpy` for a few numbers.
+        // A copy of fixed length is inlined. One of `values.len()` would call `memcpy` in every
+        // map.
         let padded = std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0));
         Self { values: padded, rank: values.len() }
     }

@@ -31,12 +31,12 @@ impl Padding {
     /// No padding.
     pub const NONE: Self = Self::uniform(0);
 
-    /// The four sides, clockwise from the top.
+    /// Padding with the given width on each side, clockwise from the top.
     pub const fn new(top: usize, right: usize, bottom: usize, left: usize) -> Self {
         Self { top, right, bottom, left }
     }
 
-    /// The same on all four sides.
+    /// Padding of the same width on all four sides.
     pub const fn uniform(width: usize) -> Self {
         Self::new(width, width, width, width)
     }
@@ -70,7 +70,7 @@ pub enum DataLayout {
     Nhwc,
 }
 
-/// What the elements mean, as against where they are. Views inherit it.
+/// The metadata that says how to interpret the elements, and not where they are. Views inherit it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Meaning {
     pub(crate) data_layout: DataLayout,
@@ -99,7 +99,7 @@ pub struct TensorInfo<const N: usize> {
 }
 
 impl<const N: usize> TensorInfo<N> {
-    /// A dense NCHW tensor of this shape, outermost axis first.
+    /// Describes a dense NCHW tensor of this shape, outermost axis first.
     pub fn new(shape: [usize; N]) -> Self {
         Self { shape, padding: Padding::NONE, meaning: Meaning::default() }
     }
@@ -132,7 +132,8 @@ impl<const N: usize> TensorInfo<N> {
         self
     }
 
-    /// Grows the shape until it holds a window. A `shape` with fewer axes has the innermost.
+    /// Grows the shape until it contains the window of `shape` at `origin`. If `shape` has fewer
+    /// axes than `origin`, they are the innermost.
     ///
     /// ```
     /// let info = cltensor::TensorInfo::new([2, 8, 8]).extend_to([2, 0, 0], [3, 8, 8])?;
@@ -161,12 +162,12 @@ impl<const N: usize> TensorInfo<N> {
         self.shape
     }
 
-    /// The padding.
+    /// The spare elements around each plane of the two innermost axes.
     pub fn padding(&self) -> Padding {
         self.padding
     }
 
-    /// The data layout.
+    /// Which axis of an image batch holds the channels.
     pub fn data_layout(&self) -> DataLayout {
         self.meaning.data_layout
     }

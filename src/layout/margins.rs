@@ -1,9 +1,10 @@
-//! How much of its owner's padding a view borders.
+//! A view's margins: as much of its owner's padding as the view borders.
 
 use super::info::Padding;
 
 impl Padding {
-    /// The sides that a window touches, of a parent with this padding. The window lies inside it.
+    /// The margins of a window: this padding of its parent, on only the sides where the window
+    /// reaches the parent's edge. The window must lie inside the parent.
     pub(super) fn beside_window(self, parent: &[usize], origin: &[usize], shape: &[usize]) -> Self {
         if shape.contains(&0) {
             return Self::NONE;
@@ -20,12 +21,13 @@ impl Padding {
         Self { top, right, bottom, left }
     }
 
-    /// Only what is beside each row.
+    /// The left and right padding, without the top and bottom.
     pub(super) fn beside_rows(self) -> Self {
         Self { top: 0, bottom: 0, ..self }
     }
 
-    /// In whole elements of another size.
+    /// The padding after a cast to elements of `new_size` bytes. Left and right are rounded down to
+    /// whole elements.
     pub(super) fn rescaled(self, old_size: usize, new_size: usize) -> Self {
         let count = |elements: usize| elements * old_size / new_size;
         Self { left: count(self.left), right: count(self.right), ..self }

@@ -1,4 +1,4 @@
-//! A shape placed in a buffer.
+//! `Layout`: the shape, strides and offset that place an object's elements in a buffer.
 
 use super::axes::{Axes, MAX_RANK};
 use super::info::{DataLayout, Meaning, Padding, TensorInfo};
@@ -24,7 +24,8 @@ pub(crate) struct Layout {
     pub(super) element_size: usize,
     pub(super) alignment: usize,
     pub(super) buffer_size: usize,
-    /// As much of the owner's padding as the elements border.
+    /// The part of the owner's padding that borders these elements. For an owner, that is all of
+    /// it.
     pub(super) margins: Padding,
     pub(super) is_owner: bool,
     pub(super) meaning: Meaning,
@@ -36,7 +37,7 @@ impl Layout {
         Self::of_owner(ElementType::of::<T>(), Axes::new(info.shape), info.padding, info.meaning)
     }
 
-    /// The layout of a new owner that has only an element and a shape.
+    /// The layout of a new owner with no padding, format or quantization.
     pub(crate) fn dense(element: &ElementType, shape: &[usize]) -> Result<Self> {
         if !(1..=MAX_RANK).contains(&shape.len()) {
             let value = shape.len().to_string();
@@ -111,17 +112,17 @@ impl Layout {
         self.shape
     }
 
-    /// The shape, for as long as the layout is borrowed.
+    /// The shape as a borrowed slice, where `shape` returns a copy.
     pub(crate) fn extents(&self) -> &[usize] {
         &self.shape
     }
 
-    /// In bytes.
+    /// The stride of each axis in bytes, outermost first.
     pub(crate) fn strides(&self) -> Axes {
         self.strides
     }
 
-    /// Of the first element, in bytes.
+    /// The offset of the first element in the buffer, in bytes.
     pub(crate) fn offset(&self) -> usize {
         self.offset
     }
@@ -135,7 +136,8 @@ impl Layout {
         if self.is_owner { self.margins } else { Padding::NONE }
     }
 
-    /// How far a kernel may index past the elements: the owner's padding, where they border it.
+    /// How far a kernel may index past each edge: the owner's padding, on the sides where these
+    /// elements border it.
     pub(crate) fn margins(&self) -> Padding {
         self.margins
     }
@@ -190,7 +192,7 @@ impl Layout {
         self.shape.iter().product()
     }
 
-    /// Of the elements alone.
+    /// The total size of the elements in bytes, without padding or gaps.
     pub(crate) fn num_bytes(&self) -> usize {
         self.num_elements() * self.element_size()
     }
@@ -207,7 +209,7 @@ impl Layout {
         }
     }
 
-    /// The bytes of the elements.
+    /// The bytes of the buffer that the elements occupy, as strided rows.
     pub(crate) fn region(&self) -> Region {
         let outer = self.shape.len() - 1;
         let row = self.shape[outer] * self.element_size();
@@ -221,7 +223,7 @@ impl<const N: usize> TensorInfo<N> {
         Ok(Layout::new::<T, N>(self.clone())?.strides().to_array())
     }
 
-    /// Where the first element of a new tensor of `T` would be.
+    /// The byte offset that the first element of a new tensor of `T` would have in its buffer.
     pub fn offset_in_bytes<T: Element>(&self) -> Result<usize> {
         Ok(Layout::new::<T, N>(self.clone())?.offset())
     }

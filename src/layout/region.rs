@@ -1,4 +1,4 @@
-//! Strided sets of bytes: what is left of a layout once its element is forgotten.
+//! Strided sets of bytes: layouts without an element type.
 
 use super::Axes;
 
@@ -67,7 +67,7 @@ impl Region {
         self.span() == self.len()
     }
 
-    /// The same shape with no gaps, from byte 0.
+    /// A region of the same shape that starts at byte 0 and has no gaps, as in a staging buffer.
     pub(crate) fn packed(&self) -> Self {
         let mut packed = self.rebased();
         let mut stride = self.row;
@@ -78,12 +78,12 @@ impl Region {
         packed
     }
 
-    /// The region as seen from its own first byte.
+    /// The region moved to offset 0, with its strides kept.
     pub(crate) fn rebased(&self) -> Self {
         Self { offset: 0, ..*self }
     }
 
-    /// Where row number `index` starts, in row-major order.
+    /// The byte offset of row number `index`, counting rows in row-major order.
     #[inline]
     pub(crate) fn row_offset(&self, mut index: usize) -> usize {
         let mut offset = self.offset;
@@ -94,19 +94,19 @@ impl Region {
         offset + index * self.strides.first().unwrap_or(&0)
     }
 
-    /// The same bytes in the same order, with as few axes as possible.
+    /// The region with as few axes as possible, covering the same bytes in the same order.
     pub(crate) fn simplified(&self) -> Self {
         Self::simplify_together([*self])[0]
     }
 
-    /// Merges the axes that can be merged in every one of `regions`, which have one shape.
+    /// Merges the axes that can be merged in every one of `regions`, which all have the same shape.
     pub(crate) fn simplify_together<const K: usize>(regions: [Self; K]) -> [Self; K] {
         let mut simple = regions.map(|region| Self::contiguous(region.offset, region.row));
         for (axis, &extent) in regions[0].extents.iter().enumerate().rev() {
             if extent == 1 {
                 continue;
             }
-            // `simple` lists its axes innermost first until the end.
+            // `simple` lists its axes innermost first until they are reversed after the loop.
             let adjoins = simple.iter().zip(&regions).all(|(simple, region)| {
                 let inner = simple.extents.last().zip(simple.strides.last());
                 region.strides[axis] == inner.map_or(simple.row, |(extent, stride)| extent * stride)
@@ -165,7 +165,7 @@ mod tests {
         starts.flat_map(|start| start..start + region.row).collect()
     }
 
-    /// A row length, then an extent and a gap for each outer axis, innermost first.
+    /// Generates regions from a row length, and an extent and a gap for each outer axis.
     fn regions() -> impl Strategy<Value = Region> {
         (1..6usize, prop::collection::vec((1..4usize, 0..2usize), 0..=5)).prop_map(|(row, axes)| {
             let (mut extents, mut strides, mut inner) = (vec![], vec![], row);

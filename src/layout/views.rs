@@ -1,4 +1,5 @@
-//! The layouts that can be derived from another. Each covers no byte that its source does not.
+//! The layouts of views: windows, splits, reshapes and casts. None covers a byte that its source
+//! layout does not.
 
 use disqualified::ShortName;
 
@@ -10,12 +11,13 @@ use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
 impl Layout {
-    /// The same elements, as a view.
+    /// Marks the layout as a view's, so that it reports no padding of its own.
     pub(crate) fn into_view(self) -> Self {
         Self { is_owner: false, ..self }
     }
 
-    /// A window. If `shape` has fewer axes than `origin`, they are the innermost.
+    /// The layout of the window of `shape` at `origin`. If `shape` has fewer axes than `origin`,
+    /// they are the innermost.
     pub(crate) fn window(&self, origin: &[usize], shape: &[usize]) -> Result<Self> {
         let rank = self.shape.len();
         let fits = |axis: usize| {
@@ -44,7 +46,7 @@ impl Layout {
         })
     }
 
-    /// The disjoint windows before and from `index` along `axis`.
+    /// Splits the layout along `axis` into two disjoint windows. The second starts at `index`.
     pub(crate) fn split(&self, axis: usize, index: usize) -> Result<[Self; 2]> {
         let shape = self.shape;
         if shape.get(axis).is_none_or(|&extent| index > extent) {
@@ -76,7 +78,7 @@ impl Layout {
             );
         }
         let strides =
-            if self.is_contiguous() { Some(dense.strides) } else { self.steps_for(shape) };
+            if self.is_contiguous() { Some(dense.strides) } else { self.reshaped_strides(shape) };
         let Some(strides) = strides else {
             return refuse(
                 LayoutProblem::NotContiguous,
@@ -98,12 +100,13 @@ impl Layout {
         })
     }
 
-    /// The strides that reach the same elements, which are not contiguous, in a shape that has as
-    /// many. There are none if an axis would span a gap, or the last axis would have one.
-    fn steps_for(&self, shape: Axes) -> Option<Axes> {
+    /// The strides that reshape a non-contiguous layout to `shape`, which has as many elements.
+    /// `None` if a new axis would span a gap, or the last axis would not be contiguous.
+    fn reshaped_strides(&self, shape: Axes) -> Option<Axes> {
         let mut strides = Axes::zeros(shape.len());
         if shape.ends_with(&self.shape) {
-            // The old axes keep their strides even if they have one element, and so their margins.
+            // Only leading axes of extent 1 are added. The old axes keep their strides, even those
+            // of extent 1, so that the margins stay valid.
             let (new, own) = strides.split_at_mut(shape.len() - self.shape.len());
             new.fill(self.shape[0] * self.strides[0]);
             own.copy_from_slice(&self.strides);
@@ -126,7 +129,7 @@ impl Layout {
         Some(strides)
     }
 
-    /// The same owner in another shape.
+    /// Reshapes an owner's layout, which stays an owner's. Fails if it has padding.
     pub(crate) fn reshape_owner(&self, shape: Axes) -> Result<Self> {
         if self.padding() != Padding::NONE {
             return Err(Error::Layout {
@@ -141,7 +144,8 @@ impl Layout {
         Ok(Self { is_owner: true, ..self.reshape(shape)? })
     }
 
-    /// The margins that another shape of the same elements still has in the same places.
+    /// The margins that stay valid after a reshape to `shape` and `strides`: left and right if the
+    /// rows are unchanged, and top and bottom too if the planes are.
     fn margins_in(&self, shape: &[usize], strides: &[usize]) -> Padding {
         let keeps_rows = shape.last() == self.shape.last() && !shape.contains(&0);
         let keeps_planes = shape.last_chunk::<2>() == self.shape.last_chunk()
@@ -153,7 +157,7 @@ impl Layout {
         }
     }
 
-    /// The same bytes as other elements.
+    /// Reinterprets the bytes as elements of another type, rescaling the last axis.
     pub(crate) fn cast(&self, element: &ElementType) -> Result<Self> {
         let (size, alignment, name) = (element.size, element.alignment, ShortName(element.name()));
         let refuse = |problem, why: String| {
@@ -182,7 +186,8 @@ impl Layout {
         let mut cast =
             Self { margins, is_owner: false, meaning, element_size: size, alignment, ..*self };
         (cast.shape[last], cast.strides[last]) = (row / size, size);
-        // Rows of no bytes divide by any size, so the element may have grown without bound.
+        // An empty row passes the size check above for any element, however large, so check that
+        // the new shape does not overflow.
         Self::padded(cast.shape, Padding::NONE, size, alignment)?;
         Ok(cast)
     }
