@@ -1,4 +1,4 @@
-//! The image.
+//! `ClImage`, an OpenCL image with its pixel type and rank in its Rust type.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -47,7 +47,7 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         Self::new_on(&Scheduler::get()?, shape)
     }
 
-    /// [`new`](Self::new) on a given scheduler.
+    /// Like [`new`](Self::new), on a given scheduler.
     pub fn new_on(scheduler: &Scheduler, shape: [usize; N]) -> Result<Self> {
         const { assert!(N >= 1 && N <= 3, "an image's rank is 1 to 3") };
         let layout = Layout::new::<T, N>(TensorInfo::new(shape))?;
@@ -60,12 +60,12 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         self.handle().shape()
     }
 
-    /// The queue that its maps, fills and copies go to.
+    /// The queue that the image's maps, fills and copies go to.
     pub fn scheduler(&self) -> &Scheduler {
         self.handle().scheduler()
     }
 
-    /// Its pixels, for reading and writing. `U` is `T`, and anything else fails to compile.
+    /// Maps the pixels for reading and writing. `U` must be `T`: anything else fails to compile.
     ///
     /// The guard holds a packed copy on every device, so its `as_mut_slice()` is always `Some`.
     pub fn map<U: Element>(&mut self) -> Result<MappedMut<'_, T, N>>
@@ -75,7 +75,7 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         self.handle_mut().map()
     }
 
-    /// Its pixels, for reading.
+    /// Maps the pixels for reading. `U` must be `T`: anything else fails to compile.
     pub fn map_read<U: Element>(&self) -> Result<Mapped<'_, T, N>>
     where
         T: Holds<U>,
@@ -96,18 +96,18 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         self.handle_mut().fill(value)
     }
 
-    /// Its pixels, in row-major order.
+    /// A copy of the pixels, in row-major order.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.handle().into_vec()
     }
 
-    /// Sets its pixels from a slice of as many, in row-major order.
+    /// Replaces the pixels with those of `source`, which must have as many, in row-major order.
     pub fn copy_from_slice(&mut self, source: &[T]) -> Result<()> {
         self.handle_mut().copy_from_slice(source)
     }
 
-    /// Copies an object or a view of the same shape into it, on the device and without waiting.
-    /// One of another context goes through the host.
+    /// Copies an object or a view of the same shape into the image, on the device and without
+    /// waiting. A source in another context is copied through the host.
     ///
     /// ```
     /// use cltensor::{ClImage, Tensor, Unorm8};
@@ -125,17 +125,19 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         self.handle_mut().copy_from(source.handle())
     }
 
-    /// The reverse of [`copy_from`](Self::copy_from). The work goes to the target's scheduler.
+    /// Copies the image into an object or a view of the same shape: the reverse of
+    /// [`copy_from`](Self::copy_from). The work goes to the target's scheduler.
     pub fn copy_to(&self, target: &mut (impl ClObjectMut<N, Element = T> + ?Sized)) -> Result<()> {
         target.handle_mut().copy_from(self.handle())
     }
 
-    /// Never to be narrowed, split or given to users: its `cl_mem` is no buffer.
+    /// A read-only view of the image's storage. It must never be narrowed, split or given to users,
+    /// as its `cl_mem` is an image and not a buffer.
     pub(crate) fn view(&self) -> View<'_> {
         self.storage.view()
     }
 
-    /// As for [`view`](Self::view).
+    /// A writable view of the image's storage, with the same restrictions as [`view`](Self::view).
     pub(crate) fn view_mut(&mut self) -> ViewMut<'_> {
         self.storage.view_mut()
     }

@@ -14,15 +14,16 @@ use crate::scheduler::{Context, DriverResult, SamplerHandle};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Addressing {
-    /// The kernel never reads there.
+    /// The kernel must never read outside the image.
     None,
-    /// The nearest pixel of the edge.
+    /// A read outside the image gives the nearest pixel of its edge.
     ClampToEdge,
-    /// Zeros. An image with no fourth channel still reads 1 there.
+    /// A read outside the image gives zeros, except that alpha is 1 if the image has no fourth
+    /// channel.
     Clamp,
-    /// The image again. Only for normalized coordinates.
+    /// The image is tiled. Only for normalized coordinates.
     Repeat,
-    /// The image again, with every other copy mirrored. Only for normalized coordinates.
+    /// The image is tiled, with every other copy mirrored. Only for normalized coordinates.
     MirroredRepeat,
 }
 
@@ -30,7 +31,7 @@ pub enum Addressing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
-    /// The pixel that the point is in.
+    /// Reads the pixel that contains the point.
     Nearest,
     /// A weighted mean of the nearest pixels. Only for `read_imagef` with `float` coordinates.
     Linear,
@@ -50,13 +51,13 @@ pub struct Sampler {
     normalized: bool,
 }
 
-/// The samplers that a context has made. There are few kinds, so it keeps them all.
+/// A context's cache of driver samplers. Few distinct ones are possible, so none is evicted.
 #[derive(Default)]
 struct Samplers(Mutex<HashMap<Sampler, SamplerHandle>>);
 
 impl Sampler {
-    /// With `normalized`, coordinates run from 0 to 1 along each axis. Without, they count pixels,
-    /// and a launch refuses a sampler that repeats the image.
+    /// Describes a sampler. With `normalized`, coordinates run from 0 to 1 along each axis.
+    /// Without, they count pixels, and a launch refuses a sampler that repeats the image.
     pub const fn new(addressing: Addressing, filter: Filter, normalized: bool) -> Self {
         Self { addressing, filter, normalized }
     }
@@ -77,7 +78,8 @@ impl Sampler {
             Addressing::Clamp => cl::CL_ADDRESS_CLAMP,
             Addressing::Repeat if self.normalized => cl::CL_ADDRESS_REPEAT,
             Addressing::MirroredRepeat if self.normalized => cl::CL_ADDRESS_MIRRORED_REPEAT,
-            // OpenCL C leaves such reads undefined, and not every driver refuses the sampler.
+            // OpenCL C leaves repeating with unnormalized coordinates undefined, and not every
+            // driver refuses such a sampler.
             repeating => {
                 return Err(Error::Parameter {
                     name: "sampler's addressing",

@@ -15,7 +15,7 @@ cl_object! {
     /// # Ok::<(), cltensor::Error>(())
     /// ```
     pub struct Distribution1D(
-        /// How many counts it holds.
+        /// The number of bins.
         pub num_bins: usize,
         /// The least value that is counted.
         pub offset: i32,
@@ -29,7 +29,8 @@ cl_object! {
 }
 
 impl Distribution1D {
-    /// The bin `(value - offset) * num_bins / range`, or `None` outside the range.
+    /// The index of the bin that counts `value`: `(value - offset) * num_bins / range`. `None` if
+    /// `value` is outside the range.
     pub fn bin_of(&self, value: impl Into<i64>) -> Option<usize> {
         let (above, range) =
             (i128::from(value.into()) - i128::from(self.offset), i128::from(self.range));

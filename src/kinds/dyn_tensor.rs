@@ -31,7 +31,7 @@ use crate::scheduler::Scheduler;
 /// ```
 pub struct DynTensor {
     storage: Storage,
-    /// What the storage's layout was made for.
+    /// The element type that the storage's layout was computed for.
     element: &'static ElementType,
 }
 
@@ -42,7 +42,7 @@ impl DynTensor {
         Self::new_on(&Scheduler::get()?, data_type, shape)
     }
 
-    /// [`new`](Self::new) on a given scheduler.
+    /// Like [`new`](Self::new), on a given scheduler.
     pub fn new_on(scheduler: &Scheduler, data_type: DataType, shape: &[usize]) -> Result<Self> {
         Self::zeroed(scheduler, element_of(data_type)?, shape)
     }
@@ -61,7 +61,7 @@ impl DynTensor {
         Self::from_bytes_on(&Scheduler::get()?, data_type, shape, bytes)
     }
 
-    /// [`from_bytes`](Self::from_bytes) on a given scheduler.
+    /// Like [`from_bytes`](Self::from_bytes), on a given scheduler.
     pub fn from_bytes_on(
         scheduler: &Scheduler,
         data_type: DataType,
@@ -77,18 +77,19 @@ impl DynTensor {
         Ok(tensor)
     }
 
-    /// The elements, with no padding: the inverse of [`from_bytes`](Self::from_bytes).
+    /// A copy of the elements' bytes, with no padding: the inverse of
+    /// [`from_bytes`](Self::from_bytes).
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = zeroed_vec(self.storage.layout().num_bytes())?;
         self.view().read(&mut bytes).map(|()| bytes)
     }
 
-    /// The type of one channel of its element.
+    /// The type of one channel of the tensor's element.
     pub fn data_type(&self) -> DataType {
         self.element.data_type
     }
 
-    /// How many channels its element has: 1, unless it was a `Tensor` of arrays.
+    /// The number of channels in an element: 1, unless the tensor came from a `Tensor` of arrays.
     pub fn num_channels(&self) -> usize {
         self.element.channels
     }
@@ -98,25 +99,28 @@ impl DynTensor {
         self.storage.layout().extents()
     }
 
-    /// The queue that its work goes to.
+    /// The queue that the tensor's maps, fills and copies go to.
     pub fn scheduler(&self) -> &Scheduler {
         self.view().buffer().scheduler()
     }
 
-    /// All of it, to read. Another element or rank is an [`Error::TypeMismatch`].
+    /// Borrows the whole tensor as a typed view, for reading. The wrong element or rank is an
+    /// [`Error::TypeMismatch`].
     pub fn typed<T: Element, const N: usize>(&self) -> Result<SubTensor<'_, T, N>> {
         self.expect::<T, N>()?;
         Ok(Handle::new(self.view()).into())
     }
 
-    /// All of it, to write. Another element or rank is an [`Error::TypeMismatch`].
+    /// Borrows the whole tensor as a typed view, for writing. The wrong element or rank is an
+    /// [`Error::TypeMismatch`].
     pub fn typed_mut<T: Element, const N: usize>(&mut self) -> Result<SubTensorMut<'_, T, N>> {
         self.expect::<T, N>()?;
         Ok(SubTensorMut::from(HandleMut::new(self.view_mut())))
     }
 
-    /// The same buffer as a `Tensor`. Another element or rank is an [`Error::TypeMismatch`], which
-    /// drops it: to try several types, ask [`data_type`](Self::data_type) first.
+    /// Converts to a `Tensor` without copying. The wrong element or rank is an
+    /// [`Error::TypeMismatch`], and the tensor is then dropped: to try several types, ask
+    /// [`data_type`](Self::data_type) first.
     pub fn into_typed<T: Element, const N: usize>(self) -> Result<Tensor<T, N>> {
         self.expect::<T, N>()?;
         Ok(Tensor::wrap(self.storage))
@@ -155,7 +159,7 @@ impl DynTensor {
         self.storage.view_mut()
     }
 
-    /// The whole buffer, padding included.
+    /// A writable view of the whole buffer as bytes, padding included.
     #[cfg(any(feature = "npy", feature = "safetensors"))]
     pub(crate) fn bytes_mut(&mut self) -> SubTensorMut<'_, u8, 1> {
         SubTensorMut::from(HandleMut::new(self.storage.all_bytes_mut()))
@@ -170,7 +174,8 @@ fn element_of(data_type: DataType) -> Result<&'static ElementType> {
     })
 }
 
-/// Keeps the buffer, the element and the info, all of which `into_typed` gives back.
+/// Erases the tensor's type without copying. `into_typed` gives back the same buffer, element and
+/// info.
 impl<T: Element, const N: usize> From<Tensor<T, N>> for DynTensor {
     fn from(tensor: Tensor<T, N>) -> Self {
         Self { storage: tensor.into_storage(), element: ElementType::of::<T>() }

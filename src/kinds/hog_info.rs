@@ -15,12 +15,13 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HogNorm {
-    /// By its Euclidean length.
+    /// Divides the histogram by its Euclidean length.
     L2,
-    /// By its Euclidean length, then capped at a threshold and normalised again.
+    /// Divides the histogram by its Euclidean length, caps each value at a threshold, and
+    /// normalises it again.
     #[default]
     L2Hys,
-    /// By its sum.
+    /// Divides the histogram by its sum.
     L1,
 }
 
@@ -38,7 +39,7 @@ pub enum Phase {
     /// 0° to 180°: opposite gradients share a bin.
     #[default]
     Unsigned,
-    /// 0° to 360°.
+    /// 0° to 360°: opposite gradients are told apart.
     Signed,
 }
 
@@ -82,10 +83,11 @@ fn positive(problem: HogProblem, name: &str, value: f32) -> Result<f32> {
 }
 
 impl HogInfo {
-    /// An unsigned descriptor, normalised by L2-Hys at 0.2, without gamma correction.
+    /// Describes a descriptor with unsigned gradients, L2-Hys normalisation at 0.2, and no gamma
+    /// correction.
     ///
-    /// No value may be zero. The block is whole cells, and the window is one block plus whole
-    /// strides.
+    /// No value may be zero. Along each axis, the block must be a whole number of cells, and the
+    /// window must be one block plus a whole number of strides.
     pub fn new(
         cell: [usize; 2],
         block: [usize; 2],
@@ -178,7 +180,7 @@ impl HogInfo {
         Self { phase, ..self }
     }
 
-    /// Sets whether each pixel's square root is taken first.
+    /// Sets whether gradients are computed from the square root of each pixel.
     #[must_use]
     pub fn with_gamma_correction(self, gamma_correction: bool) -> Self {
         Self { gamma_correction, ..self }
@@ -198,17 +200,17 @@ impl HogInfo {
         Ok(Self { max_levels, ..self })
     }
 
-    /// The pixels that share a histogram.
+    /// The size of a cell, the pixels that share one histogram, as `[height, width]`.
     pub fn cell_size(&self) -> [usize; 2] {
         self.cell_size
     }
 
-    /// The pixels whose cells are normalised together.
+    /// The size in pixels of a block, whose cells are normalised together, as `[height, width]`.
     pub fn block_size(&self) -> [usize; 2] {
         self.block_size
     }
 
-    /// The pixels that one descriptor describes.
+    /// The size in pixels of the detection window that one descriptor covers, as `[height, width]`.
     pub fn window_size(&self) -> [usize; 2] {
         self.window_size
     }
@@ -218,12 +220,12 @@ impl HogInfo {
         self.block_stride
     }
 
-    /// The bins in each cell's histogram.
+    /// The number of bins in each cell's histogram.
     pub fn num_bins(&self) -> usize {
         self.num_bins
     }
 
-    /// Cells in a block × blocks in a window × bins, plus 1 for the bias.
+    /// The length of a model: cells in a block × blocks in a window × bins, plus 1 for the bias.
     pub fn descriptor_size(&self) -> usize {
         self.descriptor_size
     }
@@ -243,12 +245,13 @@ impl HogInfo {
         self.phase
     }
 
-    /// Whether each pixel's square root is taken first.
+    /// Whether gradients are computed from the square root of each pixel.
     pub fn gamma_correction(&self) -> bool {
         self.gamma_correction
     }
 
-    /// The Gaussian's width. Unless set, it is an eighth of the block's height plus its width.
+    /// The standard deviation of the Gaussian that weights a block's pixels. Unless set, it is
+    /// `(block height + block width) / 8`.
     pub fn sigma(&self) -> f32 {
         self.sigma
     }

@@ -17,7 +17,8 @@ use crate::kinds::SubTensor;
 use crate::memory::ViewMut;
 use crate::object::Handle;
 
-/// Where the count stops. The 2²⁸ values above it are for items that are offered at the same time.
+/// The value at which a list's count saturates. The 2²⁸ values above it are headroom for work-items
+/// that add to the count at the same time, before any has clamped it.
 pub(crate) const COUNT_LIMIT: u32 = 0xF000_0000;
 
 cl_object! {
@@ -38,7 +39,7 @@ cl_object! {
     /// # Ok::<(), cltensor::Error>(())
     /// ```
     pub struct List<T: Element>(
-        /// How many items it has room for.
+        /// The most items that the list can hold.
         pub capacity: usize,
     ) {
         parts: {
@@ -50,27 +51,28 @@ cl_object! {
 }
 
 impl<T: Element> List<T> {
-    /// How many items it holds.
+    /// The number of items in the list.
     pub fn len(&self) -> Result<usize> {
         Ok(self.offered()?.min(self.slots().num_elements()))
     }
 
-    /// Whether it holds none.
+    /// Whether the list has no items.
     pub fn is_empty(&self) -> Result<bool> {
         Ok(self.len()? == 0)
     }
 
-    /// How many items found no room. It stops growing once 15 × 2²⁸ have been offered.
+    /// The number of items that were discarded because the list was full. It stops growing once
+    /// kernels have tried to add 15 × 2²⁸ items.
     pub fn dropped(&self) -> Result<usize> {
         Ok(self.offered()?.saturating_sub(self.slots().num_elements()))
     }
 
-    /// The items that it holds, to map or to give to a kernel.
+    /// A view of the list's items, to map or to give to a kernel.
     pub fn items(&self) -> Result<SubTensor<'_, T, 1>> {
         self.slots().sub_tensor([0], [self.len()?])
     }
 
-    /// A copy of the items that it holds.
+    /// A copy of the list's items.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.items()?.to_vec()
     }
@@ -79,12 +81,12 @@ impl<T: Element> List<T> {
         Ok(self.count().map_read::<u32>()?[0].min(COUNT_LIMIT) as usize)
     }
 
-    /// The slots and the count, to read.
+    /// Borrows the array of item slots and the counter, for reading.
     pub(crate) fn handles(&self) -> (Handle<'_, T, 1>, Handle<'_, u32, 1>) {
         (self.slots.handle(), self.count.handle())
     }
 
-    /// The slots and the count, to write.
+    /// Borrows the array of item slots and the counter, for writing.
     pub(crate) fn views_mut(&mut self) -> (ViewMut<'_>, ViewMut<'_>) {
         (self.slots.handle_mut().view, self.count.handle_mut().view)
     }

@@ -8,7 +8,7 @@ pub(crate) mod list;
 mod sub_tensor;
 mod tensor;
 
-// After the kinds, so that rustdoc lists their constructors first.
+// Declared after the kinds, so that rustdoc lists their constructors before this module's methods.
 mod strided;
 
 pub use distribution::Distribution1D;

@@ -23,18 +23,18 @@ pub struct DeviceQuantization {
 
 #[also_for(SubTensor<'_>, SubTensorMut<'_>)]
 impl<T: Element, const N: usize> Tensor<T, N> {
-    /// Its shape, padding, data layout, format and quantization. A view has no padding,
-    /// so a tensor made from a view's info is its dense twin.
+    /// The tensor's shape, padding, data layout, format and quantization. A view has no padding, so
+    /// a tensor made from a view's info is dense.
     pub fn info(&self) -> TensorInfo<N> {
         self.handle().view.layout().info()
     }
 
-    /// The step along each axis in the buffer, outermost first.
+    /// The stride of each axis in the buffer, in bytes, outermost first.
     pub fn strides_in_bytes(&self) -> [usize; N] {
         self.handle().view.layout().strides().to_array()
     }
 
-    /// Where the first element is in the buffer.
+    /// The offset of the first element in the buffer, in bytes.
     pub fn offset_in_bytes(&self) -> usize {
         self.handle().view.layout().offset()
     }
@@ -51,7 +51,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.handle().view.layout().is_contiguous()
     }
 
-    /// Copies the scales and offsets into new device arrays. It is an error to have none.
+    /// Copies the scales and offsets into new device arrays. It is an error if the tensor has none.
     ///
     /// ```
     /// use cltensor::{QAsymm8, QuantizationInfo, Tensor, TensorInfo};
@@ -79,8 +79,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
     /// at once. Unlike a [`Pending`](crate::Pending) it borrows nothing, so the tensor can
     /// stay in a struct.
     ///
-    /// It is only a hint. A buffer keeps one prefetch, for exactly the same elements, and
-    /// any write discards it. In place, or after `cl_buffer()`, it does nothing.
+    /// A prefetch is only a hint. A buffer keeps one, for exactly the same elements, and any write
+    /// discards it. It does nothing where maps are in place (zero-copy), or after `cl_buffer()`.
     ///
     /// ```
     /// let mut frame = cltensor::Tensor::<u8, 2>::new([1080, 1920])?;
@@ -97,7 +97,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
 
 #[also_for(SubTensorMut<'_>)]
 impl<T: Element, const N: usize> Tensor<T, N> {
-    /// A window to read. If `shape` has fewer axes than `origin`, they are the innermost.
+    /// A read-only view of the window of `shape` at `origin`. If `shape` has fewer axes than
+    /// `origin`, they are the innermost.
     pub fn sub_tensor<const M: usize>(
         &self,
         origin: [usize; N],
@@ -106,7 +107,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         SubTensor::new(self, origin, shape)
     }
 
-    /// A window to write. If `shape` has fewer axes than `origin`, they are the innermost.
+    /// A writable view of the window of `shape` at `origin`. If `shape` has fewer axes than
+    /// `origin`, they are the innermost.
     pub fn sub_tensor_mut<const M: usize>(
         &mut self,
         origin: [usize; N],
@@ -115,10 +117,11 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         SubTensorMut::new(self, origin, shape)
     }
 
-    /// The elements before `index` along `axis`, and the rest.
+    /// Splits the tensor into two writable views: the elements before `index` along `axis`, and the
+    /// rest.
     ///
-    /// The halves can be mapped and given to kernels at the same time, from different
-    /// threads. Their maps are always staged.
+    /// The halves can be mapped and given to kernels at the same time, from different threads.
+    /// Their maps always go through a staging copy.
     ///
     /// ```
     /// let mut image = cltensor::Tensor::<u8, 2>::new([2, 3])?;

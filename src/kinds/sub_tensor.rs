@@ -64,9 +64,10 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
         Window::new(self.__object.handle(), place).map(SubTensor::wrap)
     }
 
-    /// The same elements in another shape, wherever strides can reach them with the last axis
-    /// contiguous. So axes can be split, those of 1 added or dropped, and those with no gap between
-    /// them merged. A per-channel quantization must keep its axis. The result is its own parent.
+    /// A view of the same elements in another shape, wherever strides can reach them with the last
+    /// axis contiguous. So axes can be split, axes of extent 1 added or dropped, and axes with no
+    /// gap between them merged. A per-channel quantization must keep its axis. The result's
+    /// `origin()` is zero, and its `parent_shape()` is its own shape.
     ///
     /// ```
     /// let flat = cltensor::Tensor::from_slice([6], &[1u8, 2, 3, 4, 5, 6])?;
@@ -81,8 +82,9 @@ impl<'p, T: Element, const N: usize> SubTensor<'p, T, N> {
         self.derive(Narrowing::Reshape(Axes::new(shape)))
     }
 
-    /// The same bytes as elements of `U`, with the last axis rescaled and no format or
-    /// quantization. Rows must be whole elements, aligned for `U`. The result is its own parent.
+    /// A view of the same bytes as elements of `U`, with the last axis rescaled and no format or
+    /// quantization. Rows must be whole elements, aligned for `U`. The result's `origin()` is zero,
+    /// and its `parent_shape()` is its own shape.
     ///
     /// ```
     /// let rgb = cltensor::Tensor::<[u8; 3], 2>::new([480, 640])?;
@@ -106,7 +108,8 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
         Ok(SubTensorMut::wrap(WindowMut::whole(self.__object.handle.view.narrow(narrowing)?)))
     }
 
-    /// [`sub_tensor_mut`](Self::sub_tensor_mut), for as long as the parent is borrowed.
+    /// Like [`sub_tensor_mut`](Self::sub_tensor_mut), but consumes this view, so that the result
+    /// lives as long as the parent is borrowed.
     pub fn into_sub_tensor<const M: usize>(
         self,
         origin: [usize; N],
@@ -116,8 +119,8 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
         WindowMut::new(self.__object.handle, place).map(SubTensorMut::wrap)
     }
 
-    /// [`split_at_mut`](Self::split_at_mut), for as long as the parent is borrowed, so that parts
-    /// can be collected.
+    /// Like [`split_at_mut`](Self::split_at_mut), but consumes this view, so that the halves live
+    /// as long as the parent is borrowed and can be collected.
     ///
     /// ```
     /// let mut tensor = cltensor::Tensor::<u8, 1>::new([6])?;
@@ -137,7 +140,8 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
         Ok(WindowMut::split(self.__object.handle, axis, index)?.map(Self::wrap).into())
     }
 
-    /// [`map`](Self::map), for as long as the parent is borrowed, so that the guard can be returned.
+    /// Like [`map`](Self::map), but consumes this view, so that the guard lives as long as the
+    /// parent is borrowed and can be returned.
     pub fn into_mapped<U>(self) -> Result<MappedMut<'p, T, N>>
     where
         T: Holds<U>,
@@ -145,25 +149,27 @@ impl<'p, T: Element, const N: usize> SubTensorMut<'p, T, N> {
         self.__object.handle.map()
     }
 
-    /// As [`SubTensor::reshape`]. To keep this view, call it on `view_mut()`.
+    /// Like [`SubTensor::reshape`], but writable. It consumes this view: to keep that, call it on
+    /// `view_mut()`.
     pub fn reshape<const M: usize>(self, shape: [usize; M]) -> Result<SubTensorMut<'p, T, M>> {
         self.derive(Narrowing::Reshape(Axes::new(shape)))
     }
 
-    /// As [`SubTensor::cast`]. To keep this view, call it on `view_mut()`.
+    /// Like [`SubTensor::cast`], but writable. It consumes this view: to keep that, call it on
+    /// `view_mut()`.
     pub fn cast<U: Element>(self) -> Result<SubTensorMut<'p, U, N>> {
         self.derive(Narrowing::Cast(ElementType::of::<U>()))
     }
 }
 
-/// All of any object.
+/// Views the whole of any object as a sub-tensor.
 impl<'p, O: ClObject<N> + ?Sized, const N: usize> From<&'p O> for SubTensor<'p, O::Element, N> {
     fn from(object: &'p O) -> Self {
         Self::wrap(Window::whole(object.handle().view))
     }
 }
 
-/// All of any writable object.
+/// Views the whole of any writable object as an exclusive sub-tensor.
 impl<'p, O: ClObjectMut<N> + ?Sized, const N: usize> From<&'p mut O>
     for SubTensorMut<'p, O::Element, N>
 {
@@ -172,14 +178,15 @@ impl<'p, O: ClObjectMut<N> + ?Sized, const N: usize> From<&'p mut O>
     }
 }
 
-/// Gives up the right to write.
+/// Turns an exclusive view into a read-only one.
 impl<'p, T: Element, const N: usize> From<SubTensorMut<'p, T, N>> for SubTensor<'p, T, N> {
     fn from(view: SubTensorMut<'p, T, N>) -> Self {
         Self::wrap(view.__object.into_shared())
     }
 }
 
-/// All of a handle. A shared view's `view()` goes through this, to borrow the parent.
+/// Views all of a handle's elements. A shared view's `view()` uses this, so that its result borrows
+/// the parent and not the view.
 #[doc(hidden)]
 impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T, N> {
     fn from(handle: Handle<'p, T, N>) -> Self {
@@ -187,7 +194,7 @@ impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T,
     }
 }
 
-/// All of a handle. A kind's parts are lent through this.
+/// Views all of a handle's elements. A kind with parts uses this to lend each for writing.
 #[doc(hidden)]
 impl<'p, T: Element, const N: usize> From<HandleMut<'p, T, N>> for SubTensorMut<'p, T, N> {
     fn from(handle: HandleMut<'p, T, N>) -> Self {

@@ -54,7 +54,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Ok(Self { __object: Owned::with(info.into(), store)?, __generics: PhantomData })
     }
 
-    /// The storage has elements of `T` and `N` axes.
+    /// Gives `storage` a type. The caller ensures that it has elements of `T` and `N` axes.
     pub(super) fn wrap(storage: Storage) -> Self {
         Self { __object: Owned::wrap(storage), __generics: PhantomData }
     }
@@ -63,8 +63,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.__object.storage
     }
 
-    /// The caller has a command write every element before anything reads one, and drops the tensor
-    /// if that fails.
+    /// Allocates a tensor without zeroing its elements. The caller must have a command write every
+    /// element before anything reads one, and drop the tensor if that fails.
     pub(crate) fn unwritten_on(
         scheduler: &Scheduler,
         info: impl Into<TensorInfo<N>>,
@@ -83,7 +83,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Self::from_slice_on(&Scheduler::get()?, info, elements)
     }
 
-    /// [`from_slice`](Self::from_slice) on a given scheduler.
+    /// Like [`from_slice`](Self::from_slice), on a given scheduler.
     pub fn from_slice_on(
         scheduler: &Scheduler,
         info: impl Into<TensorInfo<N>>,
@@ -107,7 +107,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Self::from_vec_on(&Scheduler::get()?, info, elements)
     }
 
-    /// [`from_vec`](Self::from_vec) on a given scheduler.
+    /// Like [`from_vec`](Self::from_vec), on a given scheduler.
     pub fn from_vec_on(
         scheduler: &Scheduler,
         info: impl Into<TensorInfo<N>>,
@@ -145,7 +145,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         info: impl Into<TensorInfo<N>>,
         buffer: cl_mem,
     ) -> Result<Self> {
-        // SAFETY: the caller's contract is the same.
+        // SAFETY: `from_cl_mem` has the same contract as this function, which the caller upholds.
         Self::with(info, |layout| unsafe { Storage::from_cl_mem(scheduler, layout, buffer) })
     }
 
@@ -169,7 +169,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.view().reshape(shape)
     }
 
-    /// The same buffer in another shape of as many elements. Nothing is copied or queued.
+    /// Gives the tensor another shape with the same number of elements. Nothing is copied or
+    /// queued.
     ///
     /// A tensor with padding is an error, and so is a shape that loses the axis of a per-channel
     /// quantization. To keep the tensor, or to step over padding, use [`reshape`](Self::reshape).
@@ -186,8 +187,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Ok(Tensor::wrap(storage))
     }
 
-    /// Says what the elements stand for, and changes none of them. It is for a tensor that came
-    /// from a file or an array. Values that do not fit the shape are an error.
+    /// Sets the scales and offsets without changing any element, as for a tensor that came from a
+    /// file or an array. Scales and offsets that do not fit the shape are an error.
     ///
     /// ```
     /// use cltensor::{QSymm8, QuantizationInfo, Tensor};
@@ -202,8 +203,8 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         self.__object.storage.set_quantization(quantization)
     }
 
-    /// The whole buffer, padding included, for a kernel that takes a plain pointer with its own
-    /// step and offset: see [`strides_in_bytes`](Self::strides_in_bytes) and
+    /// A view of the whole buffer as bytes, padding included, for a kernel that takes a plain
+    /// pointer with its own stride and offset: see [`strides_in_bytes`](Self::strides_in_bytes) and
     /// [`offset_in_bytes`](Self::offset_in_bytes).
     ///
     /// ```
@@ -219,7 +220,7 @@ impl<T: Element, const N: usize> Tensor<T, N> {
         Handle::new(self.__object.storage.all_bytes()).into()
     }
 
-    /// [`as_bytes`](Self::as_bytes), to write.
+    /// Like [`as_bytes`](Self::as_bytes), but writable.
     pub fn as_bytes_mut(&mut self) -> SubTensorMut<'_, u8, 1> {
         HandleMut::new(self.__object.storage.all_bytes_mut()).into()
     }

@@ -9,7 +9,7 @@ use crate::element::Element;
 use crate::layout::Padding;
 use crate::scheduler::Scheduler;
 
-/// Prints a kind's name, the given fields, and what its handle knows.
+/// Prints a kind of one array: its name, the given fields, its element and layout, and its device.
 pub fn describe<T: Element, const N: usize>(
     f: &mut Formatter<'_>,
     kind: &str,
@@ -66,20 +66,20 @@ pub(super) fn describe_array<'o, 'a, 'f, T: Element, const N: usize>(
     out
 }
 
-/// A kept parameter, which may or may not be `Debug`. Method lookup on `Field(&value).shown()`
-/// finds the inherent method if its bound holds, and otherwise [`OpaqueField`]'s.
+/// Wraps a kept parameter for printing, whether or not its type is `Debug`. Method lookup on
+/// `Field(&value).shown()` finds the inherent method if it is, and otherwise [`OpaqueField`]'s.
 pub struct Field<'a, T>(pub &'a T);
 
 impl<'a, T: Debug> Field<'a, T> {
-    /// The value itself.
+    /// The parameter's value, to print with its own `Debug`.
     pub fn shown(self) -> &'a dyn Debug {
         self.0
     }
 }
 
-/// The fallback of [`Field::shown`].
+/// The fallback of [`Field::shown`], for a parameter whose type is not `Debug`.
 pub trait OpaqueField: Sized {
-    /// Prints as `..`.
+    /// A placeholder that prints as `..`.
     fn shown(self) -> &'static dyn Debug {
         &(..)
     }

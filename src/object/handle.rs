@@ -1,4 +1,5 @@
-//! Views with their element and rank in their type. Generated methods are calls to these.
+//! Handles: views of a buffer with their element and rank in their type. The methods that
+//! `cl_object!` generates forward to theirs.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -29,7 +30,7 @@ pub struct HandleMut<'a, T, const N: usize> {
 
 #[doc(hidden)]
 impl<'a, T: Element, const N: usize> Handle<'a, T, N> {
-    /// The view has elements of `T` and `N` axes.
+    /// Gives `view` a type. The caller ensures that it has elements of `T` and `N` axes.
     #[inline]
     pub(crate) fn new(view: View<'a>) -> Self {
         Self { view, element: PhantomData }
@@ -78,7 +79,7 @@ impl<'a, T: Element, const N: usize> Handle<'a, T, N> {
 
 #[doc(hidden)]
 impl<'a, T: Element, const N: usize> HandleMut<'a, T, N> {
-    /// The view has elements of `T` and `N` axes.
+    /// Gives `view` a type. The caller ensures that it has elements of `T` and `N` axes.
     #[inline]
     pub(crate) fn new(view: ViewMut<'a>) -> Self {
         Self { view, element: PhantomData }

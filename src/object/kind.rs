@@ -11,27 +11,29 @@ use crate::element::{Element, ElementType};
     label = "expected a type that `cl_object!` declared"
 )]
 pub trait Kind {
-    /// `fn(Self)`, and for an exclusive view that of the shared one. A function's type may leave
-    /// out lifetimes, so a program can name it without knowing whether the kind has any.
+    /// A type that identifies the kind: `fn(Self)`, or for an exclusive view `fn` of the shared
+    /// view. A function type may elide lifetimes, so a program can name it without knowing whether
+    /// the kind has any.
     type Identity;
 
-    /// Its arrays.
+    /// Describes each of the kind's arrays.
     const PARTS: &'static [Part];
 
-    /// Its kept parameters.
+    /// Describes each kept parameter: a constructor parameter that the object stores.
     const KEPT: &'static [KeptParameter];
 
-    /// Lends each part that is not repeated, and then each kept parameter, in those orders.
+    /// Passes to `to` each part that is not repeated, and then each kept parameter that a kernel
+    /// can read, both in the order of their declaration.
     fn lend<'a>(kind: &'a Self, to: &mut impl Borrower<'a>);
 }
 
-/// An owner or an exclusive view.
+/// A kind that can be written: an owner or an exclusive view.
 pub trait KindMut: Kind {
-    /// As [`Kind::lend`], with the right to write the parts.
+    /// Like [`Kind::lend`], but lends the parts for writing.
     fn lend_mut<'a>(kind: &'a mut Self, to: &mut impl Borrower<'a>);
 }
 
-/// What a kind lends itself to.
+/// A visitor that receives a kind's parts and kept parameters, to make kernel arguments of them.
 pub trait Borrower<'a> {
     /// Takes the next part, to read.
     fn part<T: Element, const N: usize>(&mut self, handle: Handle<'a, T, N>);
@@ -43,10 +45,10 @@ pub trait Borrower<'a> {
     fn parameter<T: Element>(&mut self, value: T);
 }
 
-/// One array of a kind.
+/// The description of one array of a kind.
 #[derive(Debug)]
 pub struct Part {
-    /// Empty for a kind of one array.
+    /// The part's name in `parts:`. Empty for a kind of one array.
     pub(crate) name: &'static str,
     pub(crate) element: &'static ElementType,
     pub(crate) rank: usize,
@@ -54,37 +56,38 @@ pub struct Part {
 }
 
 impl Part {
-    /// The array of a kind that has no `parts:`.
+    /// Describes the single array of a kind that has no `parts:`.
     pub const fn only<T: Element, const N: usize>() -> Self {
         Self::named::<T, N>("")
     }
 
-    /// An entry of `parts:`.
+    /// Describes an entry of `parts:` that is one array.
     pub const fn named<T: Element, const N: usize>(name: &'static str) -> Self {
         Self { name, element: ElementType::of::<T>(), rank: N, is_repeated: false }
     }
 
-    /// An entry of `parts:` that has an index.
+    /// Describes an entry of `parts:` that is repeated, as in `levels[level < depth]`.
     pub const fn repeated<T: Element, const N: usize>(name: &'static str) -> Self {
         Self { is_repeated: true, ..Self::named::<T, N>(name) }
     }
 }
 
-/// One kept parameter of a kind.
+/// The description of a kept parameter: a constructor parameter that the object stores.
 #[derive(Debug)]
 pub struct KeptParameter {
-    /// Without `r#`.
+    /// The parameter's name, without any `r#`.
     pub name: &'static str,
-    /// What a kernel reads it as, if it can: [`Kept::ELEMENT`].
+    /// The element that a kernel reads the parameter as, or `None` if kernels cannot read it. It
+    /// comes from [`Kept::ELEMENT`].
     pub element: Option<&'static ElementType>,
 }
 
-/// A type that `PARAM` can read.
+/// A type of kept parameter that a kernel can read with `PARAM`: any element, or `usize`.
 pub trait Readable: Copy {
-    /// What it is read as.
+    /// The element that a kernel receives the parameter as.
     type Element: Element;
 
-    /// The same value.
+    /// Converts the parameter to the element that a kernel receives.
     fn into_element(self) -> Self::Element;
 }
 
@@ -104,27 +107,27 @@ impl Readable for usize {
     }
 }
 
-/// A kept parameter's value, which may or may not be `Readable`. Looking up either item finds the
-/// inherent one if its bound holds, and otherwise [`Unreadable`]'s.
+/// Wraps a kept parameter's value, whether or not its type is `Readable`. Looking up `ELEMENT` or
+/// `lend` finds the inherent item if it is, and otherwise [`Unreadable`]'s.
 pub struct Kept<'v, T>(pub &'v T);
 
 impl<T: Readable> Kept<'_, T> {
-    /// What a kernel reads it as.
+    /// The element that a kernel reads the parameter as.
     pub const ELEMENT: Option<&'static ElementType> = Some(ElementType::of::<T::Element>());
 
-    /// Lends its value.
+    /// Passes the parameter's value to `to`.
     #[inline]
     pub fn lend<'a>(self, to: &mut impl Borrower<'a>) {
         to.parameter(self.0.into_element());
     }
 }
 
-/// The fallback of [`Kept`]'s items.
+/// The fallback of [`Kept`]'s items, for a parameter that kernels cannot read.
 pub trait Unreadable: Sized {
-    /// A kernel cannot read it.
+    /// `None`, as a kernel cannot read the parameter.
     const ELEMENT: Option<&'static ElementType> = None;
 
-    /// Lends nothing.
+    /// Does nothing, as a kernel cannot read the parameter.
     fn lend<'a>(self, _: &mut impl Borrower<'a>) {}
 }
 

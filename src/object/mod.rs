@@ -39,10 +39,10 @@ use crate::element::Element;
     note = "a kind with `parts:` is no object, but each of its parts is"
 )]
 pub trait ClObject<const N: usize> {
-    /// What it holds.
+    /// The type of the object's elements.
     type Element: Element;
 
-    /// The right to read it.
+    /// Borrows the object for reading.
     fn handle(&self) -> Handle<'_, Self::Element, N>;
 }
 
@@ -69,6 +69,6 @@ pub trait ClObject<const N: usize> {
     note = "a kind with `parts:` is no object, but each of its parts is"
 )]
 pub trait ClObjectMut<const N: usize>: ClObject<N> {
-    /// The right to write it.
+    /// Borrows the object for writing.
     fn handle_mut(&mut self) -> HandleMut<'_, Self::Element, N>;
 }

@@ -10,30 +10,30 @@ use super::{ClObject, ClObjectMut, Handle, HandleMut};
 use crate::element::Element;
 use crate::error::Result;
 
-/// The shared type of a view.
+/// The read-only one of the two types that `cl_object!` generates for a view.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the shared type of a view",
     label = "name a view as its spec does, as in `parent: Layer<'_>`"
 )]
 pub trait SharedView {
-    /// `XMut`.
+    /// The view's exclusive type: `XMut` for a view `X`.
     type Exclusive;
-    /// A [`Window`].
+    /// The [`Window`] type that the view wraps.
     type Window;
 
-    /// What it wraps.
+    /// The window that `view` wraps.
     fn window(view: &Self) -> &Self::Window;
 }
 
-/// What a child can take for its parent, the view `V`: the view, or a reference to it. A shared child
-/// also takes a reference to the exclusive type.
+/// An argument that a child view's constructor accepts as its parent, the view `V`: that view, or a
+/// reference to it. A shared child also accepts a reference to the exclusive type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be lent as the parent `{V}`",
     label = "expected that view, or a reference to it",
     note = "a child that writes needs `&mut` of the parent's exclusive type"
 )]
 pub trait IntoParent<V> {
-    /// The view, for as long as `self` borrows.
+    /// Converts `self` to the parent view, which lives as long as `self`'s borrow.
     fn into_parent(self) -> V;
 }
 
@@ -49,29 +49,30 @@ impl<V: SharedView + Clone> IntoParent<V> for &V {
     }
 }
 
-/// Compiles only if the child's element `T` is the parent's.
+/// The shape of a parent view. A call compiles only if the child's element `T` is the parent's.
 pub fn shape_of_parent<T, U: Element + ParentHolds<T>, const P: usize>(
     parent: &Window<'_, U, P>,
 ) -> [usize; P] {
     parent.handle().shape()
 }
 
-/// As a bound, this would turn one wrong element into an error for each method.
-/// [`shape_of_parent`] reports it once, so only hand-written code gets here with two types.
+/// Panics unless `T` and `U` are the same type. A trait bound would turn one wrong element into a
+/// compile error for each method. [`shape_of_parent`] reports it once, so only hand-written code
+/// can reach the panic.
 fn assert_same_element<T: Element, U: Element>() {
     assert!(TypeId::of::<T>() == TypeId::of::<U>(), "a child's element is its parent's");
 }
 
 impl<'p, U: Element, const P: usize> Window<'p, U, P> {
-    /// A window of this window.
+    /// The window at `place` within this one. It borrows the owner, and not `self`.
     pub fn nested<T: Element, const N: usize>(&self, place: Place<N>) -> Result<Window<'p, T, N>> {
         assert_same_element::<T, U>();
         Window::within(&self.handle().view, place)
     }
 }
 
-/// An exclusive view that holds its parent, the exclusive view `V`, and cuts the window anew for
-/// each operation.
+/// An exclusive view whose parent is the exclusive view `V`. It holds the parent, and recomputes
+/// its window for each operation.
 pub struct NestedMut<V, T, const N: usize> {
     parent: V,
     place: Place<N>,
@@ -81,7 +82,7 @@ pub struct NestedMut<V, T, const N: usize> {
 const STEADY: &str = "a parent changed shape under its child";
 
 impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
-    /// A window of `parent`.
+    /// Makes the view at `place` in `parent`. Fails if it does not fit there.
     pub fn new<const P: usize>(parent: V, place: Place<N>) -> Result<Self>
     where
         V: ClObject<P>,
@@ -90,7 +91,7 @@ impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
         Ok(Self { parent, place, element: PhantomData })
     }
 
-    /// The same window, to read.
+    /// A read-only window of the same elements.
     pub fn as_window<const P: usize>(&self) -> Window<'_, T, N>
     where
         V: ClObject<P>,
@@ -99,7 +100,7 @@ impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
         Window::within(&self.parent.handle().view, self.place).expect(STEADY)
     }
 
-    /// The right to read it.
+    /// Borrows the view's elements for reading.
     pub fn handle<const P: usize>(&self) -> Handle<'_, T, N>
     where
         V: ClObject<P>,
@@ -107,7 +108,7 @@ impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
         self.as_window().handle()
     }
 
-    /// The right to write it.
+    /// Borrows the view's elements for writing.
     pub fn handle_mut<const P: usize>(&mut self) -> HandleMut<'_, T, N>
     where
         V: ClObjectMut<P>,
@@ -116,7 +117,7 @@ impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
         HandleMut::new(self.parent.handle_mut().view.narrow(self.place.narrowing()).expect(STEADY))
     }
 
-    /// The same window in the parent as `lend` lends it.
+    /// Reborrows the view for a shorter lifetime, using `lend` to reborrow its parent.
     pub fn reborrow_with<'a, W>(
         &'a mut self,
         lend: impl FnOnce(&'a mut V) -> W,
@@ -124,12 +125,12 @@ impl<V, T: Element, const N: usize> NestedMut<V, T, N> {
         NestedMut { parent: lend(&mut self.parent), place: self.place, element: PhantomData }
     }
 
-    /// Where it is.
+    /// The view's origin and shape in its parent.
     pub fn place(&self) -> &Place<N> {
         &self.place
     }
 
-    /// The view that it is in.
+    /// The parent view.
     pub fn parent(&self) -> &V {
         &self.parent
     }

@@ -18,17 +18,18 @@ pub struct Owned<T, const N: usize> {
 }
 
 impl<T: Element, const N: usize> Owned<T, N> {
-    /// A buffer of zeros.
+    /// Allocates a zeroed buffer as `info` describes.
     pub fn new(scheduler: &Scheduler, info: TensorInfo<N>) -> Result<Self> {
         Self::zeroed(scheduler, Layout::new::<T, N>(info)?)
     }
 
-    /// `layout` is that of an owner of `T` with `N` axes.
+    /// Allocates a zeroed buffer for `layout`, which must be that of an owner of `T` with `N` axes.
     pub(super) fn zeroed(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
         Storage::zeroed(scheduler, layout).map(Self::wrap)
     }
 
-    /// `store` returns storage with the layout that it is given.
+    /// Makes the buffer by calling `store`, which must return storage with the layout that it is
+    /// given.
     pub(crate) fn with(
         info: TensorInfo<N>,
         store: impl FnOnce(Layout) -> Result<Storage>,
@@ -36,18 +37,18 @@ impl<T: Element, const N: usize> Owned<T, N> {
         store(Layout::new::<T, N>(info)?).map(Self::wrap)
     }
 
-    /// The storage has elements of `T` and `N` axes.
+    /// Gives `storage` a type. The caller ensures that it has elements of `T` and `N` axes.
     pub(crate) fn wrap(storage: Storage) -> Self {
         Self { storage, element: PhantomData }
     }
 
-    /// The right to read it.
+    /// Borrows the elements for reading.
     #[inline]
     pub fn handle(&self) -> Handle<'_, T, N> {
         Handle::new(self.storage.view())
     }
 
-    /// The right to write it.
+    /// Borrows the elements for writing.
     #[inline]
     pub fn handle_mut(&mut self) -> HandleMut<'_, T, N> {
         HandleMut::new(self.storage.view_mut())
@@ -63,17 +64,17 @@ impl<T: Element, const N: usize> Owned<T, N> {
         self.storage.set_scheduler(scheduler)
     }
 
-    /// The error that [`copy_from`](Self::copy_from) would give for the shapes.
+    /// Fails as [`copy_from`](Self::copy_from) would if the shapes differ, but copies nothing.
     pub fn check_same_shape(&self, source: &Self) -> Result<()> {
         check_same_shape(&source.handle().shape(), &self.handle().shape())
     }
 
-    /// Replaces the elements.
+    /// Replaces the elements with those of `source`, which must have the same shape.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.handle_mut().copy_from(source.handle())
     }
 
-    /// The size of the buffer.
+    /// The size of the buffer in bytes, padding included.
     pub fn size_in_bytes(&self) -> usize {
         self.handle().size_in_bytes()
     }

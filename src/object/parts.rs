@@ -13,7 +13,8 @@ use crate::scheduler::Scheduler;
 /// The most times that one part may be repeated.
 const MAX_REPEATS: usize = 1 << 16;
 
-/// Checks the sizes of a kind's parts, each alone and all together.
+/// Checks the sizes of a kind's parts against the device's limits, each alone and all together,
+/// before any is allocated.
 pub struct Planner<'s> {
     scheduler: &'s Scheduler,
     total_size: usize,
@@ -29,12 +30,13 @@ pub struct Plan<T, const N: usize> {
 pub struct RepeatedPlan<T, const N: usize>(Vec<Plan<T, N>>);
 
 impl<'s> Planner<'s> {
-    /// For a kind that will be made on `scheduler`.
+    /// A planner with no parts yet, for a kind that will be allocated on `scheduler`.
     pub fn new(scheduler: &'s Scheduler) -> Self {
         Self { scheduler, total_size: 0 }
     }
 
-    /// One more part.
+    /// Plans one part. Fails if it exceeds the device's largest buffer, or takes the total past the
+    /// device's memory.
     pub fn single<T: Element, const N: usize>(
         &mut self,
         info: TensorInfo<N>,
@@ -53,7 +55,7 @@ impl<'s> Planner<'s> {
         Ok(Plan { layout, element: PhantomData })
     }
 
-    /// `count` more parts.
+    /// Plans a part that is repeated `count` times. `info_at` describes the array at each index.
     pub fn repeated<T: Element, const N: usize>(
         &mut self,
         count: usize,
@@ -71,20 +73,21 @@ impl<'s> Planner<'s> {
 }
 
 impl<T: Element, const N: usize> Plan<T, N> {
-    /// A buffer of zeros.
+    /// Allocates the part's buffer, zeroed.
     pub fn allocate(self, scheduler: &Scheduler) -> Result<Owned<T, N>> {
         Owned::zeroed(scheduler, self.layout)
     }
 }
 
 impl<T: Element, const N: usize> RepeatedPlan<T, N> {
-    /// Buffers of zeros.
+    /// Allocates a zeroed buffer for each repetition of the part.
     pub fn allocate(self, scheduler: &Scheduler) -> Result<Repeated<T, N>> {
         self.0.into_iter().map(|plan| plan.allocate(scheduler)).collect::<Result<_>>().map(Repeated)
     }
 }
 
-/// The first step of `set_scheduler`, which a kind may have no buffer to take.
+/// Fails unless both schedulers have the same context. A kind's `set_scheduler` calls this first,
+/// because a kind whose parts are all repeated zero times has no buffer that would check it.
 pub fn check_same_context(current: &Scheduler, next: &Scheduler) -> Result<()> {
     current.check_context_of("the scheduler", next)
 }
@@ -93,22 +96,22 @@ pub fn check_same_context(current: &Scheduler, next: &Scheduler) -> Result<()> {
 pub struct Repeated<T, const N: usize>(Vec<Owned<T, N>>);
 
 impl<T: Element, const N: usize> Repeated<T, N> {
-    /// The right to read one.
+    /// Borrows the array at `index` for reading. `None` if that is out of range.
     pub fn get(&self, index: usize) -> Option<Handle<'_, T, N>> {
         self.0.get(index).map(Owned::handle)
     }
 
-    /// The right to write one.
+    /// Borrows the array at `index` for writing. `None` if that is out of range.
     pub fn get_mut(&mut self, index: usize) -> Option<HandleMut<'_, T, N>> {
         self.0.get_mut(index).map(Owned::handle_mut)
     }
 
-    /// A shared view of each.
+    /// A shared view of each array, in index order.
     pub fn all<'a, V: From<Handle<'a, T, N>>>(&'a self) -> Vec<V> {
         self.0.iter().map(|part| part.handle().into()).collect()
     }
 
-    /// An exclusive view of each.
+    /// An exclusive view of each array, in index order.
     pub fn all_mut<'a, V: From<HandleMut<'a, T, N>>>(&'a mut self) -> Vec<V> {
         self.0.iter_mut().map(|part| part.handle_mut().into()).collect()
     }
@@ -118,18 +121,18 @@ impl<T: Element, const N: usize> Repeated<T, N> {
         self.0.iter_mut().try_for_each(Owned::clear)
     }
 
-    /// The counts must be equal too.
+    /// Fails unless `source` has as many arrays as `self`, with the same shapes.
     pub fn check_same_shape(&self, source: &Self) -> Result<()> {
         check_same_shape(&[source.0.len()], &[self.0.len()])?;
         self.0.iter().zip(&source.0).try_for_each(|(into, from)| into.check_same_shape(from))
     }
 
-    /// Replaces the elements.
+    /// Replaces the elements of each array with those of the array at the same index in `source`.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.0.iter_mut().zip(&source.0).try_for_each(|(into, from)| into.copy_from(from))
     }
 
-    /// The size of all the buffers.
+    /// The total size of the buffers in bytes, padding included.
     pub fn size_in_bytes(&self) -> usize {
         self.0.iter().map(Owned::size_in_bytes).sum()
     }

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::layout::{Axes, Padding, TensorInfo};
 use crate::memory::{Narrowing, View, ViewMut};
 
-/// Where a window of rank `N` is asked to be. Making a view from it checks it.
+/// The requested origin and shape of a window of rank `N`. Its bounds are checked only when a view
+/// is made from it.
 #[derive(Clone, Copy)]
 pub struct Place<const N: usize> {
     origin: Axes,
@@ -18,7 +19,7 @@ pub struct Place<const N: usize> {
 }
 
 impl<const N: usize> Place<N> {
-    /// A window in a parent of rank `P`.
+    /// Describes a window at `origin` in a parent of rank `P`. Fails if `size` has padding.
     pub fn new<const P: usize>(
         parent_shape: [usize; P],
         origin: [usize; P],
@@ -35,7 +36,7 @@ impl<const N: usize> Place<N> {
         Ok(Self { origin, shape: Axes::new(size.shape()), parent_shape })
     }
 
-    /// All of something.
+    /// The place that covers all of a parent of this shape.
     pub(crate) fn whole(shape: Axes) -> Self {
         Self { origin: Axes::zeros(shape.len()), shape, parent_shape: shape }
     }
@@ -55,7 +56,7 @@ impl<const N: usize> Place<N> {
     }
 }
 
-/// A shared view.
+/// A read-only window of an object: what a generated shared view wraps.
 #[derive(Clone)]
 pub struct Window<'p, T, const N: usize> {
     handle: Handle<'p, T, N>,
@@ -63,7 +64,7 @@ pub struct Window<'p, T, const N: usize> {
 }
 
 impl<'p, T: Element, const N: usize> Window<'p, T, N> {
-    /// A window of `parent`.
+    /// Makes the window at `place` in `parent`. Fails if it does not fit there.
     pub fn new<const P: usize>(parent: Handle<'p, T, P>, place: Place<N>) -> Result<Self> {
         Self::within(&parent.view, place)
     }
@@ -72,7 +73,7 @@ impl<'p, T: Element, const N: usize> Window<'p, T, N> {
         Ok(Self { handle: Handle::new(parent.narrow(place.narrowing())?), place })
     }
 
-    /// All of a view that has elements of `T` and `N` axes.
+    /// A window over all of `view`, which must have elements of `T` and `N` axes.
     pub(crate) fn whole(view: View<'p>) -> Self {
         Self {
             place: Place::whole(view.layout().shape()),
@@ -80,31 +81,32 @@ impl<'p, T: Element, const N: usize> Window<'p, T, N> {
         }
     }
 
-    /// The right to read it, for as long as the parent is borrowed.
+    /// A handle for reading the window, valid for as long as the parent is borrowed.
     #[inline]
     pub fn handle(&self) -> Handle<'p, T, N> {
         self.handle.clone()
     }
 
-    /// Where it is.
+    /// The window's origin and shape in its parent.
     pub fn place(&self) -> &Place<N> {
         &self.place
     }
 }
 
-/// An exclusive view.
+/// A writable window of an object: what a generated exclusive view wraps if its parent is any
+/// `ClObject`.
 pub struct WindowMut<'p, T, const N: usize> {
     pub(crate) handle: HandleMut<'p, T, N>,
     place: Place<N>,
 }
 
 impl<'p, T: Element, const N: usize> WindowMut<'p, T, N> {
-    /// A window of `parent`.
+    /// Makes the window at `place` in `parent`. Fails if it does not fit there.
     pub fn new<const P: usize>(parent: HandleMut<'p, T, P>, place: Place<N>) -> Result<Self> {
         Ok(Self { handle: HandleMut::new(parent.view.narrow(place.narrowing())?), place })
     }
 
-    /// All of a view that has elements of `T` and `N` axes.
+    /// A window over all of `view`, which must have elements of `T` and `N` axes.
     pub(crate) fn whole(view: ViewMut<'p>) -> Self {
         Self {
             place: Place::whole(view.layout().shape()),
@@ -130,42 +132,43 @@ impl<'p, T: Element, const N: usize> WindowMut<'p, T, N> {
         Window { handle: Handle::new(self.handle.view.into_view()), place: self.place }
     }
 
-    /// The same window, to read.
+    /// A read-only window of the same elements.
     pub fn as_window(&self) -> Window<'_, T, N> {
         Window { handle: self.handle(), place: self.place }
     }
 
-    /// The same window, for a shorter time.
+    /// Reborrows the window for a shorter lifetime.
     pub fn reborrow(&mut self) -> WindowMut<'_, T, N> {
         WindowMut { place: self.place, handle: self.handle_mut() }
     }
 
-    /// The right to read it.
+    /// Borrows the window's elements for reading.
     #[inline]
     pub fn handle(&self) -> Handle<'_, T, N> {
         Handle::new(self.handle.view.as_view())
     }
 
-    /// The right to write it.
+    /// Borrows the window's elements for writing.
     #[inline]
     pub fn handle_mut(&mut self) -> HandleMut<'_, T, N> {
         HandleMut::new(self.handle.view.reborrow())
     }
 
-    /// Where it is.
+    /// The window's origin and shape in its parent.
     pub fn place(&self) -> &Place<N> {
         &self.place
     }
 }
 
-/// Holds only for `T = Self`. It words the error for a child whose element is not its parent's.
+/// Implemented only for `T = Self`. The trait exists to word the compile error for a child view
+/// whose element is not its parent's.
 #[diagnostic::on_unimplemented(
     message = "the parent holds `{Self}`, so its child cannot hold `{T}`",
     label = "write `element: {Self}`",
     note = "`view().cast()` reinterprets a child's bytes"
 )]
 pub trait ParentHolds<T>: Sized {
-    /// Changes nothing, and so proves that the types are one.
+    /// Returns `lineage` unchanged, which converts its element type from `Self` to the equal `T`.
     fn same<O>(lineage: Lineage<O, Self>) -> Lineage<O, T>;
 }
 
@@ -176,7 +179,8 @@ impl<T> ParentHolds<T> for T {
     }
 }
 
-/// How to get views of `T` from an owner of type `O`, whose rank the macro cannot name.
+/// Functions that borrow views of `T` from an owner of type `O`. They erase the owner's rank, which
+/// `cl_object!` cannot name.
 pub struct Lineage<O, T> {
     view: fn(&O) -> View<'_>,
     view_mut: fn(&mut O) -> ViewMut<'_>,
@@ -184,7 +188,8 @@ pub struct Lineage<O, T> {
 }
 
 impl<O, T: Element> Lineage<O, T> {
-    /// Also returns the parent's shape, which settles `P`.
+    /// The lineage for an owner of type `O`, and `parent`'s shape, from which the compiler infers
+    /// `P`.
     pub fn of<const P: usize>(parent: &O) -> (Self, [usize; P])
     where
         O: ClObjectMut<P, Element = T>,
@@ -197,7 +202,8 @@ impl<O, T: Element> Lineage<O, T> {
         (lineage, parent.handle().shape())
     }
 
-    /// Compiles only if the child's element `U` is the parent's.
+    /// Renames the element type to the child's, `U`. A call compiles only if that is the parent's
+    /// element.
     pub fn holding<U>(self) -> Lineage<O, U>
     where
         T: ParentHolds<U>,
@@ -205,7 +211,7 @@ impl<O, T: Element> Lineage<O, T> {
         T::same(self)
     }
 
-    /// A shared window of `parent`.
+    /// Makes the shared window at `place` in `parent`. Fails if it does not fit there.
     pub fn window<'p, const N: usize>(
         &self,
         parent: &'p O,
@@ -215,8 +221,8 @@ impl<O, T: Element> Lineage<O, T> {
     }
 }
 
-/// An exclusive view that can lend its parent. Holding both a handle and the parent would alias,
-/// so it holds the parent and cuts the window anew for each operation.
+/// An exclusive view that can lend its parent. Holding both a handle and the parent would alias, so
+/// it holds the parent and recomputes its window for each operation.
 pub struct ChildMut<'p, O, T, const N: usize> {
     parent: &'p mut O,
     lineage: Lineage<O, T>,
@@ -226,40 +232,40 @@ pub struct ChildMut<'p, O, T, const N: usize> {
 const STEADY: &str = "a parent's hand-written `ClObject` changed shape under its child";
 
 impl<'p, O, T: Element, const N: usize> ChildMut<'p, O, T, N> {
-    /// A window of `parent`.
+    /// Makes the view at `place` in `parent`. Fails if it does not fit there.
     pub fn new(parent: &'p mut O, lineage: Lineage<O, T>, place: Place<N>) -> Result<Self> {
         lineage.window(parent, place)?;
         Ok(Self { parent, lineage, place })
     }
 
-    /// The same window, to read.
+    /// A read-only window of the same elements.
     pub fn as_window(&self) -> Window<'_, T, N> {
         self.lineage.window(self.parent, self.place).expect(STEADY)
     }
 
-    /// The same window, for a shorter time.
+    /// Reborrows the view for a shorter lifetime.
     pub fn reborrow(&mut self) -> ChildMut<'_, O, T, N> {
         ChildMut { parent: self.parent, lineage: Lineage { ..self.lineage }, place: self.place }
     }
 
-    /// The right to read it.
+    /// Borrows the view's elements for reading.
     pub fn handle(&self) -> Handle<'_, T, N> {
         self.as_window().handle
     }
 
-    /// The right to write it.
+    /// Borrows the view's elements for writing.
     pub fn handle_mut(&mut self) -> HandleMut<'_, T, N> {
         HandleMut::new(
             (self.lineage.view_mut)(self.parent).narrow(self.place.narrowing()).expect(STEADY),
         )
     }
 
-    /// Where it is.
+    /// The view's origin and shape in its parent.
     pub fn place(&self) -> &Place<N> {
         &self.place
     }
 
-    /// The owner.
+    /// The owner that this is a view of.
     pub fn parent(&self) -> &O {
         self.parent
     }

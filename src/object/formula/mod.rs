@@ -19,7 +19,7 @@ fn listed(parameters: Parameters<'_>) -> String {
     if values.is_empty() { String::new() } else { format!(" for {}", values.join(", ")) }
 }
 
-/// The error for a `require:` that is false.
+/// Checks a spec's `require:` condition, and returns an error that quotes it unless it `holds`.
 pub fn require(
     holds: bool,
     kind: &'static str,
@@ -33,8 +33,8 @@ pub fn require(
     }
 }
 
-/// One formula being evaluated. An operation that fails notes why and yields 1, as `?` could not
-/// leave a closure within the formula.
+/// The error state of one formula while it is evaluated. An operation that fails records why and
+/// yields 1, because `?` could not return from a closure within the formula.
 #[derive(Default)]
 pub struct Formula(Cell<Option<&'static str>>);
 
@@ -60,12 +60,13 @@ impl Formula {
         self.note(distance(by).and_then(|by| value.value().right(by)))
     }
 
-    /// Any integer, in a type that can hold the others.
+    /// Converts an integer of any type to `Wide`, so that it can be mixed with other integer types.
     pub fn integer(&self, value: impl Integer) -> Wide {
         self.note(Wide::of(value).ok_or(OVERFLOW))
     }
 
-    /// The result of a formula for a size or an index.
+    /// Converts a formula's result to a size or an index. Records a failure if it is negative or
+    /// too large.
     pub fn extent(&self, value: Wide) -> usize {
         self.index(value.get())
     }
@@ -74,7 +75,8 @@ impl Formula {
         self.note(value.try_into().map_err(|_| if value < 0 { NEGATIVE } else { OVERFLOW }))
     }
 
-    /// An origin. The parent's shape is only there to settle `P`.
+    /// Converts a view's origin to `usize` indices, with checks. The parent's shape is only there
+    /// to let the compiler infer `P`.
     pub fn origin<const P: usize>(
         &self,
         _parent_shape: [usize; P],
@@ -83,7 +85,7 @@ impl Formula {
         origin.indices().map(|index| self.index(self.note(index.ok_or(OVERFLOW))))
     }
 
-    /// The first failure, if there was one.
+    /// Ends the evaluation, and returns the first failure as an error, if there was one.
     pub fn finish(
         self,
         kind: &'static str,
@@ -103,7 +105,7 @@ impl Formula {
     }
 }
 
-/// How far a shift goes.
+/// Converts a shift count of any integer type to `u32`.
 fn distance(by: impl Integer) -> Result<u32, &'static str> {
     by.widen().and_then(|by| by.try_into().ok()).ok_or(OVERFLOW)
 }

@@ -4,7 +4,8 @@ pub(super) const OVERFLOW: &str = "overflows";
 const ZERO_DIVISOR: &str = "divides by zero";
 pub(super) const NEGATIVE: &str = "is negative";
 
-/// A primitive number. Each method is the operator that it names, or why that fails.
+/// A number with checked arithmetic. Each method returns the operator's result, or the reason why
+/// it failed.
 pub trait Number: Copy {
     const ONE: Self;
     fn plus(self, other: Self) -> Result<Self, &'static str>;
@@ -14,21 +15,21 @@ pub trait Number: Copy {
     fn modulo(self, other: Self) -> Result<Self, &'static str>;
 }
 
-/// A primitive integer, as what is shifted.
+/// An integer with checked shifts.
 pub trait Shift: Number {
-    /// Fails if a bit is lost.
+    /// Computes `self << by`, and fails if a bit is lost.
     fn left(self, by: u32) -> Result<Self, &'static str>;
-    /// Fails if `by` is the type's width or more.
+    /// Computes `self >> by`, and fails if `by` is the type's width or more.
     fn right(self, by: u32) -> Result<Self, &'static str>;
 }
 
-/// A `T` or a reference to one.
+/// An operand of a checked operator: a `T` or a reference to one.
 #[diagnostic::on_unimplemented(
     message = "this formula does arithmetic on `{Self}` where it needs `{T}`",
     note = "inside a call, cast or block, both sides of an operator have one primitive type, as usual in Rust"
 )]
 pub trait Operand<T> {
-    /// The number.
+    /// The operand by value.
     fn value(self) -> T;
 }
 
@@ -39,20 +40,21 @@ pub trait Operand<T> {
     note = "for a whole shape or a `TensorInfo`, add `rank: N`; for a float, round it and cast it with `as`"
 )]
 pub trait Integer {
-    /// Whether its type has negative values.
+    /// Whether the integer type is signed.
     const IS_SIGNED: bool;
 
-    /// `None` if it does not fit.
+    /// The value as an `i128`, or `None` if it does not fit.
     fn widen(self) -> Option<i128>;
 }
 
-/// An array of `P` integers, or one integer for `P = 1`.
+/// The origin of a view in a parent of rank `P`: an array of `P` integers, or one integer for
+/// `P = 1`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an origin in a parent of rank {P}",
     label = "give one index for each of the parent's axes"
 )]
 pub trait Origin<const P: usize> {
-    /// Each index, if it fits.
+    /// Each index as an `i128`, or `None` where it does not fit.
     fn indices(self) -> [Option<i128>; P];
 }
 

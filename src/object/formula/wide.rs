@@ -4,7 +4,8 @@ use super::number::{Integer, Number, Operand, Origin, Shift};
 
 const WRAPPED: &str = "divides or shifts with a negative value made of unsigned terms";
 
-/// What a value was made of. Two operands give the later of theirs.
+/// The signedness of the terms that a value was computed from. An operator's result has the greater
+/// of its operands' variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Terms {
     Literals,
@@ -12,10 +13,11 @@ enum Terms {
     Signed,
 }
 
-/// An integer of any type, or the result of mixing several.
+/// A 128-bit intermediate value, which lets a formula mix integers of any types.
 ///
-/// Unsigned terms may pass below zero, so that `a - b + c` works in any order. A division would
-/// hide that they had, as `(5 - 8) / 4 + 1` is 1, and so it is refused, like `%` and the shifts.
+/// A value made of unsigned terms may go below zero, so that `a - b + c` works in any order.
+/// Dividing such a negative value would hide the underflow, as `(5 - 8) / 4 + 1` is 1, so `/`, `%`
+/// and the shifts refuse it.
 #[derive(Clone, Copy)]
 pub struct Wide {
     value: i128,
@@ -25,7 +27,8 @@ pub struct Wide {
 type Operator = fn(i128, i128) -> Result<i128, &'static str>;
 
 impl Wide {
-    /// A literal with no suffix, which takes the sign of the terms that it meets.
+    /// An integer literal with no suffix, which takes the signedness of the terms that it is
+    /// combined with.
     pub const fn literal(value: i128) -> Self {
         Self { value, terms: Terms::Literals }
     }
@@ -39,7 +42,7 @@ impl Wide {
         self.value
     }
 
-    /// Itself, unless its own types could not have held it.
+    /// Returns the value unchanged, or fails if it is negative though made of unsigned terms.
     fn representable(self) -> Result<Self, &'static str> {
         if self.value < 0 && self.terms == Terms::Unsigned { Err(WRAPPED) } else { Ok(self) }
     }
