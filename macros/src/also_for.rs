@@ -1,6 +1,7 @@
 //! `#[also_for(…)]`: one block of inherent methods for several of the library's types.
 //!
-//! A trait would need importing, and `Deref` cannot reach a view that is made on demand.
+//! A shared trait would make users import it, and `Deref` cannot return a view that is made on
+//! demand.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -19,7 +20,8 @@ pub fn expand(others: TokenStream, item: TokenStream) -> Result<TokenStream> {
     Ok(quote!(#original #(#copies)*))
 }
 
-/// The block for `other`, whose own generic arguments go before those of the original's type.
+/// Copies the `impl` block for the type `other`, whose own generic arguments go before those of the
+/// original's type.
 fn copy_for(original: &ItemImpl, other: &PathSegment) -> Result<ItemImpl> {
     let own = match &*original.self_ty {
         Type::Path(own) => own.path.segments.last(),

@@ -10,11 +10,12 @@ pub fn path() -> TokenStream {
     path_at(Span::call_site())
 }
 
-/// The same, for an error that should point at the user's tokens.
+/// The absolute path of `cltensor` with the given span, so that errors point at the user's tokens.
 pub fn path_at(span: Span) -> TokenStream {
     let name = match crate_name("cltensor") {
         Ok(FoundCrate::Name(name)) => name,
-        // Within the library too, which declares `extern crate self as cltensor`.
+        // `::cltensor` works within the library too, which declares
+        // `extern crate self as cltensor`.
         Ok(FoundCrate::Itself) | Err(_) => "cltensor".into(),
     };
     let name = Ident::new(&name, span);

@@ -1,4 +1,5 @@
-//! What OpenCL C calls a Rust struct and its fields. A name that is taken there gains a `_`.
+//! The OpenCL C names of a Rust struct and its fields. A name that OpenCL C already uses gains a
+//! trailing `_`.
 //!
 //! The lists are exact, not prefixes: a name that drivers accept must stay as it is.
 
@@ -8,7 +9,7 @@ use proc_macro2::Ident;
 use syn::ext::IdentExt;
 use syn::{Fields, Member};
 
-/// Words that nothing may be called.
+/// The keywords of OpenCL C, which can name neither a struct nor a field.
 const KEYWORDS: &str = "auto bool break case char const constant continue default do double else \
     enum extern float for generic global goto half if inline int kernel local long pipe private \
     read_only read_write register restrict return short signed sizeof static struct switch \
@@ -19,7 +20,8 @@ const KEYWORDS: &str = "auto bool break case char const constant continue defaul
     image2d_array_depth_t image2d_msaa_t image2d_array_msaa_t image2d_msaa_depth_t \
     image2d_array_msaa_depth_t image3d_t";
 
-/// Predefined macros, which no field may be called either. `is_macro` has the regular families.
+/// Predefined macros, which can name neither a struct nor a field. `is_macro` adds those that
+/// follow a pattern, such as `M_PI` and `FLT_MAX`.
 const MACROS: &str = "NULL NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF FP_ILOGB0 FP_ILOGBNAN \
     FP_FAST_FMA FP_FAST_FMAF CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX \
     SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX MAX_WORK_DIM \
@@ -37,7 +39,7 @@ const FLOAT_LIMITS: &str =
 
 const NUMBERS: &str = "char uchar short ushort int uint long ulong half float double";
 
-/// Types and functions, which only a struct's name can clash with.
+/// Built-in types and functions, which can clash with a struct's name but not with a field's.
 const DECLARED: &str = "size_t ptrdiff_t intptr_t uintptr_t sampler_t event_t queue_t clk_event_t \
     ndrange_t reserve_id_t cl_mem_fence_flags memory_order memory_scope atomic_int atomic_uint \
     atomic_long atomic_ulong atomic_float atomic_double atomic_flag \
@@ -62,7 +64,8 @@ pub fn of_struct(name: &Ident) -> String {
     if is_taken { name + "_" } else { name }
 }
 
-/// A tuple struct's are `_0`, `_1` and so on. One that is renamed gives way to those that are not.
+/// The OpenCL C names of a struct's fields; a tuple struct's are `_0`, `_1` and so on. A reserved
+/// name gains as many `_` as it needs to differ from the other fields.
 pub fn of_fields(fields: &Fields) -> Vec<String> {
     let in_rust = fields.members().map(|member| match member {
         Member::Named(name) => name.unraw().to_string(),
@@ -92,7 +95,7 @@ fn is_macro(name: &str) -> bool {
     }
 }
 
-/// Whether it is a vector, or one of the header's `packed_` types.
+/// Whether `name` is a vector type of OpenCL C, or a `packed_` type from the library's header.
 fn is_vector(name: &str) -> bool {
     let of_lanes = |name: &str, lanes| name.strip_suffix(lanes).is_some_and(|it| has(NUMBERS, it));
     match name.strip_prefix("packed_") {

@@ -1,4 +1,4 @@
-//! `new` and its kin.
+//! Generates a kind's constructors, `new` and `new_on`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -12,7 +12,7 @@ use super::nesting::exclusive_of;
 use super::spec::{Array, Parent, Part, Repetition, Size, Spec, ViewSpec};
 use crate::library;
 
-/// A local that the user's parameters cannot collide with.
+/// A hygienic name for a local variable, which the user's parameters cannot collide with.
 fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
@@ -51,7 +51,7 @@ fn info(formulas: &Formulas<'_>, Array { rank, size, padding, .. }: &Array) -> T
         }
     };
     let Some(padding) = padding else { return unpadded };
-    // Padding comes first, as the size may consume a parameter.
+    // The padding is evaluated first, as the size's expression may move a parameter that it uses.
     let (border, padding) = (local("padding"), formulas.value(padding));
     quote!({
         let #border: #lib::Padding = #padding;
@@ -59,7 +59,8 @@ fn info(formulas: &Formulas<'_>, Array { rank, size, padding, .. }: &Array) -> T
     })
 }
 
-/// `new` and `new_on`, which runs `checks` and then gives the struct `fields`.
+/// Generates an owner's `new` and `new_on`. `new_on` runs `checks`, and then builds the struct from
+/// `fields`.
 fn owning(spec: &Spec, checks: TokenStream, fields: TokenStream) -> TokenStream {
     let (lib, Arguments { declared, all, kept }) = (library::path(), Arguments::of(spec));
     let (scheduler, require) = (local("scheduler"), requirement(spec));
@@ -89,7 +90,8 @@ pub fn of_owner(spec: &Spec, array: &Array) -> TokenStream {
     owning(spec, quote!(let #checked = #info;), object)
 }
 
-/// Every part is planned, which checks its size, before the first is allocated.
+/// Generates the constructors of a kind with parts. They check every part's size before they
+/// allocate the first.
 pub fn of_parts(spec: &Spec, parts: &[Part]) -> TokenStream {
     let (lib, scheduler, planner) = (library::path(), local("scheduler"), local("planner"));
     let plans: Vec<_> =
@@ -133,7 +135,8 @@ fn undeclared_rank(view: &ViewSpec) -> Option<TokenStream> {
     }
 }
 
-/// The formulas of a view, which both of its types call: a mistake in them is reported once.
+/// Generates `__place`, which evaluates a view's formulas. The shared and the exclusive type both
+/// call it, so that a mistake in a formula is reported once.
 fn placing(spec: &Spec, array: &Array, view: &ViewSpec) -> TokenStream {
     let (lib, Arguments { declared, kept, .. }) = (library::path(), Arguments::of(spec));
     let (Array { element, rank, .. }, parent) = (array, &view.binding);
@@ -141,7 +144,8 @@ fn placing(spec: &Spec, array: &Array, view: &ViewSpec) -> TokenStream {
         (local("lineage"), local("parent_shape"), local("origin"));
     let (parent_type, lineage_type, survey) = match &view.parent {
         Parent::Owner(owner) => {
-            // Each half is at the token that it can find fault with.
+            // `of` gets the span of the parent's type and `holding` that of the element, so that
+            // each one's error points at the token to blame.
             let at_owner = library::path_at(owner.span());
             let parent = Ident::new("parent", parent.span().located_at(owner.span()));
             let of = quote_spanned!(owner.span()=> #at_owner::__private::Lineage::of(#parent));
@@ -189,7 +193,7 @@ fn placing(spec: &Spec, array: &Array, view: &ViewSpec) -> TokenStream {
     }
 }
 
-/// A parent view's type, with any lifetime in place of `'p`.
+/// A parent view's type, with `'_` in place of `'p`.
 fn elided(view: &Type) -> TokenStream {
     struct Elide;
     impl VisitMut for Elide {

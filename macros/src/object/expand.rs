@@ -1,4 +1,4 @@
-//! The types of a spec, and their trait impls.
+//! Generates the types of a spec, and their trait impls.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -31,7 +31,7 @@ pub fn kind(spec: &Spec) -> TokenStream {
         .collect()
 }
 
-/// A type that is one array.
+/// Generates the struct and impls of an owner or a view, which is one array.
 fn object(kind: &Generated<'_>, array: &Array, view: Option<&ViewSpec>) -> Vec<TokenStream> {
     let (lib, Array { element, rank, .. }) = (library::path(), array);
     let parent = view.map(|view| &view.parent);

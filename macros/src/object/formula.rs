@@ -13,12 +13,13 @@ use super::source_text::as_written;
 use super::spec::{Spec, bare_expr, is_numeric};
 use crate::library;
 
-/// Evaluates the expressions of one spec.
+/// Generates the code that evaluates one spec's expressions with checked arithmetic.
 pub struct Formulas<'a> {
     spec: &'a Spec,
-    /// The local `Formula` that notes failures. Hygiene hides it from the user's expressions.
+    /// The name of the generated local `Formula`, which records failures. Hygiene hides it from the
+    /// user's expressions.
     checker: Ident,
-    /// That of the repeated part whose formulas these are.
+    /// The index variable, if these are the formulas of a repeated part.
     index: Option<&'a Ident>,
 }
 
@@ -31,13 +32,13 @@ impl<'a> Formulas<'a> {
         Self { index: Some(index), ..self }
     }
 
-    /// A size or an index: a `usize`.
+    /// Code that evaluates a size or an index to a `usize`.
     pub fn extent(&self, formula: &Expr) -> TokenStream {
         let (checker, value) = (&self.checker, self.widened(formula));
         self.evaluate(formula, quote!(#checker.extent(#value)))
     }
 
-    /// A `[usize; P]`.
+    /// Code that evaluates a view's origin to a `[usize; P]`, where `P` is the parent's rank.
     pub fn origin(&self, origin: &Expr, parent_shape: &Ident) -> TokenStream {
         let value = match bare_expr(origin) {
             Expr::Array(array) => {
@@ -54,13 +55,14 @@ impl<'a> Formulas<'a> {
         )
     }
 
-    /// Any other expression, with the type that it has.
+    /// Code that evaluates an expression with checked operators, and keeps the expression's own
+    /// type.
     pub fn value(&self, expr: &Expr) -> TokenStream {
         let is_kept = |name: &Ident| {
             self.spec.parameters.iter().any(|each| each.is_kept() && each.name == *name)
         };
         match bare_expr(expr) {
-            // The object needs it afterwards.
+            // A kept parameter is cloned, as the object must still store it afterwards.
             Expr::Path(path) if path.path.get_ident().is_some_and(is_kept) => {
                 quote_spanned!(expr.span()=> ::core::clone::Clone::clone(&#expr))
             }
@@ -68,7 +70,7 @@ impl<'a> Formulas<'a> {
         }
     }
 
-    /// A statement that returns the error if `condition` is false.
+    /// A statement that returns `Error::Requirement` if `condition` is false.
     pub fn require(&self, condition: &Expr) -> TokenStream {
         let (lib, holds, context) =
             (library::path(), self.value(condition), self.context(condition));
@@ -86,7 +88,8 @@ impl<'a> Formulas<'a> {
         })
     }
 
-    /// What an error says: the kind, the expression and the numeric parameters.
+    /// The arguments that a formula's error reports: the kind's name, the expression's text and the
+    /// numeric parameters.
     fn context(&self, source: &Expr) -> TokenStream {
         let kind = self.spec.name.to_string();
         let numeric = self.spec.parameters.iter().filter(|parameter| is_numeric(&parameter.ty));
@@ -99,7 +102,7 @@ impl<'a> Formulas<'a> {
         Ident::new("formula", self.checker.span().located_at(span))
     }
 
-    /// A `Wide`.
+    /// Code that evaluates `formula` to a `Wide`, with its outer operators in 128 bits.
     fn widened(&self, formula: &Expr) -> TokenStream {
         let (lib, checker, formula) = (library::path(), &self.checker, bare_expr(formula));
         let wide = quote!(#lib::__private::Wide);
@@ -161,7 +164,8 @@ struct CheckOperators<'a>(&'a Formulas<'a>);
 impl VisitMut for CheckOperators<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            // The compiler checks constants itself, and they cannot see the checker.
+            // The compiler checks constant expressions itself, and they cannot refer to the local
+            // `Formula`.
             Expr::Const(_) => return,
             Expr::Repeat(repeat) => return self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),

@@ -24,7 +24,8 @@ pub struct Generated<'a> {
     pub generics: Generics,
 }
 
-/// The elements of which only the compiler can tell that they are elements.
+/// The spec's element types that the macro cannot assume to implement `Element`: all but
+/// primitives, arrays of them, and type parameters.
 fn elements_in_doubt(spec: &Spec) -> impl Iterator<Item = &Type> {
     let is_generic =
         |word: &Ident| spec.generics.type_params().any(|generic| generic.ident == *word);
@@ -32,7 +33,8 @@ fn elements_in_doubt(spec: &Spec) -> impl Iterator<Item = &Type> {
     elements.filter(move |element| !is_numeric(element) && !word(element).is_some_and(is_generic))
 }
 
-/// The one place that reports a type that is no element. The impls assume that it is one.
+/// Generates a compile-time check that each of `elements_in_doubt` implements `Element`. The impls
+/// assume that it does, so that a wrong type is reported only once.
 pub fn element_checks(spec: &Spec) -> impl Iterator<Item = TokenStream> {
     elements_in_doubt(spec).map(|element| {
         let lib = library::path_at(element.span());
@@ -67,7 +69,7 @@ impl<'a> Generated<'a> {
         quote!(#name #arguments)
     }
 
-    /// The type with another lifetime in place of a view's `'p`.
+    /// The generated type, with `lifetime` in place of a view's `'p`.
     pub fn type_for(&self, lifetime: TokenStream) -> TokenStream {
         let (name, lifetime) = (&self.name, (self.form != Form::Owner).then(|| quote!(#lifetime,)));
         let arguments = self.spec.generics.params.iter().map(|parameter| match parameter {
@@ -78,18 +80,20 @@ impl<'a> Generated<'a> {
         quote!(#name<#lifetime #(#arguments),*>)
     }
 
-    /// Its generics, with the bounds that its impls assume.
+    /// The type's generics, with an `Element` bound for each element type that `element_checks`
+    /// checks.
     pub fn assuming_elements(&self) -> Generics {
         let (mut generics, lib) = (self.generics.clone(), library::path());
         for element in elements_in_doubt(self.spec) {
-            // The binder stops the compiler from testing the bound here.
+            // `for<'element>` stops the compiler from testing the bound where it is declared.
             let bound = parse_quote!(for<'element> #element: #lib::Element);
             generics.make_where_clause().predicates.push(bound);
         }
         generics
     }
 
-    /// The type of a field that uses the type parameters, which the struct's other fields need not.
+    /// A `PhantomData` type that uses every type parameter, as the struct's other fields may not.
+    /// `None` if there are no type parameters.
     pub fn marker(&self) -> Option<TokenStream> {
         let used: Vec<_> = self.generics.type_params().map(|generic| &generic.ident).collect();
         (!used.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(#used,)*)>))
@@ -101,14 +105,15 @@ impl<'a> Generated<'a> {
         quote!(impl #generics #trait_for #ty #bounds { #body })
     }
 
-    /// Its inherent impl: the constructors, the parameters' methods, and then the others.
+    /// Generates the inherent impl: the constructors, the kept parameters' accessors, and then
+    /// `methods`.
     pub fn inherent(&self, constructors: TokenStream, methods: TokenStream) -> TokenStream {
         let accessors = self.spec.kept().map(accessors);
         let block = self.implement(quote!(), quote!(#constructors #(#accessors)* #methods));
         quote!(#[allow(dead_code, clippy::too_many_arguments)] #block)
     }
 
-    /// The struct, with `fields` and the kept parameters.
+    /// Generates the struct, with `fields` and the kept parameters.
     pub fn definition(&self, fields: TokenStream) -> TokenStream {
         let Self { spec, name, generics, .. } = self;
         let visibility = &spec.visibility;
@@ -142,7 +147,7 @@ impl<'a> Generated<'a> {
         }
     }
 
-    /// `Debug`, as it would be derived for a struct of these fields.
+    /// Generates `Debug` as it would be derived for a struct of these fields.
     pub fn debug_of_fields<'n>(&self, fields: impl Iterator<Item = &'n Ident>) -> TokenStream {
         let name = self.name.unraw().to_string();
         let fields = fields.map(|field| {
@@ -157,7 +162,8 @@ impl<'a> Generated<'a> {
         self.implement(quote!(::core::fmt::Debug for), body)
     }
 
-    /// `Debug`, as a call of `describe` with the kept parameters, `others` after them, and `last`.
+    /// Generates `Debug` as a call of the library's function `describe`. Its fields are the kept
+    /// parameters and then `others`, and `last` is its final argument.
     pub fn debug(
         &self,
         others: TokenStream,

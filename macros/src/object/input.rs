@@ -9,13 +9,13 @@ use super::generated::{Form, Generated};
 use super::spec::{Array, Parameter, Part};
 use crate::library;
 
-/// A part, or a kept parameter that is a number.
+/// A field of the input struct: a part, or a kept parameter that is a number.
 struct Field<'a> {
     docs: TokenStream,
     visibility: &'a Visibility,
     name: &'a Ident,
     ty: TokenStream,
-    /// Its value in `InputKind::bind`.
+    /// The expression that initialises the field in `InputKind::bind`.
     value: TokenStream,
 }
 
@@ -58,7 +58,7 @@ pub fn items(kind: &Generated<'_>, parts: &[Part], name: &Ident) -> Vec<TokenStr
         binding(kind, &input, &fields),
         input.debug_of_fields(fields.iter().map(|field| field.name)),
     ];
-    // Derived, these would ask the same of type parameters that no field holds.
+    // Derived `Clone` and `Copy` would require those traits of type parameters that no field holds.
     let cloned = if parts.iter().all(|part| part.repetition.is_none()) {
         items.push(input.implement(quote!(::core::marker::Copy for), quote!()));
         quote!(*self)

@@ -8,7 +8,8 @@ use super::nesting::exclusive_of;
 use super::spec::{Array, Parent, find_word};
 use crate::library;
 
-/// `check::names` lists them too.
+/// Generates the methods of an owner or a view. Keep them in step with `check::names`, which lists
+/// their names.
 pub fn methods(kind: &Generated<'_>, array: &Array, parent: Option<&Parent>) -> TokenStream {
     let methods = Methods::new(kind, array);
     let writing = (kind.form != Form::Shared).then(|| methods.writing());
@@ -24,7 +25,7 @@ struct Methods<'a> {
     /// `<T>` and `where E: Holds<T>`, which make the wrong element a compile error.
     mapped_as: TokenStream,
     holds: TokenStream,
-    /// The element and the rank, as generic arguments.
+    /// The element and the rank, as generic arguments such as `f32, 2`.
     of: TokenStream,
 }
 
@@ -45,8 +46,8 @@ impl<'a> Methods<'a> {
         }
     }
 
-    /// An example for `method`. Only `Tensor` shows it, and other kinds link there: in a user's
-    /// crate it would be one of their doctests.
+    /// The doc attribute with an example for `method`. Only `Tensor` shows the example, and other
+    /// kinds link there: in a user's crate it would become one of their doctests.
     fn example(&self, method: &str, lines: &str) -> TokenStream {
         let in_library = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "cltensor");
         let text = if in_library && self.kind.name == "Tensor" {
@@ -169,7 +170,7 @@ impl<'a> Methods<'a> {
     fn reading(&self) -> TokenStream {
         let Self { lib, mapped_as, holds, of, .. } = self;
         let Array { element, rank, .. } = self.array;
-        // What a shared view lends, it borrows from its parent.
+        // A shared view's guards and sub-views borrow its parent, so they may outlive the view.
         let lent = if self.kind.form == Form::Shared { quote!('p) } else { quote!('_) };
         let map_read = self.example(
             "map_read",

@@ -30,7 +30,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
                     .and_then(|contents| check::spec(&declaration, contents))
                 {
                     Ok(spec) => expand::kind(&spec),
-                    // The compiler is then silent about names that the kind would have defined.
+                    // After a macro's error, the compiler does not report uses of the types that it
+                    // would have defined, so no stub is needed.
                     Err(error) => error.into_compile_error(),
                 },
             );
@@ -59,7 +60,8 @@ mod tests {
         tokens.into_iter().flat_map(words).collect()
     }
 
-    /// `forbid(unsafe_code)` does not see into a procedural macro.
+    /// A user's `forbid(unsafe_code)` does not check a procedural macro's output, so this test
+    /// does.
     #[test]
     fn no_sort_of_kind_expands_to_unsafe() {
         let words = words(expand(quote! {

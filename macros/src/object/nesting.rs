@@ -9,7 +9,7 @@ use super::generated::Generated;
 use super::spec::{Array, Parent};
 use crate::library;
 
-/// The exclusive type of a shared view's.
+/// The exclusive type (`XMut`) that goes with the shared view type `view`.
 pub fn exclusive_of(view: &Type) -> TokenStream {
     let lib = library::path_at(view.span());
     quote_spanned!(view.span()=> <#view as #lib::__private::SharedView>::Exclusive)
@@ -51,7 +51,7 @@ pub fn impls(
     ]
 }
 
-/// Makes a `target` of a reference to the exclusive view, for as long as that is lent.
+/// Generates the `IntoParent` impl that reborrows a reference to the exclusive view as a `target`.
 fn lent_as(
     target: &Generated<'_>,
     exclusive: &Generated<'_>,

@@ -11,7 +11,8 @@ const KEYS: &[&str] =
     &["element", "size", "rank", "padding", "parent", "origin", "parts", "input", "require"];
 const KEYS_OF_A_PART: &[&str] = &["element", "size", "rank", "padding"];
 
-/// A spec with its brackets unopened, so that a mistake inside them spares the other specs.
+/// A spec whose parameters and body are still unparsed tokens, so that a syntax error in them does
+/// not stop the other specs from expanding.
 pub struct Declaration {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
@@ -21,7 +22,8 @@ pub struct Declaration {
     body: TokenStream,
 }
 
-/// A key as the user wrote it, and its value.
+/// A `key: value` entry of a spec, or `None` if it is absent. The key is kept for the spans of
+/// errors.
 pub type Entry<T> = Option<(Ident, T)>;
 
 /// The keys that describe one array.

@@ -78,7 +78,8 @@ fn whole_kind_methods(parts: &[Part]) -> TokenStream {
     }
 }
 
-/// The parts as they are lent for reading, or for writing: one at a time, or in `XParts[Mut]`.
+/// Generates the shared or the exclusive access to a kind's parts: a method for each, and the
+/// struct `XParts` or `XPartsMut` that borrows them all.
 struct Loan<'a> {
     all: Generated<'a>,
     parts: &'a [Part],
@@ -92,7 +93,8 @@ impl<'a> Loan<'a> {
         Self { all: Generated { name, ..Generated::new(kind.spec, form) }, parts, is_exclusive }
     }
 
-    /// The parts' own visibility, if none is `pub`: a kind that hides them all hides the set too.
+    /// The first part's visibility, if no part is `pub`. A kind that hides all its parts also hides
+    /// the struct and the method that lend them together.
     fn restriction(&self) -> Option<&Visibility> {
         let is_public = |part: &Part| matches!(part.visibility, Visibility::Public(_));
         (!self.parts.iter().any(is_public)).then(|| &self.parts[0].visibility)
@@ -108,7 +110,8 @@ impl<'a> Loan<'a> {
         quote!(#lib::#name<#lifetime, #element, #rank>)
     }
 
-    /// `mut`, and the suffix of a method's name, for an exclusive loan.
+    /// The `mut` keyword and the `_mut` suffix of method names for exclusive access. Both are empty
+    /// for shared access.
     fn spelling(&self) -> (TokenStream, &'static str) {
         if self.is_exclusive { (quote!(mut), "_mut") } else { (quote!(), "") }
     }

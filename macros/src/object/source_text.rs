@@ -24,7 +24,8 @@ pub fn as_written(tokens: TokenStream) -> String {
     text
 }
 
-/// Spans have no positions in this crate's unit tests.
+/// Whether `left` ends exactly where `right` starts. Always false in this crate's unit tests, where
+/// spans have no positions.
 fn touch(left: Span, right: Span) -> bool {
     let position = |span: proc_macro::Span| (span.line(), span.column());
     proc_macro::is_available() && position(left.unwrap().end()) == position(right.unwrap().start())

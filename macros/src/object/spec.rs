@@ -30,40 +30,41 @@ pub struct Parameter {
     pub ty: Type,
 }
 
-/// The elements of an owner, a view or a part.
+/// The element, rank, size and padding of an owner, a view or a part.
 pub struct Array {
     pub element: Type,
-    /// A const generic argument.
+    /// The rank, as a const generic argument.
     pub rank: TokenStream,
     pub size: Size,
     pub padding: Option<Expr>,
 }
 
-/// An entry of `parts:`. `A` is its keys as they were parsed, and then the array that they describe.
+/// An entry of `parts:`. `A` is `ArrayKeys` after parsing, and `Array` after checking.
 pub struct Part<A = Array> {
     pub attributes: Vec<Attribute>,
-    /// Of its methods: `pub`, unless the spec restricts it.
+    /// The visibility of the part's methods: `pub`, unless the spec restricts it.
     pub visibility: Visibility,
     pub name: Ident,
     pub repetition: Option<Repetition>,
     pub array: A,
 }
 
-/// `[index < count]`.
+/// The `[index < count]` of a repeated part.
 pub struct Repetition {
     pub index: Ident,
     pub count: Expr,
 }
 
 pub enum Size {
-    /// One for each axis.
+    /// One formula for the extent of each axis.
     Formulas(Vec<Expr>),
-    /// Anything that converts into `TensorInfo`.
+    /// One expression of any type that converts into `TensorInfo`.
     Info(Expr),
 }
 
 pub struct ViewSpec {
-    /// The `parent` of `parent:`, which is what the formulas' `parent` must resolve to.
+    /// The user's own `parent` token from `parent:`. Hygiene lets the formulas' `parent` resolve
+    /// only to a variable declared with it.
     pub binding: Ident,
     pub parent: Parent,
     pub origin: Expr,
@@ -71,9 +72,10 @@ pub struct ViewSpec {
 
 pub enum Parent {
     Owner(Type),
-    /// A shared view's type, with `'p` where the spec has `'_`.
+    /// The parent is a view. This is its shared type, with `'p` where the spec has `'_`.
     View(Type),
-    /// `impl ClObject<P>`. `undeclared` is `P`, if that is the constructor's own generic.
+    /// The parent is `impl ClObject<P>`. `undeclared` is `P` if the spec does not declare it, which
+    /// makes it a generic of the constructor.
     Any {
         rank: TokenStream,
         undeclared: Option<Ident>,
@@ -94,37 +96,39 @@ impl Spec {
 }
 
 impl Part {
-    /// The method that lends it for writing.
+    /// The name of the method that borrows the part for writing.
     pub fn name_mut(&self) -> Ident {
         format_ident!("{}_mut", self.name)
     }
 }
 
 impl Parameter {
-    /// The method that changes it, if it is `mut`.
+    /// The name of the parameter's setter, if the parameter is `mut`.
     pub fn setter(&self) -> Option<Ident> {
         self.mutability.map(|_| format_ident!("set_{}", self.name))
     }
 
-    /// Whether the object stores it and has a getter for it.
+    /// Whether the object stores the parameter and has a getter for it, which a visibility such as
+    /// `pub` asks for.
     pub fn is_kept(&self) -> bool {
         !matches!(self.visibility, Visibility::Inherited)
     }
 
-    /// Whether the struct of `input:` has a field for it, if it is kept.
+    /// Whether the parameter is a number, a `bool` or an array of primitives. If it is also kept,
+    /// the struct of `input:` has a field for it.
     pub fn is_number(&self) -> bool {
         let Type::Path(path) = bare(&self.ty) else { return is_numeric(&self.ty) };
         let is_half = |name: &Ident| name == "f16" || name == "bf16";
         is_numeric(&self.ty) || path.path.segments.last().is_some_and(|last| is_half(&last.ident))
     }
 
-    /// Whether its getter returns it by value.
+    /// Whether the parameter's getter returns it by value, and not by reference.
     pub fn is_by_value(&self) -> bool {
         is_numeric(&self.ty) || matches!(bare(&self.ty), Type::Array(_))
     }
 }
 
-/// A type without the invisible group that `macro_rules!` puts around it.
+/// A type without parentheses, or the invisible group that `macro_rules!` puts around it.
 pub fn bare(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => bare(&group.elem),
@@ -142,7 +146,7 @@ pub fn bare_expr(expr: &Expr) -> &Expr {
     }
 }
 
-/// The name of a type that is one word.
+/// The identifier of a type that is a single identifier, such as `f32` or `T`.
 pub fn word(ty: &Type) -> Option<&Ident> {
     match bare(ty) {
         Type::Path(path) if path.qself.is_none() => path.path.get_ident(),
@@ -150,7 +154,7 @@ pub fn word(ty: &Type) -> Option<&Ident> {
     }
 }
 
-/// Whether it is a primitive number, a `bool`, or an array of them.
+/// Whether `ty` is a primitive number, a `bool`, or an array of them.
 pub fn is_numeric(ty: &Type) -> bool {
     const PRIMITIVES: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool";
     match bare(ty) {
@@ -161,7 +165,7 @@ pub fn is_numeric(ty: &Type) -> bool {
     }
 }
 
-/// The first place where `tokens` use the word `wanted`.
+/// The first occurrence of the identifier `wanted` in `tokens`, at any depth.
 pub fn find_word(tokens: TokenStream, wanted: &str) -> Option<Ident> {
     tokens.into_iter().find_map(|token| match token {
         proc_macro2::TokenTree::Ident(word) if word == wanted => Some(word),

@@ -3,7 +3,7 @@
 use super::merge::{Element, Parameter};
 use super::opencl::{ImageForm, Passing, Space, Type};
 
-/// What to give for a parameter.
+/// Describes the argument that a kernel parameter takes, such as "a writable object of `f32`".
 pub fn takes(Parameter { declared, element, in_words }: &Parameter) -> String {
     let article = if declared.writes { "a writable" } else { "an" };
     match (declared.passing, &declared.element) {
@@ -24,7 +24,8 @@ pub fn takes(Parameter { declared, element, in_words }: &Parameter) -> String {
     }
 }
 
-/// A note on a usual mistake.
+/// A note for the compile error about a wrong argument, if this sort of parameter invites a common
+/// mistake.
 pub fn hint(Parameter { declared, .. }: &Parameter) -> Option<String> {
     match declared.element {
         _ if declared.passing == Passing::Kind => {

@@ -10,7 +10,7 @@ pub fn markdown(comment: &str) -> String {
         } else if fenced {
             markdown.push_str(line);
         } else {
-            // Four spaces would start a code block.
+            // Indentation is dropped, as four spaces would start a Markdown code block.
             let words: Vec<_> = line.split_whitespace().collect();
             push_escaped(&mut markdown, &words.join(" "));
         }
@@ -22,7 +22,7 @@ pub fn markdown(comment: &str) -> String {
     markdown.trim().to_owned()
 }
 
-/// A line without comment delimiters, and empty if it is only a rule.
+/// A comment's line without its delimiters. Empty if it is only a separator such as `// -----`.
 fn undecorated(line: &str) -> &str {
     let trimmed = line.trim();
     let text = match trimmed.strip_prefix("//") {
@@ -38,7 +38,8 @@ fn undecorated(line: &str) -> &str {
     text.strip_prefix(' ').unwrap_or(text)
 }
 
-/// Keeps code between pairs of single backticks, and list bullets; escapes other markup.
+/// Appends `line` with its Markdown escaped, except for list bullets and code between pairs of
+/// single backticks.
 fn push_escaped(markdown: &mut String, line: &str) {
     let paired = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
     let mut in_code = false;

@@ -25,7 +25,8 @@ pub fn program(scope: &Scope<'_>, program: &Program<'_>) -> TokenStream {
         methods.push(Method::new(&name, index, kernel, &mut parameters, scope));
     }
     let definitions = methods.iter().map(|method| &method.definition);
-    // A parameter cannot shadow a constant of the user's, such as `N`, but it can a function.
+    // A parameter cannot shadow a constant of the user's, such as `N`, but it can shadow a
+    // function. So the function `hides_constant` is imported below under each parameter's name.
     let own = ["scheduler", "options"].map(|name| Ident::new_raw(name, span));
     let bindings = methods.iter().flat_map(|method| &method.bindings).chain(&own);
     let bindings = BTreeSet::from_iter(bindings).into_iter();
@@ -63,7 +64,7 @@ pub fn program(scope: &Scope<'_>, program: &Program<'_>) -> TokenStream {
                 #(#definitions)*
             }
 
-            // Derived, it would ask for `Debug` of the elements.
+            // A derived `Debug` would require `Debug` of the generic elements.
             impl<#(#generics),*> ::core::fmt::Debug for #name<#(#generics),*> {
                 fn fmt(&self, r#options: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     r#options.debug_tuple(::core::stringify!(#name)).field(&self.0).finish()
@@ -108,8 +109,8 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
     }
 }
 
-/// The errors alone: beside them the compiler does not report the missing type, where a stub's
-/// missing methods would each add an error.
+/// Expands a spec that failed to its errors alone. After a macro's error the compiler does not
+/// report the missing type, whereas a stub type would add an error for each missing method.
 pub fn failure(spec: &Spec, errors: Error) -> TokenStream {
     let conditions: Vec<_> = conditions(&spec.attributes).collect();
     let errors = errors.into_iter().map(Error::into_compile_error);

@@ -1,4 +1,5 @@
-//! A generic program's parameters, and the instances that their elements make.
+//! A generic program's type parameters. Each combination of their elements is one instance of the
+//! program.
 
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -9,10 +10,11 @@ use super::errors::refuse_repeats;
 use super::opencl::Type;
 use super::structs::c_name;
 
-/// The source is read, and embedded, once for each.
+/// The most instances that a generic program may have, as its source is read and embedded once for
+/// each.
 const MAX_INSTANCES: usize = 256;
 
-/// The elements that a kernel sees as an integer.
+/// The elements that a kernel sees as an integer, each with that integer type.
 const STORED: [(&str, &str); 8] = [
     ("bf16", "u16"),
     ("QAsymm8", "u8"),
@@ -24,7 +26,7 @@ const STORED: [(&str, &str); 8] = [
     ("Unorm16", "u16"),
 ];
 
-/// `T: f32 | f16`
+/// A type parameter of a program, and the elements that it lists, as in `T: f32 | f16`.
 pub struct Generic {
     pub name: Ident,
     pub choices: Vec<Choice>,
@@ -33,15 +35,16 @@ pub struct Generic {
 /// One of the elements that a parameter lists.
 pub struct Choice {
     pub ty: syn::Type,
-    /// What ends its macro's name, such as `f16` or `u8x4`.
+    /// The suffix of the macro that flags this choice, such as `f16` in `CLTENSOR_T_f16`, or
+    /// `u8x4`.
     pub label: Ident,
     pub c_type: Type,
-    /// Set if it is a struct.
+    /// The element's Rust path, if it is a struct.
     pub path: Option<Path>,
 }
 
 impl Generic {
-    /// `<T: …, U: …>`, or nothing.
+    /// Parses `<T: …, U: …>`. Returns no parameters if the input does not start with `<`.
     pub fn parse_all(input: ParseStream<'_>) -> Result<Vec<Self>> {
         let Some(open) = input.parse::<Option<Token![<]>>()? else { return Ok(Vec::new()) };
         let mut generics = Vec::<Self>::new();
@@ -63,7 +66,8 @@ impl Generic {
         Ok(generics)
     }
 
-    /// Every way to choose one element for each. With no parameters there is one way.
+    /// Every combination of one element for each parameter. With no parameters there is one, which
+    /// is empty.
     pub fn combinations(generics: &[Self]) -> Vec<Vec<&Choice>> {
         generics.iter().fold(vec![Vec::new()], |earlier, generic| {
             let extend = |start: &Vec<_>, choice| [&start[..], &[choice]].concat();
@@ -73,7 +77,8 @@ impl Generic {
         })
     }
 
-    /// The macros that tell the source of a choice, if its C type is `c_type`.
+    /// The two macros that tell the source which element was chosen: `T` as `c_type`, and a flag
+    /// such as `CLTENSOR_T_f16`.
     pub fn definitions(&self, choice: &Choice, c_type: &Type) -> [(String, String); 2] {
         let name = self.name.unraw();
         let flag = format!("CLTENSOR_{name}_{}", choice.label);
@@ -106,7 +111,8 @@ impl Parse for Choice {
 }
 
 impl Choice {
-    /// A macro sees only names, so whatever is not named like a built-in element is a struct.
+    /// Classifies an element type, or returns `None` if OpenCL C has none for it. A macro sees only
+    /// names, so any name that is not a built-in element's is taken for a struct.
     fn of(ty: &syn::Type) -> Option<Self> {
         match ty {
             syn::Type::Group(group) => Self::of(&group.elem),

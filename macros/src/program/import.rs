@@ -10,7 +10,7 @@ use super::rust_type::rust_type;
 use super::scope::Scope;
 use super::structs::{Known, Structs};
 
-/// The items that declare them.
+/// Generates the definition and the trait impls of each imported struct.
 pub fn all(structs: &Structs, scope: &Scope<'_>) -> Vec<TokenStream> {
     structs.imports().flat_map(|(known, body)| one(known, body, structs, scope)).collect()
 }
@@ -44,7 +44,8 @@ fn one(known: &Known, body: &Body, structs: &Structs, scope: &Scope<'_>) -> [Tok
     [definition, standard_traits(known, &fields, &types, scope)]
 }
 
-/// An element has no gaps, so C's are fields.
+/// A field that fills a gap of `bytes` in the C struct, as an element may have no implicit padding.
+/// `None` if there is no gap.
 fn padding(bytes: usize, names: &mut Names, span: Span) -> Option<TokenStream> {
     let name = (bytes > 0).then(|| names.fresh("_padding", span))?;
     Some(quote_spanned! {span=>
@@ -62,8 +63,9 @@ fn field_type(field: &Field, structs: &Structs, scope: &Scope<'_>) -> TokenStrea
     field.lengths.iter().rfold(item, |item, length| quote_spanned!(span=> [#item; #length]))
 }
 
-/// Derived, they would look at the padding, and `Default` would refuse a long array. The bounds
-/// have a binder so that a twin inside which lacks the trait is no error.
+/// Generates `Default`, `PartialEq` and `Debug` for an imported struct. Derived ones would look at
+/// the padding, and `Default` would refuse a long array. The bounds have `for<'any>` so that it is
+/// no error if a user's struct inside lacks the trait.
 fn standard_traits(
     known: &Known,
     fields: &[Ident],

@@ -12,13 +12,14 @@ use super::read::Instance;
 use super::scope::Scope;
 use crate::library;
 
-/// A `ListedKind`.
+/// An expression for the `ListedKind` that describes an entry of `kinds:`.
 pub fn description(Kind { name, ty }: &Kind) -> TokenStream {
     let (lib, name) = (library::path_at(ty.span()), name.to_string());
     quote_spanned!(ty.span()=> #lib::__private::ListedKind::of::<#ty>(#name))
 }
 
-/// Assertions about the kind at `described`. The first that fails is the only error.
+/// Const assertions that the kind has the parts and parameters that the source uses. `described` is
+/// an expression for its `ListedKind`. Only the first failure is reported.
 pub fn checks(
     kind: &Kind,
     described: &TokenStream,
@@ -51,7 +52,7 @@ pub fn checks(
     assertions.into_iter().map(assert).collect()
 }
 
-/// The first use of each part and parameter of a kind.
+/// The first `PART` or `PARAM` in the source for each part and parameter of `kind`.
 fn selections<'a>(kind: &Kind, instance: &'a Instance<'_>) -> impl Iterator<Item = &'a Selection> {
     let mut first_uses = BTreeMap::new();
     for (kernel, parameters) in &instance.kernels {

@@ -1,5 +1,5 @@
-//! Makes one set of methods from a program's instances, by finding how each parameter's element
-//! follows the generic parameters.
+//! Makes one set of methods from a program's instances, by finding how each kernel parameter's
+//! element depends on the generic parameters.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ use super::scope::Scope;
 use super::unlisted::Unlisted;
 
 pub struct Program<'a> {
-    /// There is at least one.
+    /// One instance for each combination of the generic parameters' elements. Never empty.
     pub instances: Vec<Instance<'a>>,
     pub kernels: Vec<Kernel>,
 }
@@ -26,36 +26,37 @@ pub struct Program<'a> {
 pub struct Kernel {
     pub name: String,
     pub comment: String,
-    /// Whether a device or an instance may lack it.
+    /// Whether some device or instance may lack the kernel.
     pub is_optional: bool,
     pub parameters: Vec<Parameter>,
 }
 
 pub struct Parameter {
-    /// As messages show it.
+    /// The parameter's C declaration, as documentation and errors show it.
     pub declared: opencl::Parameter,
     pub element: Element,
-    /// The element, as people write it.
+    /// The Rust element as text for messages, such as `[f32; 4]`.
     pub in_words: String,
 }
 
 /// A parameter's Rust element, or its kind.
 pub enum Element {
-    /// For `void` and for an image.
+    /// Any element: the parameter is a `void` pointer or an image.
     Any,
     Fixed(TokenStream),
-    /// A generic parameter, or an array of it.
+    /// The element is a generic parameter, or an array of one.
     Generic(TokenStream),
-    /// One for each instance.
+    /// The element depends on the generic parameters in some other way, so it is listed for each
+    /// instance.
     Varying(Vec<TokenStream>),
 }
 
-/// One reading of a kernel's parameters, or of one of them.
+/// A kernel's parameters, or one of them, as one instance or trial of the source declares it.
 struct Version<'a, T> {
     instance: &'a Instance<'a>,
-    /// What the generic parameters were defined as.
+    /// The C types that the generic parameters were defined as.
     c_types: &'a [Type],
-    /// `None` if that reading lacks the kernel.
+    /// The parameter or parameters, or `None` if this instance lacks the kernel.
     read: Option<T>,
 }
 
@@ -122,8 +123,9 @@ fn check_spec(spec: &Spec, instances: &[Instance<'_>]) -> Result<()> {
     fail_with_all(errors)
 }
 
-/// Where a list has only one C type, as `u8 | QAsymm8` has, the instances cannot tell a `T` from a
-/// `uchar`. So the source is read once more with another type, if it allows that.
+/// Reads the source again with another C type for each generic parameter whose elements all have
+/// the same one, as `u8 | QAsymm8` do. The real instances alone could not tell a `T` from a
+/// `uchar`. A trial that fails to read is left out.
 fn trials<'a>(
     spec: &Spec,
     first: &Instance<'a>,
@@ -141,7 +143,8 @@ fn trials<'a>(
     spec.generics.iter().enumerate().filter_map(trial).collect()
 }
 
-/// The first `count` versions are the instances', and the rest those of trials.
+/// Merges the versions of one kernel. The first `count` are those of real instances, and the rest
+/// come from `trials`.
 fn merged_kernel(
     kernel: &opencl::Kernel,
     versions: &[Version<'_, &[opencl::Parameter]>],

@@ -14,12 +14,12 @@ use super::scope::Scope;
 
 pub struct Method {
     pub definition: TokenStream,
-    /// The names of its parameters.
+    /// The names of the method's parameters.
     pub bindings: Vec<Ident>,
 }
 
 impl Method {
-    /// The method `name`, for the `index`th kernel.
+    /// Generates the method `name`, which launches the program's `index`th kernel.
     pub fn new(
         name: &Ident,
         index: usize,

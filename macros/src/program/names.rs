@@ -30,11 +30,12 @@ impl Names {
             name = format!("{name}_{count}");
             return self.fresh(&name, span);
         }
-        // The compiler takes a raw identifier that is no keyword for the plain one, and shows it so.
+        // The compiler treats a raw identifier that is not a keyword as the plain one, and prints
+        // it without `r#`, so every name can be raw.
         Ident::new_raw(&name, span)
     }
 
-    /// The identifier for a name that [`new`](Self::new) kept from others.
+    /// The identifier for a name that was passed to [`new`](Self::new) to reserve it.
     pub fn reserved(&mut self, name: &str, span: Span) -> Ident {
         self.0.remove(name);
         self.fresh(name, span)

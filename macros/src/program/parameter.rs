@@ -1,8 +1,9 @@
 //! Generates what a method needs for a parameter.
 //!
-//! Each has a trait, whose only job is to carry the message for a wrong argument. An object is
-//! taken as `&mut (impl Trait + ?Sized)`, which reborrows and takes a `dyn ClObjectMut` too. Traits
-//! are most of what a program costs to compile, so parameters that are declared alike share one.
+//! Each parameter has a trait, whose only job is to carry the message for a wrong argument. An
+//! object is taken as `&mut (impl Trait + ?Sized)`, which reborrows and takes a `dyn ClObjectMut`
+//! too. Traits are most of what a program costs to compile, so parameters that are declared alike
+//! share one.
 
 use std::collections::HashMap;
 
@@ -17,27 +18,27 @@ use super::scope::Scope;
 
 /// The distinct parameters of a program.
 pub struct Parameters {
-    /// Each one's trait, by its declaration.
+    /// The name of each parameter's trait, keyed by the parameter's declaration.
     known: HashMap<String, Ident>,
     trait_names: Names,
     pub traits: Vec<TokenStream>,
-    /// For each `Varies`, its element in each instance.
+    /// For each parameter whose element is a `Varies` type, that element in each instance.
     pub varying: Vec<Vec<TokenStream>>,
 }
 
 /// One parameter of one method.
 pub struct Argument {
     pub name: Ident,
-    /// What it adds to the method's generics.
+    /// The generic parameters that this argument adds to the method.
     pub generics: Vec<TokenStream>,
-    /// What it adds to the method's `where`.
+    /// The bound that this argument adds to the method's `where` clause.
     pub bound: Option<TokenStream>,
     pub ty: TokenStream,
-    /// The expression that makes it an `Arg`, or several.
+    /// The expression that converts the argument to an `Arg`, or to several for a kind.
     pub erased: TokenStream,
 }
 
-/// What a kernel does with an argument. Each has a trait of its name in the library.
+/// What a kernel does with an argument. The library has a trait named after each variant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Use {
     Reads,
@@ -72,7 +73,8 @@ impl Parameters {
         Self { known: HashMap::new(), trait_names, traits: Vec::new(), varying: Vec::new() }
     }
 
-    /// `names` are those of the method, with its parameters' own reserved.
+    /// Generates the method's argument for one kernel parameter. `names` are the identifiers in the
+    /// method's scope, with the kernel's parameter names reserved.
     pub fn argument(
         &mut self,
         parameter: &Parameter,
@@ -176,7 +178,8 @@ fn own_trait(name: &Ident, parameter: &Parameter, scope: &Scope<'_>) -> TokenStr
     }
 }
 
-/// The last argument of the library's `Reads` and `Writes`, unless it is the default.
+/// The last type argument of the library's `Reads` and `Writes`, which says how an object's element
+/// must match the parameter's. `None` for the default.
 fn how_elements_match(parameter: &Parameter, scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { lib, span, .. } = scope;
     match (&parameter.element, parameter.declared.lengths.last()) {

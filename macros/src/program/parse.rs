@@ -19,13 +19,13 @@ mod keyword {
 
 pub struct Specs(pub Vec<Spec>);
 
-/// `struct Name<T: f32 | f16> = "file.cl" { keys }`
+/// One program's declaration: `struct Name<T: f32 | f16> = "file.cl" { keys }`.
 pub struct Spec {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
     pub generics: Vec<Generic>,
-    /// A path, or the text itself if `is_inline`.
+    /// The path of the source file, or the source text itself if `is_inline`.
     pub source: LitStr,
     pub is_inline: bool,
     pub keys: Keys,
@@ -41,24 +41,24 @@ pub struct Keys {
     pub skip: Vec<Ident>,
 }
 
-/// `Nv12` or `Corners = List<Corner>`
+/// An entry of `kinds:`, such as `Nv12` or `Corners = List<Corner>`.
 pub struct Kind {
-    /// What the source calls it.
+    /// The kind's name in the OpenCL C source.
     pub name: Ident,
     pub ty: Type,
 }
 
-/// `NAME`, `NAME = literal` or `NAME(a, b) = literal`
+/// An entry of `define:`, which is `NAME`, `NAME = literal` or `NAME(a, b) = literal`.
 pub struct Define {
     pub name: Ident,
-    /// As C text, with their parentheses. Empty for a macro that takes none.
+    /// The macro's parameters as C text, with their parentheses. Empty for a macro that takes none.
     pub parameters: String,
-    /// As C text.
+    /// The macro's replacement, as C text.
     pub value: String,
 }
 
 impl Spec {
-    /// The names of types that its expansion must not hide.
+    /// The names of the types that the spec mentions, which generated items must not shadow.
     pub fn type_names(&self) -> impl Iterator<Item = String> {
         let structs = self.keys.structs.iter().map(|path| &path.segments[0].ident);
         let kinds = self.keys.kinds.iter().map(|kind| &kind.name);
@@ -133,7 +133,7 @@ impl Parse for Keys {
     }
 }
 
-/// `: [item, …]`
+/// Parses `: [item, …]` after a key.
 fn list<T>(
     input: ParseStream<'_>,
     item: fn(ParseStream<'_>) -> Result<T>,
@@ -168,7 +168,7 @@ impl Parse for Define {
     }
 }
 
-/// `(a, b)`, of which the last may be `...` or `rest...`.
+/// Parses a macro's parameters, such as `(a, b)`, into C text. The last may be `...` or `rest...`.
 fn macro_parameters(input: ParseStream<'_>) -> Result<String> {
     let inside;
     syn::parenthesized!(inside in input);

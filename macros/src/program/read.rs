@@ -13,13 +13,14 @@ use super::parse::Spec;
 use super::structs::{Structs, c_name};
 use super::unlisted::Unlisted;
 
-/// One reading of the source. A program that is not generic has only one.
+/// The source as read for one choice of generic elements. A program that is not generic has one
+/// instance.
 pub struct Instance<'a> {
-    /// One for each generic parameter.
+    /// The element chosen for each generic parameter.
     pub choices: Vec<&'a Choice>,
     pub source: String,
     pub files: Vec<String>,
-    /// Those that get a method.
+    /// The kernels that get a method, each with its parameters.
     pub kernels: Vec<(Kernel, Vec<Parameter>)>,
     pub skipped: Vec<String>,
     pub structs: Structs,
@@ -83,7 +84,7 @@ pub fn instance<'a>(
 fn request(spec: &Spec, choices: &[&Choice], c_types: &[Type], structs: &[&Path]) -> Request {
     let Spec { source, is_inline, keys, generics, .. } = spec;
     let origin = if *is_inline {
-        // Outside the compiler, as in unit tests, spans have no place.
+        // Outside the compiler, as in unit tests, spans have no file or line.
         let span = proc_macro::is_available().then(|| source.span().unwrap());
         let (file, line) = span.map_or(("source".into(), 1), |span| (span.file(), span.line()));
         Origin::Inline { text: source.value(), file, line }

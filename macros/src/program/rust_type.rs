@@ -1,4 +1,4 @@
-//! What Rust gives for a C type, as tokens and in words.
+//! The Rust type for a C type, as tokens and as text for messages.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
@@ -7,7 +7,8 @@ use super::opencl::Type;
 use super::scope::Scope;
 use super::structs::Structs;
 
-/// `None` for a type that is no element, and for a struct that is not listed.
+/// The Rust element type for `c_type`. `None` for a type that is no element, and for a struct that
+/// the spec does not list.
 pub fn rust_type(c_type: &Type, structs: &Structs, scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { lib, span, .. } = scope;
     let Some((number, count)) = c_type.in_rust() else {
@@ -20,7 +21,8 @@ pub fn rust_type(c_type: &Type, structs: &Structs, scope: &Scope<'_>) -> Option<
     Some(if count == 1 { number } else { quote_spanned!(*span=> [#number; #count]) })
 }
 
-/// The same, as people write it.
+/// The Rust element type for `c_type` as text for messages, such as `[f32; 4]`, or `_` if there is
+/// none.
 pub fn in_words(c_type: &Type, structs: &Structs) -> String {
     match (c_type.in_rust(), structs.find(c_type)) {
         (Some((number, 1)), _) => number.into(),

@@ -9,7 +9,8 @@ use crate::library;
 pub struct Scope<'a> {
     pub spec: &'a Spec,
     pub lib: TokenStream,
-    /// At the type's name, so that notes are short, but the macro's, so that lints pass over it.
+    /// The span of generated code. It is located at the program's name, so that the compiler's
+    /// notes are short, but belongs to the macro, so that lints skip the code.
     pub span: Span,
 }
 

@@ -13,7 +13,8 @@ use super::scope::Scope;
 use super::structs::{InSource, Known, Origin, Structs};
 use crate::library;
 
-/// `varying` has, for each `Varies`, its element in each instance.
+/// Generates the `Compiled` and `Varies` impls of every instance. `varying` has, for each `Varies`,
+/// its element in each instance.
 pub fn all(program: &Program<'_>, varying: &[Vec<TokenStream>], scope: &Scope<'_>) -> TokenStream {
     let Scope { spec, lib, span } = scope;
     let (name, generics) = (&spec.name, spec.generics.iter().map(|generic| &generic.name));
@@ -110,7 +111,8 @@ fn declared(parameter: &Parameter, structs: &Structs, scope: &Scope<'_>) -> Toke
     }
 }
 
-/// A struct's `ElementType`.
+/// An expression for a struct's `ElementType`. Unless the struct is imported, it also asserts that
+/// the struct was declared under the listed name.
 fn element(Known { name, path, span, origin }: &Known) -> TokenStream {
     let lib = library::path_at(*span);
     let element = quote_spanned!(*span=> #lib::__private::ElementType::of::<#path>());
@@ -126,7 +128,8 @@ fn element(Known { name, path, span, origin }: &Known) -> TokenStream {
     }}
 }
 
-/// `None` unless the source declares it, with a name.
+/// An expression for the `Twin` that has the driver compare a struct's C and Rust layouts. `None`
+/// unless the source declares the struct, with a name.
 fn twin(known: &Known, Scope { lib, span, .. }: &Scope<'_>) -> Option<TokenStream> {
     let InSource { spelling, body } = known.in_source().filter(|it| !it.spelling.is_empty())?;
     let fields = body.paths().into_iter().map(|(path, _, field)| {
@@ -144,7 +147,7 @@ fn twin(known: &Known, Scope { lib, span, .. }: &Scope<'_>) -> Option<TokenStrea
     })
 }
 
-/// A field's C type and the number that it is made of. Each is empty where it is not to be checked.
+/// A field's C type and the scalar that it is made of. Each is empty where it is not to be checked.
 fn field_types(Field { base, lengths, is_misaligned, .. }: &Field) -> (String, &'static str) {
     match base.lanes().filter(|_| !is_misaligned) {
         Some((number, _)) if matches!(base, Type::Stored { .. }) => (String::new(), number),

@@ -1,4 +1,5 @@
-//! The structs that both sides know: which side declares each, and what Rust calls it.
+//! The structs that Rust and the OpenCL C source share: which side declares each, and what Rust
+//! calls it.
 
 use std::rc::Rc;
 
@@ -16,7 +17,7 @@ use crate::element::c_names;
 pub struct Structs(pub Vec<Known>);
 
 pub struct Known {
-    /// As it is listed.
+    /// The struct's name in the OpenCL C source, or a made-up one if it is anonymous there.
     pub name: String,
     pub path: TokenStream,
     pub span: Span,
@@ -24,16 +25,17 @@ pub struct Known {
 }
 
 pub enum Origin {
-    /// The library declares it in C.
+    /// Only Rust declares the struct, so the library generates its C declaration.
     Rust,
-    /// Both sides declare it.
+    /// Both Rust and the source declare the struct.
     Twin(InSource),
-    /// The macro declares it in Rust.
+    /// Only the source declares the struct, so the macro generates its Rust declaration.
     Import(InSource),
 }
 
 pub struct InSource {
-    /// Empty for one that has no name, inside another.
+    /// The type as the source writes it, such as `struct spot`. Empty for an anonymous struct
+    /// inside another.
     pub spelling: String,
     pub body: Rc<Body>,
 }
@@ -85,7 +87,7 @@ impl Structs {
         })
     }
 
-    /// The imports, each with its body.
+    /// The imported structs, each with its fields and layout.
     pub fn imports(&self) -> impl Iterator<Item = (&Known, &Body)> {
         self.0.iter().filter_map(|known| match &known.origin {
             Origin::Import(in_source) => Some((known, &*in_source.body)),
@@ -93,7 +95,7 @@ impl Structs {
         })
     }
 
-    /// An import brings the structs inside it, unless they are listed.
+    /// Also imports the structs that are nested in imported ones, unless the spec lists them.
     fn import_inner_structs(&mut self, names: &mut Names) {
         let mut next = 0;
         while let Some(outer) = self.0.get(next) {

@@ -12,7 +12,7 @@ use super::structs::Structs;
 pub struct Unlisted {
     structs: DistinctNames,
     kinds: DistinctNames,
-    /// The kernels that take any of them.
+    /// The kernels that take an unlisted struct or kind.
     kernels: DistinctNames,
     /// A line of the message for each struct and kind, about its first use.
     causes: Vec<String>,
@@ -26,21 +26,23 @@ struct DistinctNames {
 }
 
 impl DistinctNames {
-    /// Returns whether the name is new.
+    /// Adds `name`, and returns whether it is new.
     fn insert(&mut self, name: &str) -> bool {
         let is_new = self.seen.insert(name.into());
         self.in_order.extend(is_new.then(|| name.into()));
         is_new
     }
 
-    /// The entry of a spec that lists them, such as `import: [A, B]`, unless there are none.
+    /// The entry of a spec that would list these names, such as `import: [A, B]`. `None` if there
+    /// are no names.
     fn as_key(&self, key: &str) -> Option<String> {
         (!self.in_order.is_empty()).then(|| format!("`{key}: [{}]`", self.in_order.join(", ")))
     }
 }
 
 impl Unlisted {
-    /// Returns whether the spec lists all that the kernel takes. Fails if it could not list something.
+    /// Records the unlisted structs and kinds that `kernel` takes, and returns true if there are
+    /// none. Fails for a struct with no name, which a spec cannot list.
     pub fn note(
         &mut self,
         kernel: &Kernel,
@@ -75,7 +77,8 @@ impl Unlisted {
         Ok(lists_all)
     }
 
-    /// `None` if nothing is unlisted.
+    /// One error that names everything unlisted, with the keys to add. `None` if nothing is
+    /// unlisted.
     pub fn error(self, spec: &Spec) -> Option<Error> {
         let skip = self.kernels.as_key("skip")?;
         let mut lines = self.causes;

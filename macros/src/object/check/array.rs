@@ -1,4 +1,4 @@
-//! The element, size and rank of an array.
+//! Checks the element, size and rank of an array.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,7 +10,8 @@ use crate::object::spec::{Array, Size, bare_expr, word};
 
 const MAX_RANK: usize = 6;
 
-/// The array of the kind or part `name`. Also returns its rank as a number, where the spec shows it.
+/// Checks the keys that describe the array of the kind or part `name`. Also returns its rank as a
+/// number, if the macro can tell it from the spec.
 pub fn array(name: &Ident, keys: ArrayKeys) -> Result<(Array, Option<usize>)> {
     let Some((_, element)) = keys.element else {
         return refuse(
@@ -30,7 +31,8 @@ pub fn array(name: &Ident, keys: ArrayKeys) -> Result<(Array, Option<usize>)> {
     Ok((Array { element, rank, size, padding }, known_rank))
 }
 
-/// The usual wrong guesses. The compiler finds the rest.
+/// Refuses `bool`, `usize` and `isize` with a suggestion. The compiler reports any other type that
+/// is not an element.
 fn check_element(element: &Type) -> Result<()> {
     let instead = match word(element).map(Ident::to_string).as_deref() {
         Some("bool") => "`u8`",
@@ -63,7 +65,8 @@ pub fn const_argument(expr: &Expr) -> TokenStream {
     }
 }
 
-/// The formulas of `[formula; 3]`, or none for any other size.
+/// Expands a size such as `[formula; 3]` into one formula for each axis. Empty for any other form
+/// of size.
 fn repeated_formula(size: &Expr) -> Result<Vec<Expr>> {
     let Expr::Repeat(repeat) = bare_expr(size) else { return Ok(Vec::new()) };
     let Some(count) = number(&repeat.len) else { return Ok(Vec::new()) };
@@ -71,7 +74,8 @@ fn repeated_formula(size: &Expr) -> Result<Vec<Expr>> {
     Ok(vec![(*repeat.expr).clone(); count])
 }
 
-/// Also returns the rank as a number, where the spec shows it.
+/// Interprets `size:` and `rank:` together. Returns the size, the rank as a const generic argument,
+/// and the rank as a number if the macro can tell it from the spec.
 fn size_and_rank(size: Expr, rank: Entry<Expr>) -> Result<(Size, TokenStream, Option<usize>)> {
     let stated = rank.as_ref().and_then(|(_, rank)| number(rank));
     if let (Some((_, rank)), Some(stated)) = (&rank, stated) {

@@ -1,4 +1,4 @@
-//! The key `input:`.
+//! Checks the key `input:`.
 
 use syn::ext::IdentExt;
 use syn::{Ident, Result, Type};

@@ -1,4 +1,4 @@
-//! No two methods of a kind have one name.
+//! Checks that no two generated methods of a kind have the same name.
 
 use std::collections::HashMap;
 

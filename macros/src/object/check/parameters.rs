@@ -1,4 +1,4 @@
-//! What a parameter may be, and where it may be used.
+//! Checks a spec's parameters: their names, their types, and where `mut` ones are used.
 
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
@@ -75,7 +75,7 @@ fn check_mutability(parameter: &Parameter, spec: &Spec) -> Result<()> {
     }
 }
 
-/// Every expression of a spec that sees the parameters.
+/// Every expression of a spec that can refer to the parameters.
 fn formulas(spec: &Spec) -> Vec<&Expr> {
     let mut all = Vec::new();
     for array in spec.arrays() {
@@ -96,7 +96,7 @@ fn formulas(spec: &Spec) -> Vec<&Expr> {
     all
 }
 
-/// Finds a variable, and passes over fields and methods of the same name.
+/// A visitor that finds the first use of a variable, ignoring fields and methods of the same name.
 struct FirstUse<'a> {
     name: &'a Ident,
     found: Option<Ident>,

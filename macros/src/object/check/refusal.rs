@@ -1,4 +1,4 @@
-//! How every check fails.
+//! The helper that every check of a spec uses to return a compile error.
 
 use quote::ToTokens;
 use syn::{Error, Result};

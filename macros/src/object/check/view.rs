@@ -1,4 +1,4 @@
-//! The parent and origin of a view.
+//! Checks the parent and origin of a view.
 
 use quote::ToTokens;
 use syn::{
@@ -10,7 +10,8 @@ use super::refusal::refuse;
 use crate::object::parse::Entry;
 use crate::object::spec::{Parent, ViewSpec, bare, bare_expr, word};
 
-/// `None` for an owner.
+/// Checks `parent:` and `origin:`. Returns `None` if the spec has neither, and so declares an
+/// owner.
 pub fn view(
     generics: &Generics,
     rank: Option<usize>,
@@ -55,7 +56,8 @@ pub fn view(
     Ok(Some(ViewSpec { binding, parent, origin }))
 }
 
-/// Also returns the parent's rank as a number, where the spec shows it.
+/// Interprets the type in `parent:`. Also returns the parent's rank, if the spec gives it as a
+/// literal.
 fn parent_of(parent: Type, generics: &Generics) -> Result<(Parent, Option<usize>)> {
     let bounds = match bare(&parent) {
         Type::ImplTrait(any) => &any.bounds,
@@ -90,7 +92,8 @@ fn parent_of(parent: Type, generics: &Generics) -> Result<(Parent, Option<usize>
     }
 }
 
-/// A parent whose first generic argument is `'_` is a view.
+/// Classifies a parent that is named by its type: a view if its first generic argument is `'_`, and
+/// otherwise an owner.
 fn named(parent: Type) -> Parent {
     let mut view = bare(&parent).clone();
     if let Type::Path(path) = &mut view

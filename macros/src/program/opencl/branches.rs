@@ -1,4 +1,4 @@
-//! The conditionals that are open, and whether the current line counts.
+//! Tracks the open `#if`s, and whether the current line is read or skipped.
 
 use super::limits::check_nesting;
 use super::location::Location;
@@ -7,23 +7,25 @@ use super::problem::Problem;
 
 /// One `#if`, from its first line to its `#endif`.
 pub struct Conditional {
-    /// The current branch's identity; `None` for an include guard, which is as good as no branch.
+    /// A unique number for the current branch. `None` for an include guard, which does not count as
+    /// a branch.
     branch: Option<usize>,
     /// Whether the current branch is read.
     pub reading: bool,
     /// Whether no later branch can be taken.
     pub settled: bool,
-    /// Present from the first branch that only the device can decide.
+    /// Set once a branch has a condition that only the device can decide.
     pub fork: Option<Fork>,
-    /// How many includes had been met when it opened.
+    /// How many `#include`s had been met when the conditional opened.
     pub includes_before: usize,
 }
 
 pub struct Fork {
     pub directive: Location,
-    /// The state of the macros that each arm starts from.
+    /// The `Macros::mark` to rewind to, so that each arm starts with the same macros.
     pub mark: usize,
-    /// What each finished arm did, unless it cannot be built.
+    /// The macros that each finished arm changed. Arms that cannot be built, as after `#error`, are
+    /// left out.
     pub arms: Vec<Changes>,
 }
 
@@ -31,7 +33,7 @@ pub struct Fork {
 pub struct Branches {
     open: Vec<Conditional>,
     branches_met: usize,
-    /// The depth of an arm that cannot be built, whose remaining lines do not count.
+    /// The nesting depth of an arm that cannot be built, whose remaining lines are skipped.
     failed_arm: Option<usize>,
 }
 
@@ -40,7 +42,7 @@ impl Branches {
         self.failed_arm.is_none() && self.open.last().is_none_or(|inner| inner.reading)
     }
 
-    /// A conditional none of whose branches has been entered.
+    /// Starts a conditional, without entering any of its branches yet.
     pub fn begin(&self, includes_before: usize, at: &Location) -> Result<Conditional, Problem> {
         check_nesting(self.open.len() + 1, "conditionals", at)?;
         Ok(Conditional {
@@ -58,22 +60,24 @@ impl Branches {
         self.open.push(conditional);
     }
 
-    /// Leaves the innermost branch. The flag says that it was an arm that cannot be built.
+    /// Leaves the innermost branch. Returns its conditional, and whether the branch was an arm that
+    /// cannot be built.
     pub fn leave(&mut self) -> Option<(Conditional, bool)> {
         let depth = self.open.len();
         let failed = self.failed_arm.take_if(|arm| *arm + 1 == depth).is_some();
         Some((self.open.pop()?, failed))
     }
 
-    /// Meets a fault. If only some devices get here, the fault is theirs to report, and their
-    /// branch has no say in the signatures.
+    /// Handles an error in the source, such as `#error`. Under a condition that only the device can
+    /// decide, the error is left for the driver to report, and that branch is ignored for
+    /// signatures. Elsewhere the error is returned.
     pub fn fail(&mut self, problem: Problem) -> Result<(), Problem> {
         let arm = self.open.iter().rposition(|open| open.fork.is_some());
         self.failed_arm = Some(arm.ok_or(problem)?);
         Ok(())
     }
 
-    /// The innermost branch, if any.
+    /// The number of the innermost open branch, if any. Include guards do not count.
     pub fn current(&self) -> Option<usize> {
         self.open.iter().rev().find_map(|open| open.branch)
     }

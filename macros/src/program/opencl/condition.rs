@@ -47,7 +47,8 @@ fn from_truth(truth: Option<bool>) -> Value {
     truth.map(|truth| signed(truth.into()))
 }
 
-/// In each method, `used` is false in an operand that may be skipped, as in `0 && 1 / 0`.
+/// A recursive-descent evaluator of `#if` expressions. In each method, `used` is false in an
+/// operand that may be short-circuited, as in `0 && 1 / 0`.
 struct Parser<'a> {
     rest: &'a [Token],
     macros: &'a Macros,
@@ -152,7 +153,8 @@ impl<'a> Parser<'a> {
             "true" => Some(signed(1)),
             name if token.is_word() && !self.macros.is_left_to_device(name) => Some(signed(0)),
             _ if token.is_word() || token.is_doubt() => {
-                // It may take arguments, as `__has_extension` does.
+                // A name that the device defines may take arguments, as `__has_extension` does.
+                // Skip them.
                 self.rest = &self.rest[group_length(self.rest).unwrap_or(0)..];
                 None
             }
@@ -189,7 +191,8 @@ fn precedence(operator: &str) -> Option<u8> {
     })
 }
 
-/// `None` where C leaves the result to the compiler.
+/// Applies a binary operator. `None` where C leaves the result undefined, as for a shift by 64 or
+/// more.
 fn apply(operator: &str, left: Integer, right: Integer) -> Value {
     let shifts = matches!(operator, "<<" | ">>");
     let unsigned = left.unsigned || (right.unsigned && !shifts);

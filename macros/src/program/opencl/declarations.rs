@@ -11,7 +11,8 @@ use super::scope::Scope;
 use super::signature::{self, Kernel, Selection};
 use super::token::{Excerpt, Kind, Token, group_length, same_text};
 
-/// The kernels, and the names of types as they are at the end.
+/// Reads all the declarations in `tokens`. Returns the kernels, and the types that are declared by
+/// the end of the source.
 pub fn read(tokens: Vec<Token>, structs: &[String]) -> Result<(Vec<Kernel>, Scope), Problem> {
     let mut reader = Reader {
         scope: Scope::new(structs),
@@ -38,9 +39,9 @@ pub fn read(tokens: Vec<Token>, structs: &[String]) -> Result<(Vec<Kernel>, Scop
 struct Place {
     /// How many braces are open.
     depth: usize,
-    /// What the outermost of them hold.
+    /// What the outermost open braces enclose.
     braces: Braces,
-    /// The declaration so far.
+    /// The tokens of the current declaration so far.
     head: Vec<Token>,
 }
 
@@ -48,7 +49,7 @@ struct Place {
 enum Braces {
     /// A struct's, union's or enum's members, which belong to the declaration.
     Members,
-    /// The body of the kernel at this place in the list.
+    /// The body of the kernel with this index in `Reader::kernels`.
     Kernel(usize),
     #[default]
     Other,
@@ -98,7 +99,8 @@ impl Reader {
                     place.braces = Braces::Other;
                 }
             }
-            // Kernels do not nest, so this holds even where branches disagreed about braces.
+            // Kernels do not nest, so the keyword is at file scope even where the branches of an
+            // `#if` disagreed about braces.
             _ if token.is_kernel_keyword() => {
                 (place.depth, place.braces) = (0, Braces::Other);
                 place.head.push(token);
@@ -143,7 +145,8 @@ impl Reader {
         }
     }
 
-    /// Returns its place. A kernel may be defined once in each arm of a fork, if all agree.
+    /// Adds a kernel, and returns its index. A kernel may be defined once in each branch of a
+    /// device-dependent `#if`, if all the signatures agree.
     fn add(&mut self, kernel: Kernel) -> usize {
         let Some(&index) = self.by_name.get(&kernel.name) else {
             self.by_name.insert(kernel.name.clone(), self.kernels.len());
@@ -177,7 +180,8 @@ impl Place {
     }
 }
 
-/// Keeps what the arms' unfinished declarations share, and puts a doubt in place of the rest.
+/// Merges the unfinished declarations at the ends of a fork's arms. Keeps their common prefix, and
+/// puts a `Kind::Doubt` token in place of the rest.
 fn join(fork: Fork) -> Result<Place, Problem> {
     let shallowest = fork.ends.iter().min_by_key(|end| end.depth);
     let (depth, braces) = shallowest.map(|end| (end.depth, end.braces)).unwrap_or_default();
@@ -200,13 +204,14 @@ fn join(fork: Fork) -> Result<Place, Problem> {
     let mut head = first[..shared].to_vec();
     let excerpt = Excerpt::of_first(heads.iter().map(|head| &head[shared..]));
     head.push(Token { excerpt, ..Token::new(Kind::Doubt, "?", &fork.directive) });
-    // Brackets that the first arm closed or opened stay so, for their ends to be found.
+    // Keep the brackets that the first arm opened or closed, so that later ones still match up.
     let brackets = first[shared..].iter().filter(|t| matches!(&*t.text, "(" | ")" | "{" | "}"));
     head.extend(brackets.cloned());
     Ok(Place { depth, braces, head })
 }
 
-/// Drops attributes, but for those that change a type: what is left of them cannot be read as one.
+/// Removes `__attribute__`s. One that changes a type, such as `vector_size`, leaves a token behind
+/// that makes the type unreadable, so that it is refused and not misread.
 fn without_attributes(mut tokens: &[Token]) -> Vec<Token> {
     let mut kept = Vec::new();
     while let Some(token) = tokens.split_off_first() {

@@ -7,7 +7,7 @@ use super::types::unsupported;
 
 pub struct Declarator<'t> {
     pub name: Option<&'t Token>,
-    /// From the name outwards: `(*rows)[4]` is a pointer, to an array.
+    /// The pointers and arrays, from the name outwards: `(*rows)[4]` is a pointer, to an array.
     pub steps: Vec<Step<'t>>,
     pub attributes: Attributes<'t>,
 }
@@ -17,18 +17,18 @@ pub enum Step<'t> {
     Array { length: &'t [Token] },
 }
 
-/// The attributes that bear on a type.
+/// The `__attribute__`s that affect a type or its layout.
 #[derive(Clone, Default)]
 pub struct Attributes<'t> {
     pub is_packed: bool,
     /// The argument of `aligned`.
     pub aligned: Option<&'t [Token]>,
-    /// One that makes another type of it.
+    /// An attribute that turns the type into another, such as `vector_size`.
     pub type_change: Option<&'t Token>,
 }
 
 impl<'t> Attributes<'t> {
-    /// Adds those at the start of `tokens`, and takes them off.
+    /// Consumes the `__attribute__`s at the start of `tokens`, and adds them to `self`.
     pub fn take_from(&mut self, tokens: &mut &'t [Token]) {
         while let Some((keyword, mut rest)) = tokens.split_first()
             && keyword.is_attribute_keyword()
@@ -55,7 +55,8 @@ pub fn changes_type(attribute: &Token) -> bool {
 }
 
 impl<'t> Declarator<'t> {
-    /// `attributes` are those that stood with the type.
+    /// Parses `written` as one declarator. `attributes` are those that were written with the type
+    /// specifiers before it.
     pub fn read(written: &'t [Token], attributes: Attributes<'t>) -> Result<Self, Problem> {
         if let Some(doubt) = written.iter().find(|token| token.is_doubt()) {
             return Err(Problem::undecided("it", &doubt.at));
@@ -101,7 +102,7 @@ impl<'t> Declarator<'t> {
         Ok(())
     }
 
-    /// The name in a declarator that may not be readable.
+    /// A best guess at the name in a declarator, which works even if `read` would refuse it.
     pub fn likely_name(mut tokens: &[Token]) -> Option<&Token> {
         let mut name = None;
         loop {

@@ -14,7 +14,7 @@ pub struct Definition {
     /// Whether the last parameter takes all remaining arguments.
     pub variadic: bool,
     pub body: Vec<Token>,
-    /// Set while its expansion is being read, during which it does not expand.
+    /// Set while the macro's expansion is being rescanned, during which C does not expand it again.
     pub expanding: Cell<bool>,
 }
 

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, PartialEq)]
 pub enum Predefined {
     Never,
-    /// Every driver, or cltensor's header, defines it. Its value is not known.
+    /// Every driver, or cltensor's header, defines the macro. Its value is not known.
     Always,
     Sometimes,
 }
@@ -34,7 +34,8 @@ pub const PRELUDE: &str = "\
 #define ULONG_MAX 0xffffffffffffffffUL
 ";
 
-/// As in the library's own, the second argument is pasted, so that no macro replaces it.
+/// Stand-ins for `PART` and `PARAM` that leave a marker for `Selection::read`. As in the library's
+/// own definitions, the second argument is pasted, so that no macro replaces it.
 pub const KINDS_PRELUDE: &str = "\
 #define PART(kind, name) cltensor_part(kind, cltensor_##name)
 #define PARAM(kind, name) cltensor_param(kind, cltensor_##name)
@@ -57,8 +58,8 @@ pub fn predefined(name: &str) -> Predefined {
     }
 }
 
-/// Whether `name` is like `CLTENSOR_T_f16`, which only a generic program's own definitions set.
-/// The header's names have no small letters.
+/// Whether `name` is like `CLTENSOR_T_f16`, which only a generic program's own definitions set. The
+/// macros of cltensor's header have no lowercase letters.
 fn names_an_element(name: &str) -> bool {
     name.strip_prefix("CLTENSOR_").is_some_and(|rest| rest.contains(char::is_lowercase))
 }
@@ -82,14 +83,15 @@ const ALWAYS: &[&str] = &[
     "MAXFLOAT", "HUGE_VALF", "INFINITY", "NAN",
 ];
 
-/// How the macros of other languages' compilers begin. Files shared with those languages test them.
+/// Prefixes of the macros that other languages' compilers define. Files shared with those languages
+/// test them.
 #[rustfmt::skip]
 const OTHER_LANGUAGES: &[&str] = &[
     "__cplusplus", "__cpp_", "__OBJC", "__CUDA", "__NVCC", "__HIP", "__METAL", "__SYCL", "__HLSL",
     "__SLANG",
 ];
 
-/// How the names that drivers and the header define begin.
+/// Prefixes of the macros that drivers and cltensor's header may define.
 #[rustfmt::skip]
 const RESERVED: &[&str] = &[
     "__", "cl_", "cles_", "CL_VERSION_", "CL_DEVICE_", "CLK_", "CLTENSOR_", "FP_FAST_", "FP_ILOGB",

@@ -12,12 +12,12 @@ impl Embedded {
         self.0.push_str(text);
     }
 
-    /// Makes the driver call the next line `line` of `file`.
+    /// Writes a `#line` directive, so that the driver reports the next line as `line` of `file`.
     pub fn resume_at(&mut self, file: &str, line: usize) {
         self.push(&format!("#line {line} {}\n", quoted(file)));
     }
 
-    /// Fails the build of any driver that gets here.
+    /// Writes an `#error` directive, which fails the build on any driver that reaches it.
     pub fn error(&mut self, problem: &Problem) {
         self.push(&format!("#error {}\n", quoted(&problem.cause)));
     }

@@ -17,7 +17,7 @@ pub enum Context<'a> {
     Before(&'a Location),
     /// Text that nothing follows.
     Whole,
-    /// The expression of an `#if`, where `defined` shields its operand.
+    /// The expression of an `#if`, where the operand of `defined` is not expanded.
     Condition,
 }
 
@@ -31,14 +31,15 @@ pub fn expand(
     expander.run(tokens, context)
 }
 
-/// Tokens still to be read: the text, under the expansions that are in progress.
+/// The tokens still to be read: a stack of macro expansions in progress, on top of the source text.
 struct Input {
     text: std::vec::IntoIter<Token>,
     expansions: Vec<(Rc<Definition>, std::vec::IntoIter<Token>)>,
 }
 
 impl Input {
-    /// The innermost run of tokens that has any left, or else the text.
+    /// The remaining tokens of the innermost unfinished expansion, or else of the text. Finished
+    /// expansions are popped.
     fn rest(&mut self) -> &mut std::vec::IntoIter<Token> {
         while let [.., (definition, rest)] = self.expansions.as_slice()
             && rest.len() == 0
@@ -125,7 +126,8 @@ impl Expander<'_> {
         Ok(output)
     }
 
-    /// Takes from `(` to its `)`. The inner `Err` is all that was left, if that came first.
+    /// Consumes a macro call's tokens from `(` to the matching `)`. If the input ends first, the
+    /// inner `Err` has the tokens that were consumed.
     fn take_call(
         &mut self,
         input: &mut Input,
@@ -199,7 +201,8 @@ impl Expander<'_> {
             pasting = false;
             if joins && let Some(left) = result.last_mut() {
                 if left.is(",") && definition.variadic && parameter == Some(arguments.len() - 1) {
-                    // `, ## __VA_ARGS__` pastes nothing, and drops the comma if it is left alone.
+                    // `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no
+                    // variadic arguments.
                     result.pop_if(|_| piece.is_empty());
                 } else if let Some((right, rest)) = piece.split_first() {
                     self.paste(left, right, &name.at)?;
@@ -246,7 +249,7 @@ impl Expander<'_> {
             (left.kind, left.excerpt) = (Kind::Doubt, None);
             return Ok(());
         }
-        // Long tokens cost more, or a name that doubles at each step would go unnoticed.
+        // Pasting is charged by length, or a name that doubles at each step would escape the limit.
         (self.budget).spend((left.text.len() + right.text.len()) / 16, at)?;
         left.text = format!("{}{}", left.text, right.text).into();
         left.kind = first_token(&left.text).0;
@@ -254,7 +257,8 @@ impl Expander<'_> {
     }
 }
 
-/// What takes the place of a macro whose expansion depends on `directive`.
+/// The token that replaces a macro whose expansion depends on the device-dependent `directive`.
+/// Fails if the macro may declare kernels.
 fn stand_in(name: Token, role: Role, directive: &Location) -> Result<Token, Problem> {
     let doubt = |kind| Token { comment: name.comment.clone(), ..Token::new(kind, "?", directive) };
     match role {
@@ -268,7 +272,7 @@ fn stand_in(name: Token, role: Role, directive: &Location) -> Result<Token, Prob
     }
 }
 
-/// One run of tokens for each parameter. `call` has its parentheses.
+/// Splits a macro call into one argument for each parameter. `call` includes its parentheses.
 fn arguments<'a>(
     name: &Token,
     definition: &Definition,

@@ -13,12 +13,13 @@ use super::token::{Kind, Token};
 
 pub struct File {
     pub start: Location,
-    /// Where its own includes are looked for first, relative to the root.
+    /// The folder that is searched first for this file's includes, relative to the root.
     pub folder: PathBuf,
     pub text: String,
-    /// Their conditional directives are balanced.
+    /// The file's logical lines, whose conditional directives are known to be balanced.
     pub lines: Vec<Line>,
-    /// The macro of the `#ifndef` and `#define` that enclose the whole file.
+    /// The file's include guard: the macro of the `#ifndef` and `#define` that enclose the whole
+    /// file.
     pub guard: Option<Rc<str>>,
 }
 
@@ -107,7 +108,8 @@ fn check_conditionals(lines: &[Line]) -> Result<Option<Rc<str>>, Problem> {
     let mut enclosed = true;
     for (index, line) in lines.iter().enumerate() {
         let Some((name, _)) = line.directive() else {
-            // A wrapper may hide a file's first `#if`. One under a conditional may be for C++ alone.
+            // Look for a C++ raw string here, as it may hide the file's first `#if`. One inside a
+            // conditional is allowed, as only C++ may see it.
             if open.is_empty() {
                 check_not_wrapped(line)?;
             }

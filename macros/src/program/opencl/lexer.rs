@@ -1,4 +1,4 @@
-//! Cuts text into logical lines of tokens.
+//! Splits text into logical lines of tokens.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,12 +7,13 @@ use super::location::Location;
 use super::problem::Problem;
 use super::token::{Kind, Token};
 
-/// A line as the preprocessor sees it: comments and final backslashes do not end it.
+/// A logical line, as the preprocessor sees it: it continues past a newline that follows a
+/// backslash or is inside a block comment.
 pub struct Line {
     pub tokens: Vec<Token>,
-    /// Its place in the text, newline included.
+    /// The line's byte range in the text, newline included.
     pub bytes: Range<usize>,
-    /// The number of the line that follows it.
+    /// The line number of the line that follows this one.
     pub next_number: usize,
 }
 
@@ -27,7 +28,7 @@ impl Line {
     }
 }
 
-/// Cuts `text`, whose lines end in `\n` and whose first line is at `start`.
+/// Splits `text` into logical lines. Its lines must end in `\n`, and the first is at `start`.
 pub fn lines(text: &str, start: &Location) -> Result<Vec<Line>, Problem> {
     let mut joined = String::with_capacity(text.len());
     let mut starts = Vec::new();
@@ -69,12 +70,14 @@ struct Lexer<'a> {
     start: &'a Location,
     /// The comments since the last token or blank line.
     comment: String,
-    /// The text of each token of one byte, which most are, made once.
+    /// A shared string for each ASCII character. Most tokens are one byte, and so need no
+    /// allocation.
     letters: Vec<Rc<str>>,
 }
 
 impl Lexer<'_> {
-    /// The physical line of `position`, which must not be before the last one asked for.
+    /// The index of the physical line that holds `position`. Successive calls must not go
+    /// backwards.
     fn line_of(&mut self, position: usize) -> usize {
         while self.line + 1 < self.starts.len() && self.starts[self.line + 1].0 <= position {
             self.line += 1;

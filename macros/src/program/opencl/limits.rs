@@ -3,19 +3,20 @@
 use super::location::Location;
 use super::problem::Problem;
 
-/// Bytes in a file, and in a program with its includes.
+/// The most bytes in a file, and in a program with its includes.
 pub const SOURCE_BYTES: usize = 8 << 20;
-/// Files that are open at once.
+/// The deepest nesting of included files.
 pub const INCLUDE_DEPTH: usize = 64;
-/// `#include` lines followed in one program.
+/// The most `#include` lines that are followed in one program.
 pub const INCLUDES: usize = 10_000;
-/// Depth of `#if`s, of expressions, of macro calls in each other's arguments, and of types.
+/// The deepest nesting of `#if`s, of expressions, of macro calls in each other's arguments, and of
+/// types.
 pub const NESTING: usize = 128;
-/// Fields of a struct that Rust sees, with those of the structs inside it.
+/// The most fields in a struct that Rust sees, counting those of the structs inside it.
 pub const FIELDS: usize = 4096;
-/// Bytes in such a struct.
+/// The most bytes in a struct that Rust sees.
 pub const STRUCT_BYTES: usize = 1 << 30;
-/// Tokens that one program's macros may produce.
+/// The most tokens that one program's macros may produce.
 pub const EXPANSION: usize = 2_000_000;
 
 /// How much of [`EXPANSION`] is used.

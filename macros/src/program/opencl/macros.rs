@@ -12,31 +12,31 @@ use super::token::{Excerpt, Token};
 
 #[derive(Clone, PartialEq)]
 pub enum Binding {
-    /// The program has not touched the name.
+    /// The program has neither defined nor undefined the name, though the driver may define it.
     Untouched,
     Undefined,
     Defined(Rc<Definition>),
     Doubtful(Doubt),
 }
 
-/// A macro that differs between devices.
+/// What is known of a macro whose definition differs between devices.
 #[derive(Clone, PartialEq)]
 pub struct Doubt {
     pub directive: Location,
     pub always_defined: bool,
     pub role: Role,
-    /// What it expands to on some device, unless that takes arguments.
+    /// The start of the macro's expansion on some device, if it takes no arguments there.
     pub excerpt: Option<Excerpt>,
 }
 
 /// What a macro does to a declaration.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// It adds qualifiers that do not matter to the host, or nothing.
+    /// The macro expands to nothing, or to qualifiers that do not matter to the host.
     Harmless,
-    /// It is the keyword `kernel`, perhaps with attributes.
+    /// The macro expands to the keyword `kernel`, perhaps with attributes.
     KernelKeyword,
-    /// It may declare kernels.
+    /// The macro may declare whole kernels.
     Kernels,
     Other,
 }
@@ -47,9 +47,10 @@ pub type Changes = BTreeMap<Rc<str>, Binding>;
 #[derive(Default)]
 pub struct Macros {
     table: HashMap<Rc<str>, Binding>,
-    /// The [`initial`]s of the names in `table`. Most words miss, and hashing is slow in debug builds.
+    /// A bit set of the [`initial`]s of the names in `table`, which saves most lookups. Most words
+    /// are not macros, and hashing is slow in debug builds.
     initials: u128,
-    /// Each change's name, and the binding that it replaced.
+    /// The undo log: the name of each macro that was changed, and the binding that it had before.
     journal: Vec<(Rc<str>, Binding)>,
 }
 
@@ -67,7 +68,7 @@ impl Macros {
         self.journal.push((name, old.unwrap_or(Binding::Untouched)));
     }
 
-    /// `None` if that depends on the device.
+    /// Whether `name` is a defined macro, or `None` if that depends on the device.
     pub fn is_defined(&self, name: &str) -> Option<bool> {
         is_defined(name, self.get(name))
     }
@@ -93,7 +94,8 @@ impl Macros {
         changes
     }
 
-    /// Applies what all `arms` agree on, and makes the rest doubtful.
+    /// Applies the changes that all `arms` agree on, and marks every other changed macro as
+    /// `Doubtful`.
     pub fn merge(
         &mut self,
         arms: Vec<Changes>,
@@ -195,7 +197,7 @@ impl Role {
     }
 }
 
-/// A bit for a name's first byte.
+/// A mask with one bit set, chosen by the first byte of `name`.
 fn initial(name: &str) -> u128 {
     if let [first, ..] = name.as_bytes() { 1 << (*first & 127) } else { 1 }
 }

@@ -37,14 +37,14 @@ pub use scope::Scope;
 pub use signature::{Kernel, Parameter, Passing, Selection};
 pub use types::{Body, Field, ImageForm, Record, Space, Type, subscripts};
 
-/// What a program turned out to hold.
+/// The result of reading a program: its kernels and types, and the text to build.
 pub struct Reading {
     /// The text for the driver, with definitions and included files in it.
     pub source: String,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     pub kernels: Vec<Kernel>,
-    /// The types that it declares.
+    /// The types that the program declares.
     pub scope: Scope,
 }
 

@@ -58,7 +58,7 @@ pub fn run(request: &Request) -> Result<Output, Problem> {
     })
 }
 
-/// A file that is not on disk. Its includes start from the root.
+/// Makes a `File` of text that is not on disk. Its includes are relative to the root.
 fn generated(text: &str, name: &str, line: usize) -> Result<Rc<File>, Problem> {
     let file = name.into();
     File::new(text, Location { file, line }, PathBuf::new()).map(Rc::new)
@@ -72,9 +72,11 @@ struct Preprocessor<'a> {
     embedded: Embedded,
     open_files: Vec<Rc<File>>,
     includes: usize,
-    /// For each guarded file, by name, the branch in which it was last embedded.
+    /// For each file with an include guard, by name, the `#if` branch in which it was last
+    /// embedded.
     guarded_in: HashMap<Rc<str>, Option<usize>>,
-    /// Text that waits until a macro is about to change, as a call may span lines.
+    /// Tokens not yet expanded. They are held until a macro is about to change, as a macro call may
+    /// span lines.
     unexpanded: Vec<Token>,
     tokens: Vec<Token>,
 }
@@ -137,7 +139,8 @@ impl Preprocessor<'_> {
                     self.enter_branch(conditional, directive, rest, guard.take())?;
                     false
                 }
-                // The driver obeys no `#line` in a branch that it skips, so one must follow.
+                // The driver ignores `#line` in a branch that it skips, so a conditional with an
+                // include needs another `#line` after each branch.
                 "elif" | "else" | "endif" => {
                     self.embedded.push(text);
                     self.next_branch(directive, rest)?
@@ -147,7 +150,8 @@ impl Preprocessor<'_> {
                     if self.branches.reading() {
                         self.directive(directive, rest)?;
                     }
-                    // The lines that stand for `#pragma once` are not counted.
+                    // The guard lines that replace `#pragma once` are not in the user's file, so
+                    // renumber after them.
                     line.next_number <= directive.at.line
                 }
             };
@@ -263,7 +267,8 @@ impl Preprocessor<'_> {
     ) -> Result<(), Problem> {
         let outcome = match guard {
             _ if conditional.settled => Some(false),
-            // A guard such as `__COMMON_H__` only looks like a name of the driver's.
+            // An include guard such as `__COMMON_H__` looks like a macro that a driver may define,
+            // but is taken to be undefined.
             Some(guard) if self.macros.is_left_to_device(guard) => Some(true),
             _ => self.test(directive, rest)?,
         };
@@ -281,7 +286,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Follows `#elif`, `#else` or `#endif`. Returns whether the conditional has held an include.
+    /// Handles `#elif`, `#else` or `#endif`. Returns whether the conditional has had an `#include`
+    /// so far.
     fn next_branch(&mut self, directive: &Token, rest: &[Token]) -> Result<bool, Problem> {
         let (mut conditional, failed) = self.branches.leave().expect("files are balanced");
         let has_includes = self.includes > conditional.includes_before;

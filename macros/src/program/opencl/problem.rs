@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::location::Location;
 
-/// A cause, its place, and the way out.
+/// An error in a source: its location, its cause, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    /// `None` if the fault is not in any line, as with a missing file.
+    /// The line at fault. `None` if there is none, as with a missing file.
     pub at: Option<Location>,
     pub cause: String,
     pub help: String,
@@ -18,7 +18,8 @@ impl Problem {
         Self { at: None, cause: cause.into(), help: help.into() }
     }
 
-    /// Something that differs between the branches of the directive at `directive`.
+    /// The error for `what` differing between the branches of a `directive` that only the device
+    /// can decide.
     pub fn undecided(what: &str, directive: &Location) -> Self {
         Self::new(
             format!(
@@ -28,7 +29,7 @@ impl Problem {
         )
     }
 
-    /// Places the problem, unless it has a place already.
+    /// Sets the problem's location to `at`, unless it has one already.
     pub fn or_at(mut self, at: &Location) -> Self {
         self.at.get_or_insert_with(|| at.clone());
         self

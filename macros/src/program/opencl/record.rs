@@ -1,20 +1,20 @@
 //! Where C puts the fields of the structs and unions that a source declares.
 //!
-//! The driver confirms all of it when the program is built.
+//! The layout is checked against the driver's when the program is built.
 
 use super::limits::{FIELDS, NESTING, STRUCT_BYTES};
 use super::problem::Problem;
 use super::types::{Body, Field, Qualified, Type, subscripts};
 
-/// A member as it is declared.
+/// A member of a struct or union as it is declared, before it has an offset.
 pub struct Member {
-    /// Empty for an unnamed struct or union.
+    /// The member's name. Empty for an anonymous struct or union.
     pub name: String,
     pub declared: Qualified,
     pub placing: Placing,
 }
 
-/// What the attributes of a record or of a member ask for.
+/// The packing and alignment that the attributes of a struct, a union or a member ask for.
 #[derive(Clone, Copy)]
 pub struct Placing {
     pub is_packed: bool,
@@ -81,8 +81,8 @@ impl Body {
         Ok(Self { is_union: false, fields, size, alignment, alignment_in_rust, all_fields, depth })
     }
 
-    /// Every field with its path for `offsetof` and its offset, each before those inside it. An
-    /// array's first item stands for the others.
+    /// Every field at any depth, with its path for `offsetof` and its offset, each listed before
+    /// its own fields. Of an array, only the first item is visited.
     pub fn paths(&self) -> Vec<(String, usize, &Field)> {
         let mut paths = Vec::new();
         for field in &self.fields {

@@ -10,16 +10,16 @@ pub enum Origin {
     Inline { text: String, file: String, line: usize },
 }
 
-/// A program and its surroundings.
+/// A program to read, with its definitions, its include folders and the types that Rust provides.
 pub struct Request {
     /// The folder that relative paths start from.
     pub root: PathBuf,
     pub origin: Origin,
-    /// Names and values, as for `-D`. A name may have parameters, as `TWICE(x)` does.
+    /// The names and values of macros, as for `-D`. A name may have parameters, as `TWICE(x)` does.
     pub definitions: Vec<(String, String)>,
     pub include_folders: Vec<PathBuf>,
     /// The structs that the library will declare, unless the source does.
     pub structs: Vec<String>,
-    /// Whether the library will define `KIND` and its kin.
+    /// Whether the library will define `KIND`, `PART` and `PARAM`.
     pub has_kinds: bool,
 }

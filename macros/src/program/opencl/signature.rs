@@ -13,9 +13,9 @@ use super::types::{Access, Qualified, Space, Type, subscripts, unsupported};
 pub struct Kernel {
     pub name: String,
     pub at: Location,
-    /// The comment above it, with its delimiters.
+    /// The comment above the kernel, with its delimiters.
     pub comment: String,
-    /// The undecided directive that it is under, if some devices may lack it.
+    /// The device-dependent directive that the kernel is under, if some devices may lack it.
     pub condition: Option<Location>,
     pub parameters: Result<Vec<Parameter>, Problem>,
     pub selections: Vec<Selection>,
@@ -25,7 +25,7 @@ pub struct Kernel {
 #[derive(Debug)]
 pub struct Selection {
     pub is_part: bool,
-    /// The kernel's parameter.
+    /// The name of the kernel's `KIND` parameter that is selected from.
     pub kind: String,
     pub name: String,
     pub at: Location,
@@ -48,7 +48,7 @@ impl Selection {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
-    /// Empty if the source gives none.
+    /// The parameter's name. Empty if the source gives none.
     pub name: String,
     pub passing: Passing,
     pub element: Type,
@@ -65,7 +65,7 @@ pub enum Passing {
     Tensor {
         rank: usize,
     },
-    /// A `KIND`, whose name is the element.
+    /// A `KIND` parameter. The kind's name is in `Parameter::element`.
     Kind,
 }
 
@@ -98,7 +98,7 @@ impl fmt::Display for Parameter {
     }
 }
 
-/// Reads what stands before the body of the kernel at `at`.
+/// Reads a kernel's signature from `head`, the tokens before its body.
 pub fn read(head: &[Token], at: &Location, scope: &mut Scope) -> Result<Kernel, Problem> {
     let (name, list) =
         name_and_list(head).ok_or_else(|| match head.iter().rfind(|token| token.is_doubt()) {
@@ -118,7 +118,8 @@ pub fn read(head: &[Token], at: &Location, scope: &mut Scope) -> Result<Kernel, 
     })
 }
 
-/// The name is the word that has parentheses and a body, and nothing else, after it.
+/// Finds a kernel's name and parameter list. The name is the word that has only a parenthesised
+/// list between it and the body.
 fn name_and_list(head: &[Token]) -> Option<(&Token, &[Token])> {
     let mut rest = head;
     while let Some(token) = rest.split_off_first() {
@@ -166,8 +167,9 @@ fn parameters(
     split_at_commas(list).enumerate().map(read).collect()
 }
 
-/// The name of a parameter that cannot be read. A doubt may hide commas, and so whole parameters:
-/// the one to blame is then the first that has any of the hidden text.
+/// The name to report for a parameter that cannot be read. Device-dependent text (a `Kind::Doubt`)
+/// may hide commas, and so whole parameters: the one to blame is then the first that has any of the
+/// hidden text.
 fn name_to_blame(tokens: &[Token]) -> Option<Token> {
     let (before, rest) = tokens.split_at(tokens.iter().position(Token::is_doubt).unwrap_or(0));
     let (first, after) = rest.split_first()?;

@@ -14,18 +14,20 @@ pub enum Kind {
     /// A macro's name met inside its own expansion, which C never expands again.
     SpentWord,
     Number,
-    /// A string or a character.
+    /// A string or character literal.
     Quoted,
     Symbol,
-    /// Text that differs between devices. Its location is that of the directive to blame.
+    /// A placeholder for text that differs between devices. Its location is that of the directive
+    /// to blame.
     Doubt,
-    /// The same, where every device has only qualifiers that do not matter to the host.
+    /// A placeholder for text that differs between devices, but only in qualifiers that do not
+    /// matter to the host.
     HarmlessDoubt,
     /// Starts the branches of a condition that only the device can decide.
     Fork,
-    /// Ends one such branch.
+    /// Ends one branch of a `Fork`.
     EndOfArm,
-    /// Follows the last of them.
+    /// Follows the last branch of a `Fork`.
     Join,
 }
 
@@ -37,16 +39,17 @@ pub struct Token {
     pub after_space: bool,
     /// The comment directly above or before the token, with its delimiters.
     pub comment: Option<Rc<str>>,
-    /// For a doubt, what some device has in its place.
+    /// For a `Kind::Doubt`, the start of the text that some device has in its place.
     pub excerpt: Option<Excerpt>,
 }
 
-/// The start of the text that a doubt stands for. It serves only to name things in messages.
+/// The start of the text that a `Kind::Doubt` stands for. It serves only to name things in
+/// messages.
 #[derive(Clone, Debug)]
 pub struct Excerpt(Rc<Vec<Token>>);
 
 impl Excerpt {
-    /// More tokens than any usual parameter has.
+    /// The most tokens that an excerpt keeps, which is more than any usual parameter has.
     const LENGTH: usize = 32;
 
     /// The excerpt of the first alternative that has any text. It holds no excerpts itself.
@@ -124,7 +127,8 @@ pub fn same_text(a: &[Token], b: &[Token]) -> bool {
     a.iter().map(|a| &a.text).eq(b.iter().map(|b| &b.text))
 }
 
-/// If `tokens` starts with `(`, how many of them reach to its `)`.
+/// The number of tokens from an opening `(` through its matching `)`. `None` if `tokens` does not
+/// start with such a group.
 pub fn group_length(tokens: &[Token]) -> Option<usize> {
     length_between(PARENTHESES, tokens)
 }
@@ -155,7 +159,7 @@ pub fn split_at_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     split_outside(PARENTHESES, ",", tokens)
 }
 
-/// Splits a record's body at the semicolons that are not those of a record inside it.
+/// Splits the body of a struct or union at its own semicolons, and not at those of nested bodies.
 pub fn split_into_members(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     split_outside(BRACES, ";", tokens).filter(|member| !member.is_empty())
 }

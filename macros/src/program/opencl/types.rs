@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::problem::Problem;
 
-/// The numbers of OpenCL C, each with its name in Rust, which says its bits.
+/// The scalar types of OpenCL C, each with its name in Rust, from which its size is read.
 const NUMBERS: [(&str, &str); 11] = [
     ("char", "i8"),
     ("uchar", "u8"),
@@ -20,7 +20,7 @@ const NUMBERS: [(&str, &str); 11] = [
     ("double", "f64"),
 ];
 
-/// Types that are no numbers to C, and the numbers that drivers store them in.
+/// Built-in types that are not plain scalars, each with the scalar that drivers store it as.
 const STORED: [(&str, &str); 12] = [
     ("bool", "uchar"),
     ("size_t", "ulong"),
@@ -46,7 +46,7 @@ pub enum Type {
     Packed(&'static str),
     /// An enum, an atomic or the like, which is taken for a scalar if the driver confirms its size.
     Stored {
-        /// Empty for an enum with no name.
+        /// The type's name in C. Empty for an enum with no name.
         name: String,
         scalar: &'static str,
     },
@@ -65,26 +65,27 @@ pub enum Type {
 /// A struct or a union, as one place in the source names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    /// Its typedef's name, or else its tag. It may be empty.
+    /// The name of the struct's typedef, or else its tag. Empty if it has neither.
     pub name: String,
-    /// Such as `Spot` or `struct spot`.
+    /// The type as C source writes it, such as `Spot` or `struct spot`.
     pub spelling: String,
     pub tag: Option<Rc<str>>,
-    /// All of its names share the one body.
+    /// The fields, or why they cannot be read. Every name for the same struct shares one `Rc`.
     pub body: Result<Rc<Body>, Problem>,
 }
 
-/// A record as Rust sees it. The members of an unnamed member count as the record's own, and a
-/// union has only the first of its largest members.
+/// The fields and layout of a struct or union, as Rust sees it. The members of an anonymous member
+/// count as its own, and a union has only the first of its largest members.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Body {
     pub is_union: bool,
     pub fields: Vec<Field>,
     pub size: usize,
     pub alignment: usize,
-    /// Rust aligns a vector only as one of its numbers.
+    /// The alignment of the Rust struct. It may be less than C's, as Rust aligns a vector only like
+    /// one of its scalars.
     pub(super) alignment_in_rust: usize,
-    /// How many fields it has, with those of the records inside it.
+    /// The number of fields, counting those of nested structs and unions.
     pub(super) all_fields: usize,
     pub(super) depth: usize,
 }
@@ -97,18 +98,19 @@ pub struct Field {
     pub lengths: Vec<usize>,
     pub offset: usize,
     pub size: usize,
-    /// Whether packing has put it where Rust can have only bytes.
+    /// Whether packing has misaligned the field, so that Rust must declare it as an array of bytes.
     pub is_misaligned: bool,
 }
 
 impl Type {
-    /// The body of a record that could be read.
+    /// The body of a struct or union. `None` for any other type, or if the body could not be read.
     pub fn body(&self) -> Option<&Rc<Body>> {
         let Self::Record(record) = self else { return None };
         record.body.as_ref().ok()
     }
 
-    /// A built-in type's scalar, and how many of it. A 3-vector has room for four.
+    /// A built-in type's scalar, and its number of lanes. A 3-vector counts as four, as it takes
+    /// that much room.
     pub fn lanes(&self) -> Option<(&'static str, usize)> {
         match *self {
             Self::Scalar(scalar) | Self::Stored { scalar, .. } => Some((scalar, 1)),
@@ -118,25 +120,25 @@ impl Type {
         }
     }
 
-    /// The same, with the scalar's name in Rust.
+    /// A built-in type's scalar by its Rust name, and its number of lanes.
     pub fn in_rust(&self) -> Option<(&'static str, usize)> {
         let (scalar, count) = self.lanes()?;
         NUMBERS.into_iter().find(|(in_c, _)| *in_c == scalar).map(|(_, number)| (number, count))
     }
 
-    /// The bytes of one of a built-in type's scalars.
+    /// The size in bytes of one lane of a built-in type.
     pub fn scalar_size(&self) -> Option<usize> {
         let bits: usize = self.in_rust()?.0[1..].parse().ok()?;
         Some(bits / 8)
     }
 
-    /// The scalar that Rust calls `number`.
+    /// The OpenCL C name of the scalar that Rust calls `number`.
     pub fn scalar_for(number: &str) -> Option<&'static str> {
         NUMBERS.into_iter().find(|(_, in_rust)| *in_rust == number).map(|(in_c, _)| in_c)
     }
 
-    /// A type of the driver's header that is not a number. A source for an older OpenCL may use
-    /// some of these names for its own.
+    /// Looks up a type that the driver's header declares, other than scalars and vectors. A source
+    /// for an older OpenCL may declare some of these names itself.
     pub fn predeclared(name: &str) -> Option<Self> {
         let image = |form| Some(Self::Image { form, access: Access::ReadOnly });
         match name {
@@ -210,9 +212,9 @@ pub enum Space {
 /// Where an image's texels are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageForm {
-    /// In memory of its own, with this many axes.
+    /// The image has memory of its own, with this many axes.
     Rank(usize),
-    /// In a buffer.
+    /// The image is an `image1d_buffer_t`, whose texels are in a buffer.
     Buffer,
 }
 
@@ -224,7 +226,7 @@ pub enum Access {
     ReadWrite,
 }
 
-/// A type with its qualifiers. Those of a pointer describe what it points to.
+/// A type with its qualifiers. For a pointer, the qualifiers describe what it points to.
 #[derive(Clone, PartialEq)]
 pub struct Qualified {
     pub base: Type,
@@ -233,7 +235,7 @@ pub struct Qualified {
     pub is_const: bool,
     pub space: Option<Space>,
     pub is_pointer: bool,
-    /// What a typedef's attribute has put in place of the base's own alignment.
+    /// The alignment that a typedef's `aligned` attribute sets, in place of the base type's own.
     pub alignment: Option<usize>,
 }
 

@@ -25,7 +25,8 @@ impl Scope {
         while let Some(token) = rest.split_off_first() {
             let value = if token.is("sizeof")
                 && let Some(operand) = take_enclosed(PARENTHESES, &mut rest)
-                // A body in an attribute would be read again for each declarator, at every depth.
+                // A struct body inside `sizeof` is not evaluated. In an attribute it would be read
+                // again for each declarator, at every depth of nesting.
                 && !operand.iter().any(|token| token.is("{"))
             {
                 Some(self.nested(&token.at, |scope| scope.size_of(operand))?)

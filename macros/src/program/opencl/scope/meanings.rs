@@ -1,4 +1,4 @@
-//! A table of names that the arms of an undecided condition may each define.
+//! A symbol table in which each branch of a device-dependent `#if` may define the same name.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -7,10 +7,10 @@ use super::super::location::Location;
 use super::super::problem::Problem;
 use super::super::token::Token;
 
-/// What each name means.
+/// A table from names to their definitions, or to the error that using the name gives.
 pub struct Meanings<T>(HashMap<Rc<str>, Defined<T>>);
 
-/// A meaning, and the undecided directive, if any, under which it was defined.
+/// A name's definition, and the device-dependent directive, if any, that it is under.
 type Defined<T> = (Result<T, Problem>, Option<Location>);
 
 impl<T: Clone + PartialEq> Meanings<T> {
@@ -22,7 +22,8 @@ impl<T: Clone + PartialEq> Meanings<T> {
         self.0.get(name).map(|(meaning, _)| meaning.clone())
     }
 
-    /// A name may be defined again, as in each arm of a fork, if the definitions agree.
+    /// Defines `name`. It may be defined again, as in each branch of an `#if`, but if the
+    /// definitions differ, using it is an error.
     pub fn define(
         &mut self,
         name: &Token,

@@ -25,9 +25,9 @@ pub struct Scope {
     typedefs: Meanings<Qualified>,
     tags: Meanings<Rc<Body>>,
     enumerators: Meanings<i64>,
-    /// The undecided directive that the current declaration is under.
+    /// The device-dependent directive, if any, that the current declaration is under.
     directive: Option<Location>,
-    /// How many bodies and `sizeof`s the reader is inside.
+    /// How many struct bodies and `sizeof`s the reader is inside.
     depth: usize,
 }
 
@@ -56,7 +56,8 @@ impl Scope {
         }
     }
 
-    /// Notes the types in a declaration that was made under the undecided `directive`.
+    /// Records the types that a declaration defines. `directive` is the device-dependent directive,
+    /// if any, that it is under.
     pub(super) fn declare(&mut self, tokens: &[Token], directive: Option<Location>) {
         self.directive = directive;
         let (mut specified, attributes, declarators) = self.specifiers(tokens);
@@ -78,14 +79,15 @@ impl Scope {
             if let Ok(Qualified { base: Type::Record(record), .. }) = &mut meaning
                 && let Some(tag) = &record.tag
             {
-                // It is looked up at each use, as the body may come later.
+                // A tagged struct's body is looked up at each use, as it may be declared after the
+                // typedef.
                 record.body = Err(incomplete(tag));
             }
             self.typedefs.define(name, meaning, self.directive.as_ref());
         }
     }
 
-    /// Reads a parameter: its name, if it has one, and its type. An array is a pointer there.
+    /// Reads a parameter: its name, if it has one, and its type. An array decays to a pointer.
     pub(super) fn parameter<'t>(
         &mut self,
         tokens: &'t [Token],
@@ -107,7 +109,8 @@ impl Scope {
         Ok((name, declared))
     }
 
-    /// Reads the words that make a type. Returns their attributes too, and the tokens after them.
+    /// Reads a declaration's type specifiers and qualifiers. Returns the type, its attributes, and
+    /// the remaining tokens.
     fn specifiers<'t>(
         &mut self,
         mut tokens: &'t [Token],
@@ -192,7 +195,8 @@ impl Scope {
         self.rust_structs.iter().find(|known| *known == name).cloned().map(Type::FromRust)
     }
 
-    /// Gives a tagged record the body that its tag has by now.
+    /// Fills in the body of a tagged struct or union from the tag's current definition, if it has
+    /// one.
     fn with_body(&self, mut declared: Qualified) -> Qualified {
         if let Type::Record(record) = &mut declared.base
             && let Some(tag) = record.tag.clone()
@@ -250,7 +254,8 @@ fn incomplete(tag: &str) -> Problem {
     Problem::new(format!("the fields of `{tag}` are not declared"), "declare them first")
 }
 
-/// A record or an enum goes by its first typedef from then on.
+/// Names a struct, a union or an unnamed enum after its first typedef. Refuses a typedef of an
+/// image or a sampler.
 fn name_after_typedef(specified: &mut Resolved, typedef: &Token) -> Result<(), Problem> {
     match specified {
         Ok(Qualified { base: Type::Image { .. } | Type::Sampler, .. }) => {

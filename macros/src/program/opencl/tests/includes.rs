@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::{Origin, Request, assert_problem, describe, read, request};
 
-/// A request for the first of `files`, which exist while the folder does.
+/// Writes `files` to a temporary folder. Returns that folder, and a request to read the first file.
 fn project(files: &[(&str, &str)]) -> (TempDir, Request) {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {

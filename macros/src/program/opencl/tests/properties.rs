@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::{describe, read, request};
 
-/// A parameter's spelling, and its meaning, with `@` for its name.
+/// Parameters as a source writes them, and as they should be read, with `@` for the name.
 const PARAMETERS: &[(&str, &str)] = &[
     ("unsigned int @", "uint @"),
     ("real @", "float @"),
@@ -28,7 +28,7 @@ const PRELUDE: &str = "#define T float\ntypedef T real;\n#define GLUE(a, b) a ##
         union { T size, corners[SIDES]; }; struct { char name[sizeof(real)]; } label;\n\
     } Shape;\n";
 
-/// What may stand between any two parameters.
+/// Whitespace, comments and directives that may stand between any two parameters.
 const GAPS: &[&str] = &[
     " ",
     "\r\n",
@@ -48,7 +48,7 @@ const DEBRIS: &[&str] = &[
     "union ", "enum ", "sizeof(", "=", "-", "__attribute__((packed))", "shape ", "PART(p0, ",
 ];
 
-/// A source, and its description.
+/// Generates a source, and the text that `describe` should give for it.
 fn program() -> impl Strategy<Value = (String, String)> {
     let kernel = prop::collection::vec((select(PARAMETERS), select(GAPS)), 0..5);
     prop::collection::vec(kernel, 1..4).prop_map(|kernels| {
