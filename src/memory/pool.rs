@@ -1,5 +1,6 @@
 //! The buffers that a context keeps for its next objects, and the count of its memory.
 
+use std::cell::Cell;
 use std::convert::Infallible;
 use std::mem;
 use std::sync::Arc;
@@ -54,11 +55,13 @@ pub(super) struct Spare {
     /// `None` once `into_parts` has handed the memory to a new owner.
     allocation: Option<Allocation>,
     hazards: Hazards,
+    /// Whether a new buffer has been given headroom because this one was a little too small.
+    is_outgrown: Cell<bool>,
 }
 
 impl Spare {
     pub(super) fn new(allocation: Allocation, hazards: Hazards) -> Self {
-        Self { allocation: Some(allocation), hazards }
+        Self { allocation: Some(allocation), hazards, is_outgrown: Cell::new(false) }
     }
 
     fn into_parts(mut self) -> (Allocation, Hazards) {
@@ -155,20 +158,21 @@ impl Pool {
 
     /// A new buffer of at least `size` bytes, with unspecified contents.
     pub(super) fn allocate(&self, context: &Context, size: usize) -> Result<Allocation> {
-        let capacity = match self.take_outgrown(size) {
-            Some(_outgrown) => self.with_headroom(context.device(), size),
-            None => size,
+        let capacity = if self.mark_outgrown(size) {
+            self.with_headroom(context.device(), size)
+        } else {
+            size
         };
         self.allocate_with(capacity, || Allocation::new(context, capacity, &self.small_svm))
     }
 
-    /// Takes a spare buffer that is a little too small for `size` bytes, which is the sign of an
-    /// object that grows. It leaves the pool, so that only one new buffer gets headroom because of
-    /// it.
-    fn take_outgrown(&self, size: usize) -> Option<Spare> {
-        let mut state = self.state.lock();
-        let (slot, _) = state.spare.of_sizes(size - size / (HEADROOM_DIVISOR + 1)..=size).next()?;
-        Some(state.spare.take(slot))
+    /// Whether a spare buffer is a little too small for `size` bytes, which is the sign of an object
+    /// that grows. Each spare gives that sign once. It stays in the pool, as a loop that uses both
+    /// sizes would otherwise allocate it again.
+    fn mark_outgrown(&self, size: usize) -> bool {
+        let state = self.state.lock();
+        let smaller = state.spare.of_sizes(size - size / (HEADROOM_DIVISOR + 1)..=size);
+        smaller.take(MAX_CANDIDATES).any(|(_, spare)| !spare.is_outgrown.replace(true))
     }
 
     /// `size` plus room to grow, so that a growing object needs only a logarithmic number of

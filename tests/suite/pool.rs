@@ -44,12 +44,23 @@ fn a_buffer_serves_objects_down_to_half_its_size() -> Result<()> {
 }
 
 #[test]
-fn an_outgrown_buffer_is_replaced_by_one_with_room_to_grow() -> Result<()> {
+fn an_outgrown_buffer_is_followed_by_one_with_room_to_grow() -> Result<()> {
     let scheduler = other_context();
     drop(bytes(&scheduler, 1000)?);
     let (grown, another) = (bytes(&scheduler, 1004)?, bytes(&scheduler, 1004)?);
-    assert_eq!(report(&scheduler), [1255 + 1004, 0, 1255 + 1004, 3]);
+    assert_eq!(report(&scheduler), [1255 + 1004, 1000, 1255 + 1004, 3]);
     assert_eq!((grown.size_in_bytes(), grown.to_bytes()?), (1004, another.to_bytes()?));
+    Ok(())
+}
+
+#[test]
+fn a_loop_of_sizes_that_are_close_allocates_only_in_its_first_round() -> Result<()> {
+    let scheduler = other_context();
+    for _ in 0..3 {
+        drop(bytes(&scheduler, 1000)?);
+        drop((bytes(&scheduler, 1004)?, bytes(&scheduler, 900)?));
+        assert_eq!(scheduler.memory().allocations, 2);
+    }
     Ok(())
 }
 
@@ -62,7 +73,7 @@ fn a_large_tensor_that_gains_a_row_at_a_time_seldom_allocates() -> Result<()> {
             tensor = Tensor::new_on(&scheduler, [rows, columns])?;
         }
         let memory = scheduler.memory();
-        assert!(memory.allocations < 60 && memory.pooled <= memory.peak, "{memory:?}");
+        assert!(memory.allocations < 60 && memory.pooled <= 4 * memory.peak, "{memory:?}");
         assert!(tensor.to_vec()? == vec![0.0; 501 * columns]);
     }
     Ok(())
