@@ -90,16 +90,24 @@ impl Lowering<'_> {
             ("extent", extent),
         ]
         .map(|(name, size)| self.size(name, size));
-        // A position past the blocks stands for one index before them or after them.
-        let before = self.code.sub(position, block_items);
-        let (is_before, after) = (self.code.less(before, lead), self.code.add(before, covered));
-        let alone = self.code.select(is_before, before, after);
+        // The indices before the blocks and after them are numbered together. A position past the
+        // blocks stands for one of those numbers, or on an axis with runs for a block's worth.
+        let is_grouped = axis.run.is_some() && axis.block > 1;
+        let number = self.code.sub(position, block_items);
+        let in_remainder = if is_grouped {
+            let (first, count) =
+                (self.code.mul(number, Value::index(axis.block)), self.code.sub(extent, covered));
+            [first, self.code.min(first.plus(axis.block as i128), count)]
+        } else {
+            let alone = self.past_blocks(number, [lead, covered]);
+            [alone, alone.plus(1)]
+        };
 
         let is_at_blocks = self.is_at_blocks(axis, position);
         let among_blocks = self.code.min(position, block_items.plus(-1));
         let [first, end] = self.blocks_at(axis, among_blocks);
         let [mut index, end] =
-            [(first, alone), (end, alone.plus(1))].map(|(block, in_remainder)| {
+            [(first, in_remainder[0]), (end, in_remainder[1])].map(|(block, in_remainder)| {
                 let start = self.start_of(axis, block);
                 self.code
                     .select(is_at_blocks, start, in_remainder)
@@ -112,6 +120,17 @@ impl Lowering<'_> {
             index = self.code.open_loop([index, end, Value::index(1)], hint);
             entered.open_loops += 1;
         }
+        if is_grouped {
+            let in_remainder = self.past_blocks(index, [lead, covered]);
+            index = self.code.select(is_at_blocks, index, in_remainder);
+        }
         self.block.bind(axis.level, index.within(below(extent)).run(1));
+    }
+
+    /// The index that has a number in the remainder of an axis whose blocks cover `covered` indices
+    /// from `lead` on.
+    fn past_blocks(&mut self, number: Value, [lead, covered]: [Value; 2]) -> Value {
+        let (is_before, after) = (self.code.less(number, lead), self.code.add(number, covered));
+        self.code.select(is_before, number, after)
     }
 }

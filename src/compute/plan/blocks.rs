@@ -59,7 +59,11 @@ impl<'a> Blocks<'a> {
             true => MAX_LANES_OF_LOOPS[usize::from(planner.hardware.is_gpu)],
             false => MAX_LANES,
         };
-        Self { planner, usage, cuts, plan, max_lanes: in_registers.min(MAX_LOWERED_NODES / nodes) }
+        // A CPU's prefetcher follows one long stream far better than several short rows at once.
+        let streams =
+            |(value, walk): &(NodeId, Walk)| walk.accumulators > 1 && planner.reads_once(*value);
+        let most = if walks.iter().any(streams) { 1 } else { in_registers };
+        Self { planner, usage, cuts, plan, max_lanes: most.min(MAX_LOWERED_NODES / nodes) }
     }
 
     /// The cost of the kernel with `cut` in place of the axis at `position`, if it may be so.

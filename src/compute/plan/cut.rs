@@ -98,7 +98,9 @@ impl Cut {
     }
 
     pub fn items(&self) -> usize {
-        self.block_items() + self.remainder()
+        // Starting a CPU's work-item costs far more than one index, so each takes a block's worth.
+        self.block_items()
+            + self.remainder().div_ceil(if self.run.is_some() { self.block } else { 1 })
     }
 
     /// Whether the axis is short enough to be unrolled whole.

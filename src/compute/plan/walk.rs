@@ -5,7 +5,7 @@
 
 use super::cut::{Cut, digits, lanes, merge, plain_cuts, without_units};
 use super::hardware::{MAX_GROUP, halvings};
-use super::planner::{MAX_VECTOR_LANES, Planner};
+use super::planner::{MAX_VECTOR_LANES, Planner, varying};
 use super::schedule::{Dealing, PLAIN_STEPS, Repeat, SharedFactor, Stretch, Walk};
 use super::sizes::Sizes;
 use super::usage::Usage;
@@ -67,6 +67,13 @@ impl Planner<'_> {
     /// How many parts of a value's terms the job's first axis counts.
     pub(super) fn parts_of(&self, value: NodeId) -> usize {
         if self.graph.parallel(value).is_partial { self.job.shape[0] } else { 1 }
+    }
+
+    /// Whether a parallel value has a read that no two of the job's indices share, as that of the
+    /// matrix is in a product with a vector.
+    pub(super) fn reads_once(&self, value: NodeId) -> bool {
+        let all = varying(&self.job.shape);
+        Usage::inside(self, value).places.iter().any(|&place| self.flow.depends(place) & all == all)
     }
 
     /// The route through a parallel value's terms. It depends on nothing outside the value, so a
