@@ -14,10 +14,12 @@ use crate::compute::ir::operand::{Operand, WIDEST_ACCESS};
 use crate::compute::ir::operation::{NodeId, Operation};
 use crate::layout::MAX_RANK;
 
-/// The greatest magnitude of a short integer. A short index plus a block's constants fits 32 bits.
+/// The greatest magnitude of an integer that is called short. A short index plus a block's constant
+/// offsets still fits 32 bits.
 pub(in crate::compute) const SHORT: i128 = (1 << 31) - (1 << 27);
 
-/// No count of bytes or of indices is greater. Such a count plus a block's constants fits 64 bits.
+/// The greatest count of bytes or of indices. Such a count plus a block's constant offsets still
+/// fits 64 bits.
 const LONG: i128 = 1 << 62;
 
 /// The range that a kernel assumes for a count of bytes or of indices.
@@ -27,7 +29,7 @@ pub(in crate::compute) fn range_of_size(is_short: bool) -> Range {
 
 const IS_SHORT: u32 = 1;
 const IS_NATURAL: u32 = 1 << 1;
-/// The facts of a place are each shifted left by their axis.
+/// The first of the flags about a place's indices. Each flag is shifted left by the index's axis.
 const IS_FROM_START: u32 = 1 << 2;
 const IS_BEFORE_END: u32 = IS_FROM_START << MAX_RANK;
 const IS_AT_MOST_END: u32 = IS_BEFORE_END << MAX_RANK;
@@ -78,27 +80,27 @@ impl Facts {
         Range { low: if self.has(node, IS_NATURAL) { 0 } else { -high }, high }
     }
 
-    /// Whether an index of a place with an edge is never negative.
+    /// Whether an index of a place with a border is never negative.
     pub(in crate::compute) fn is_from_start(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_FROM_START << axis)
     }
 
-    /// Whether an index of a place with an edge is always less than its axis's extent.
+    /// Whether an index of a place with a border is always less than its axis's extent.
     pub(in crate::compute) fn is_before_end(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_BEFORE_END << axis)
     }
 
-    /// Whether an index of a place with an edge is never greater than its axis's extent.
+    /// Whether an index of a place with a border is never greater than its axis's extent.
     pub(in crate::compute) fn is_at_most_end(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_AT_MOST_END << axis)
     }
 
-    /// Whether an index of a place with an edge is always within one reflection of its axis.
+    /// Whether an index of a place with a border is always within one reflection of its axis.
     pub(in crate::compute) fn is_near(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_NEAR << axis)
     }
 
-    /// The facts that both have.
+    /// The facts that hold in both `self` and `other`.
     pub(in crate::compute) fn common(&self, other: &Self) -> Self {
         Self(self.0.iter().zip(&other.0).map(|(a, b)| a & b).collect())
     }
@@ -108,7 +110,7 @@ impl Facts {
         Self(self.0.iter().zip(&part.0).map(|(a, b)| a | b & !(IS_SHORT | IS_NATURAL)).collect())
     }
 
-    /// Drops all facts, but for which integers are short if `keeps_short`.
+    /// Drops all facts, except, if `keeps_short`, those that say which integers fit 32 bits.
     pub(in crate::compute) fn forget(&mut self, keeps_short: bool) {
         self.0.iter_mut().for_each(|facts| *facts &= if keeps_short { IS_SHORT } else { 0 });
     }
@@ -127,7 +129,8 @@ pub(in crate::compute) struct OperandFacts {
     pub is_empty: bool,
     /// Whether the kernel must find out for itself if the operand has elements.
     pub may_be_empty: bool,
-    /// Whether every extent and stride, and the offset of every element from the first, is short.
+    /// Whether every extent and stride, and every element's offset from the first, is at most
+    /// `SHORT`.
     pub is_short: bool,
     /// The alignment of the first element.
     pub first: LowBits,
@@ -146,11 +149,12 @@ pub(in crate::compute) struct AxisFacts {
 /// it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Specialization {
-    /// Only the size of an element.
+    /// The kernel knows only the size of an element.
     None,
-    /// The strides within a row too.
+    /// The kernel also knows the strides within a row.
     Rows,
-    /// Alignments too, so that neighbouring accesses can be joined into wide ones.
+    /// The kernel also knows alignments, so that neighbouring accesses can be joined into wide
+    /// ones.
     Alignment,
 }
 

@@ -1,6 +1,6 @@
 //! What is known of an integer's alignment.
 
-/// An integer's lowest `count` bits.
+/// The lowest `count` bits of an integer, which are known although its other bits are not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct LowBits {
     count: u32,
@@ -17,12 +17,13 @@ impl LowBits {
         Self::new(u32::MAX, value as u32)
     }
 
-    /// Knows the remainder of `value` by a power of two, and no more.
+    /// The low bits that give the remainder of `value` by `power`, a power of two, and no more.
     pub fn modulo(value: usize, power: usize) -> Self {
         Self::new(power.ilog2(), value as u32)
     }
 
-    /// Knows the greatest power of two up to `most` that `value` is a multiple of, and no more.
+    /// The low bits that say only that `value` is a multiple of the greatest power of two, up to
+    /// `most`, that divides it.
     pub fn multiple(value: usize, most: usize) -> Self {
         Self::new((value | most).trailing_zeros(), 0)
     }
@@ -51,7 +52,7 @@ impl LowBits {
         Self::new(self.count.saturating_sub(by), self.bits.checked_shr(by).unwrap_or(0))
     }
 
-    /// What holds for an integer that is one of two.
+    /// The low bits that are known of an integer that is described by either `self` or `other`.
     pub fn either(self, other: Self) -> Self {
         let agreed = (self.bits ^ other.bits).trailing_zeros();
         Self::new(self.count.min(other.count).min(agreed), self.bits)

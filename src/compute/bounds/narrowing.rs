@@ -29,7 +29,8 @@ enum Likeness {
 pub(super) struct Constraints(HashMap<NodeId, Range>);
 
 impl Classes {
-    /// `None` for a job with no branches, which needs no classes.
+    /// Finds the job's equal expressions. `None` for a job with no branches, which needs no
+    /// classes.
     pub fn of(job: &Job) -> Option<Self> {
         let graph = job.graph();
         graph.regions.iter().find(|region| matches!(region.kind, RegionKind::Branch { .. }))?;

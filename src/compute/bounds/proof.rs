@@ -10,21 +10,24 @@ use crate::compute::ir::operation::{NodeId, Operation};
 use crate::compute::ir::region::RegionKind;
 use crate::error::Result;
 
-/// A comparison can sharpen the other side of an earlier one, so a condition is gone through again.
+/// How many times a condition is applied, since one comparison can narrow an operand of an earlier
+/// one.
 const NARROWING_ROUNDS: usize = 2;
 
-/// What is known of each node of a job in which every read that runs is inside its operand. No
-/// kernel runs without one.
+/// The proof that every read that a job runs is inside its operand, with the range that it found
+/// for each node. No kernel runs without one.
 pub(in crate::compute) struct Proof {
-    /// The range that each node's operation gives, or `None` for a node that never runs. An operation
-    /// that may wrap has all of its type's, whatever a branch's condition says about its result.
+    /// The range that each node's operation gives, or `None` for a node that never runs. An
+    /// operation that may wrap has all of its type's, whatever a branch's condition says about its
+    /// result.
     ranges: Vec<Option<Range>>,
-    /// The ranges of the indices of each place with an edge, where the place is read.
+    /// The ranges of the indices of each place with a border, where the place is read.
     indices: Vec<Vec<Range>>,
 }
 
 impl Proof {
-    /// The job's shape is not empty.
+    /// Proves the job's reads, or fails with the one that may be outside its operand. The job's
+    /// shape must not be empty.
     pub fn of(job: &Job) -> Result<Self> {
         check_alignment(job)?;
         Self::within(job, job.shape.iter().map(|&extent| Range::below(extent)).collect())
@@ -56,12 +59,12 @@ impl Proof {
         Ok(prover.proof)
     }
 
-    /// `None` for a node that never runs.
+    /// The range of a node's value, or `None` for a node that never runs.
     pub fn range(&self, node: NodeId) -> Option<Range> {
         self.ranges[node.index()]
     }
 
-    /// The ranges of the indices of one of the graph's `places`, if it has an edge and may run.
+    /// The ranges of the indices of one of the graph's `places`, if it has a border and may run.
     pub fn indices(&self, place: u32) -> &[Range] {
         &self.indices[place as usize]
     }
@@ -74,7 +77,7 @@ struct Prover<'a> {
     narrowed: Vec<Option<Range>>,
     /// The range of each open coordinate.
     coordinates: Vec<Range>,
-    /// `None` for a job with no branches.
+    /// Which nodes are equal expressions. `None` for a job with no branches.
     classes: Option<Classes>,
     /// What the conditions of the open branches imply.
     constraints: Constraints,
@@ -183,7 +186,8 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// Gives the ranges of what a side of a branch yields, or `None` if it cannot run.
+    /// Proves one side of a branch, and returns the ranges of what it yields, or `None` if it
+    /// cannot run.
     fn prove_side(
         &mut self,
         (condition, truth): (NodeId, bool),

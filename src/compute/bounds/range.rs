@@ -118,12 +118,13 @@ impl Range {
         }
     }
 
-    /// An operation that may wrap may give anything.
+    /// The range after wrapping to `scalar`: unchanged if it fits, and else all of the type.
     fn wrapped(self, scalar: Scalar) -> Self {
         if self.fits(scalar) { self } else { Self::of(scalar) }
     }
 
-    /// For a function that only rises or only falls as either side does, while the other stays.
+    /// The range of `function` over two ranges, from its values at their ends. The function must be
+    /// monotonic in each argument while the other is fixed.
     fn corners(self, other: Self, function: impl Fn(i128, i128) -> i128) -> Self {
         let at = |a, b| Self::exactly(function(a, b));
         let along = |a| at(a, other.low).join(at(a, other.high));
@@ -164,7 +165,7 @@ impl Range {
             .map_or(either, |high| Self { low: either.low.max(0), high: either.high.min(high) })
     }
 
-    /// The result needs no more bits than the longer side.
+    /// The range of a bitwise `function`, whose result needs no more bits than the longer side.
     fn bitwise(self, other: Self, function: impl Fn(i128, i128) -> i128) -> Self {
         if let (Some(a), Some(b)) = (self.only_value(), other.only_value()) {
             return Self::exactly(function(a, b));
@@ -174,7 +175,7 @@ impl Range {
         Self { low: if both.low < 0 { -limit } else { 0 }, high: limit - 1 }
     }
 
-    /// After it is masked to the width of the type.
+    /// The range of a shift's count after it is masked to the width of `scalar`.
     fn shift_count(self, scalar: Scalar) -> Self {
         let legal = Self::below(scalar.bits() as usize);
         match self.only_value() {

@@ -76,8 +76,8 @@ pub(super) fn check_channel(index @ Range { low, high }: Range, count: u32) -> R
     })
 }
 
-/// A device aligns a number to its size. 32-bit x86 aligns those of eight bytes to four, and so lets
-/// a cast make a view of them anywhere.
+/// Fails unless each operand's numbers are aligned to their size, as a device requires. 32-bit x86
+/// aligns numbers of eight bytes to four, so a cast there can make a view that is not.
 pub(super) fn check_alignment(job: &Job) -> Result<()> {
     let is_aligned = |operand: &Operand| {
         operand

@@ -7,7 +7,7 @@ use super::operation::{Level, NodeId};
 use super::place::Site;
 use crate::layout::MAX_RANK;
 
-/// A node whose operation must have a result in its type.
+/// A test that one node's integer operation does not overflow its type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct OverflowCheck {
     pub node: NodeId,
@@ -15,12 +15,13 @@ pub(in crate::compute) struct OverflowCheck {
     pub number: usize,
     /// For each axis of the call's shape, the coordinate that runs along it, if this job has one.
     pub axes: SmallVec<[Option<Level>; MAX_RANK]>,
-    /// `None` if the operation is inside the standard library, as in a sum of an iterator.
+    /// Where the user wrote the operation. `None` if it is inside the standard library, as in the
+    /// sum of an iterator.
     pub site: Option<Site>,
 }
 
-/// The positions in a kernel's report of an overflow, which is an array of `i64`. The first work-item
-/// to make `CLAIM` other than 0 fills in the rest.
+/// The positions in a kernel's report of an overflow, which is an array of `i64`. The first
+/// work-item to make `CLAIM` other than 0 fills in the rest.
 pub(in crate::compute) mod report {
     use crate::layout::MAX_RANK;
 

@@ -8,8 +8,8 @@ use super::place::Place;
 use super::region::{Combine, Parallel, Region};
 use super::scalar::Scalar;
 
-/// The nodes stand in the order in which they were recorded, so a region's own follow the node
-/// that opens it. A node uses only earlier ones.
+/// A recorded expression. Its nodes are in the order in which they were recorded, so the nodes of a
+/// region follow the node that opens it. A node uses only earlier ones.
 ///
 /// A graph holds none of the closure's numbers, so it is the same whatever they are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ pub(in crate::compute) struct Graph {
     pub nodes: Vec<Node>,
     pub places: Vec<Place>,
     pub regions: Vec<Region>,
-    /// In the order of their nodes. There are none unless `CLTENSOR_CHECK_OVERFLOW` is set.
+    /// The overflow tests, sorted by node. There are none unless `CLTENSOR_CHECK_OVERFLOW` is set.
     pub checks: Vec<OverflowCheck>,
 }
 
@@ -43,14 +43,15 @@ impl Graph {
         node
     }
 
-    /// Notes a place, and gives the operation that stands for it.
+    /// Adds a place (an element of an operand) to `places`, and returns the operation that refers
+    /// to it.
     #[inline]
     pub fn locate(&mut self, place: Place) -> Operation {
         self.places.push(place);
         Operation::Place(self.places.len() as u32 - 1)
     }
 
-    /// Notes a region, and gives the operation that opens it.
+    /// Adds a region to `regions`, and returns the operation that opens it.
     pub fn open(&mut self, region: Region) -> Operation {
         self.regions.push(region);
         Operation::Region(self.regions.len() as u32 - 1)

@@ -12,8 +12,8 @@ use super::region::Nodes;
 use super::scalar::Scalar;
 use crate::layout::Axes;
 
-/// All that the proof, the schedule and the source depend on, so equal jobs can share them. What is
-/// left out are the buffers, the views' offsets and the `Argument`s.
+/// One call, reduced to all that its proof, schedule and source depend on, so that equal jobs can
+/// share those. It leaves out the buffers, the views' offsets and the `Argument`s.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Job {
     pub formula: Formula,
@@ -73,7 +73,8 @@ pub(in crate::compute) struct Append {
     pub slots: u32,
 }
 
-/// Writes at `place` what the values along `axis` come to, up to and including this index's.
+/// A prefix scan: writes at `place` the combination of the values along `axis`, up to and including
+/// this index's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Scan {
     pub place: NodeId,
@@ -93,8 +94,8 @@ pub(in crate::compute) struct Sort {
 }
 
 impl Sort {
-    /// The words that hold a key of some type and then its position. A short key shares one word with
-    /// its position.
+    /// The words that hold a key of some type and then its position. A short key shares one word
+    /// with its position.
     pub fn words(self, key: Scalar) -> &'static [Scalar] {
         if key == Scalar::U32 { &[Scalar::U64] } else { &[Scalar::U64, Scalar::U32] }
     }
@@ -136,7 +137,7 @@ impl Job {
 }
 
 impl Effect {
-    /// The same effect on other nodes.
+    /// A copy of the effect in which `map` has replaced each node that it uses.
     pub fn map_roots(&self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
         let mut effect = self.clone();
         let roots: Vec<&mut NodeId> = match &mut effect {

@@ -8,11 +8,11 @@ pub(in crate::compute) const WIDEST_ACCESS: usize = 16;
 /// The longest axis that counts as a pixel's channels.
 pub(in crate::compute) const MAX_CHANNELS: usize = 4;
 
-/// The elements of one view, counted from its first.
+/// The layout of one view that a job reads or writes, relative to the view's first element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Operand {
     pub shape: Axes,
-    /// In bytes. The last is the element's size.
+    /// The stride of each axis in bytes. The last is the element's size.
     pub strides: Axes,
     /// How far the first element is past a multiple of `WIDEST_ACCESS`.
     pub misalignment: usize,

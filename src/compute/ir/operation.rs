@@ -30,22 +30,22 @@ pub(in crate::compute) enum Operation {
         operand: u32,
         axis: u32,
     },
-    /// One of the graph's `places`. It has no value.
+    /// An element of an operand, as a position in the graph's `places`. The node has no value.
     Place(u32),
     /// The word at a byte offset in the element at a place.
     Read {
         place: NodeId,
         offset: u32,
     },
-    /// Whether a place was inside its operand before its edge moved it there.
+    /// Whether a place's indices were inside its operand before its border mode moved them inside.
     IsInside(NodeId),
-    /// `index`, which must be proved to be in `0..count`.
+    /// The value of `index`, which picks a channel and must be proved to be in `0..count`.
     Channel {
         index: NodeId,
         count: u32,
     },
     Unary(Unary, NodeId),
-    /// Both sides have one type.
+    /// An operation on two values of the same type.
     Binary(Binary, NodeId, NodeId),
     Select {
         condition: NodeId,
@@ -68,8 +68,8 @@ pub(in crate::compute) enum Operation {
 }
 
 impl Operation {
-    /// The same operation on other nodes. The nodes that a place or a region uses are not in the
-    /// operation itself.
+    /// A copy of the operation in which `map` has replaced each node that it uses. The nodes that a
+    /// place or a region uses are stored elsewhere, and are not mapped.
     #[inline(always)]
     pub fn map_uses(self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
         use Operation::*;
@@ -110,7 +110,8 @@ pub(in crate::compute) enum Unary {
     Math(Function),
 }
 
-/// Each operation means what it does in a release build of Rust, except that dividing an integer never fails.
+/// An operation on two values. Each means what it does in a release build of Rust, except that
+/// dividing an integer never fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Binary {
     Add,

@@ -15,16 +15,17 @@ pub(in crate::compute) struct Place {
     pub operand: u32,
     /// One `I64` for each of the operand's axes.
     pub indices: SmallVec<[NodeId; MAX_RANK]>,
-    /// Without an edge, the indices must be proved to be inside.
+    /// The border mode for indices outside the operand. With `None`, the indices must be proved to
+    /// be inside.
     pub edge: Option<Edge>,
     pub site: Site,
 }
 
-/// Where an index outside an operand is moved to.
+/// A border mode: where an index outside an operand is moved to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Edge {
-    /// Anywhere inside: the graph asks `IsInside`, and ignores what is there. This alone suits an
-    /// empty operand, which is then never touched.
+    /// The index moves to any element, and the graph uses `IsInside` to discard what is read there.
+    /// This is the only mode that suits an empty operand, which is then never touched.
     Ignored,
     Replicate,
     Reflect,

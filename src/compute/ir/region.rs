@@ -8,8 +8,8 @@ use crate::element::DataType;
 
 pub(in crate::compute) type Nodes = SmallVec<[NodeId; 4]>;
 
-/// The nodes from an `Operation::Region` to before `end`. They may use any earlier node of the
-/// regions around them, and nothing after `end` uses them.
+/// A loop, a branch or a parallel value: the nodes from an `Operation::Region` to before `end`.
+/// They may use any earlier node of the regions around them, and nothing after `end` uses them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Region {
     /// The level of the region's first own coordinate.
@@ -34,14 +34,14 @@ pub(in crate::compute) enum RegionKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Parallel {
-    /// The position of the shape in the job's `overs`.
+    /// The position in the job's `overs` of the shape that the terms range over.
     pub over: usize,
     pub rank: usize,
     pub combine: Combine,
     /// The bits of the first result when there are no terms.
     pub identity: u64,
-    /// Whether the terms are dealt out along the first axis of the job's shape, so that each index
-    /// there gets the result of one part of them.
+    /// Whether the terms are divided into parts along the first axis of the job's shape, so that
+    /// each index on that axis gets the partial result of one part.
     pub is_partial: bool,
 }
 
@@ -50,8 +50,8 @@ pub(in crate::compute) struct Parallel {
 pub(in crate::compute) enum Combine {
     /// `Add`, `Min` or `Max` of single numbers.
     Numbers(Binary),
-    /// The pair of a number and a position whose number is the `Min` or the `Max`. NaN never wins,
-    /// and among equals the least position does.
+    /// An argmin or argmax: of pairs of a number and a position, the pair whose number is the `Min`
+    /// or the `Max`. NaN never wins, and among equals the least position does.
     Position(Binary),
     /// The sum of the products of pairs of this type.
     Dot(DataType),
@@ -67,7 +67,7 @@ impl Combine {
         }
     }
 
-    /// How results of parts of the terms are combined in their turn.
+    /// The way to combine partial results of this reduction into its final result.
     pub fn of_parts(self) -> Self {
         match self {
             Self::Dot(_) => Self::Numbers(Binary::Add),

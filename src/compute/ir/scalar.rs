@@ -20,7 +20,8 @@ macro_rules! numbers {
             }
         }
 
-        /// `None` unless `T` is that very type, which no trait's implementation can pretend.
+        /// The scalar that `T` is, if it is one. It compares `TypeId`s, so no implementation of a
+        /// trait can pass another type off as a scalar.
         #[inline]
         pub fn of<T: 'static>() -> Option<Self> {
             $(if TypeId::of::<T>() == TypeId::of::<$rust>() {
@@ -120,8 +121,8 @@ impl Words {
     }
 }
 
-/// How many bits lie below the `size` bytes at `offset` in a word of `word_size` bytes. A device has
-/// the host's byte order.
+/// How many bits lie below the `size` bytes at `offset` in a word of `word_size` bytes. A device
+/// has the host's byte order.
 pub(in crate::compute) fn bits_below(offset: usize, size: usize, word_size: usize) -> usize {
     8 * if cfg!(target_endian = "little") { offset } else { word_size - offset - size }
 }

@@ -1,8 +1,8 @@
 //! Choosing how many indices of each axis one work-item does at once.
 //!
-//! A block pays because its lanes share whatever does not depend on the axis: the reads of a stencil
-//! or of a matrix product, and finding the work-item's place. How much they share is found by
-//! lowering the kernel and counting its statements.
+//! A block pays because its lanes share whatever does not depend on the axis: the reads of a
+//! stencil or of a matrix product, and finding the work-item's place. How much they share is found
+//! by lowering the kernel and counting its statements.
 
 use super::cut::{Cut, lanes};
 use super::hardware::halvings;
@@ -22,13 +22,14 @@ const MAX_LOWERED_NODES: usize = 1 << 15;
 
 const MAX_LANES: usize = 256;
 
-/// Each lane of a loop holds its state in registers, of which a CPU's hold whole vectors.
+/// The most lanes in a block that has loops, for a CPU and for a GPU. Each lane keeps its loop
+/// state in registers, and a CPU's registers hold whole vectors.
 const MAX_LANES_OF_LOOPS: [usize; 2] = [64, 32];
 
 /// The longest block that is chosen only for what it shares: without loops, and with them.
 const MAX_SHARING_BLOCK: [usize; 2] = [4, 8];
 
-/// A block must shorten the time to at most this share.
+/// A longer block is chosen only if it cuts the estimated time to less than this fraction.
 const REQUIRED_GAIN: f64 = 0.9;
 
 /// The axes of a strategy, while their blocks are being chosen.
@@ -36,14 +37,15 @@ pub(super) struct Blocks<'a> {
     pub planner: &'a Planner<'a>,
     pub usage: &'a Usage<'a>,
     pub cuts: Vec<Cut>,
-    /// Makes the strategy's plan from some cuts.
+    /// Makes the strategy's plan from a choice of blocks for each axis.
     pub plan: &'a dyn Fn(&[Cut]) -> Plan,
     /// The most lanes that the strategy has room for.
     pub max_lanes: usize,
 }
 
 impl<'a> Blocks<'a> {
-    /// `walks` are those that the strategy's plans have.
+    /// Starts choosing blocks from `cuts`. `walks` are the reduction loops of the strategy's plans,
+    /// whose size limits how many lanes a block may have.
     pub fn new(
         (planner, usage): (&'a Planner<'a>, &'a Usage<'a>),
         cuts: Vec<Cut>,
@@ -66,7 +68,8 @@ impl<'a> Blocks<'a> {
         Self { planner, usage, cuts, plan, max_lanes: most.min(MAX_LOWERED_NODES / nodes) }
     }
 
-    /// The cost of the kernel with `cut` in place of the axis at `position`, if it may be so.
+    /// The cost of the kernel with `cut` in place of the axis at `position`, and all the cuts then.
+    /// `None` if that block is not allowed or makes the kernel too large.
     pub fn cost_with(&self, position: usize, cut: Cut) -> Option<(Cost, Vec<Cut>)> {
         let mut cuts = self.cuts.clone();
         cuts[position] = cut;
@@ -80,7 +83,8 @@ impl<'a> Blocks<'a> {
         (lanes(&cuts) == 1 || cost.size <= max_size).then_some((cost, cuts))
     }
 
-    /// Puts `cut` in place of the axis at `position` if the kernel allows, and says so.
+    /// Puts `cut` in place of the axis at `position` if the kernel allows, and returns whether it
+    /// did.
     pub fn try_replace(&mut self, position: usize, cut: Cut) -> bool {
         self.cost_with(position, cut).map(|(_, cuts)| self.cuts = cuts).is_some()
     }
@@ -155,7 +159,7 @@ impl<'a> Blocks<'a> {
                         .then(|| self.cost_with(position, longer))??;
                     Some((self.time_per_index(cost, &cuts).max(floor), cuts))
                 });
-            // Among equals the innermost is taken, whose lanes are nearest in memory.
+            // Among equal times the innermost axis wins, as its lanes are nearest in memory.
             match candidates.rev().min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((time, cuts)) if time < REQUIRED_GAIN * now => self.cuts = cuts,
                 _ => return,
@@ -170,7 +174,7 @@ impl<'a> Blocks<'a> {
         let repeats: f64 =
             cuts.iter().map(|cut| 1.0 + cut.overlap() as f64 / cut.extent as f64).product();
         let share: f64 = cuts.iter().map(|cut| 1.0 - cut.remainder_share()).product();
-        // The remainder shares nothing, and holds up the work-items beside it.
+        // Indices of the remainder share no work, and hold up the work-items beside them.
         let alone = 2.0 * self.planner.work(NodeId(0)..self.planner.graph.end(), &[]).time;
         share * repeats * in_blocks + (1.0 - share) * alone.min(cost.time / blocks)
     }

@@ -1,14 +1,15 @@
-//! The decisions of a plan, which may depart from the planner's own.
+//! The planner's tunable choices, or questions, and the overrides that a tuner or a test gives.
 
 use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
-/// How many of the planner's questions can get other answers than its own.
+/// How many of the planner's questions can have their default answers overridden.
 pub(in crate::compute) const MAX_QUESTIONS: usize = 64;
 
-/// For each of the planner's questions in turn, 0 for its own answer, or else a number for one of the
-/// options. The planner offers only options that give a right kernel, so any bytes are valid.
+/// Overrides of the planner's choices: for each of its questions in turn, 0 for the default answer,
+/// or else a number that picks one of the options. The planner offers only options that give a
+/// correct kernel, so any bytes are valid.
 pub(in crate::compute) type Departures = [u8; MAX_QUESTIONS];
 
 pub(in crate::compute) const NO_DEPARTURES: Departures = [0; MAX_QUESTIONS];
@@ -30,7 +31,8 @@ impl Choices {
         self.offered.borrow().clone()
     }
 
-    /// The answer that departs from the planner's own, if the next question has one.
+    /// Asks the next question, and returns the option that overrides its default answer, if one
+    /// does.
     pub(super) fn departure<T: Copy>(&self, options: &[T]) -> Option<T> {
         let mut offered = self.offered.borrow_mut();
         let departure = *self.departures.get(offered.len())?;
@@ -38,12 +40,12 @@ impl Choices {
         Some(options[usize::from(departure).checked_sub(1)?.checked_rem(options.len())?])
     }
 
-    /// The answer to the next question, which is `preferred` unless there is a departure.
+    /// Asks the next question, and returns `preferred` unless an override picks one of `options`.
     pub(super) fn pick<T: Copy>(&self, preferred: T, options: &[T]) -> T {
         self.departure(options).unwrap_or(preferred)
     }
 
-    /// The answer to a question of yes or no. A departure reverses `preferred`.
+    /// Asks a question of yes or no, and returns `preferred` unless an override reverses it.
     pub(super) fn flag(&self, preferred: bool) -> bool {
         self.pick(preferred, &[!preferred])
     }

@@ -13,12 +13,13 @@ use crate::compute::kernel::statement::Hint;
 /// An [`Axis`] with its sizes, while it is being planned. From `lead` on come `blocks` blocks. The
 /// indices before and after them are the remainder.
 ///
-/// Invariant: `blocks >= 1` and `block <= extent`. The blocks end within the extent, except that with
-/// no remainder the last may pass it.
+/// Invariant: `blocks >= 1` and `block <= extent`. The blocks end within the extent, except that
+/// with no remainder the last may pass it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cut {
     pub level: Level,
-    /// It is past the coordinate's own extent if the axis has taken in those outside it.
+    /// The axis's length. It exceeds the coordinate's own extent if outer axes were merged into
+    /// this one.
     pub extent: usize,
     pub block: usize,
     pub lead: usize,
@@ -32,7 +33,7 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// One index at a time.
+    /// An axis with no blocking: each work-item does one index.
     pub fn plain(level: Level, extent: usize) -> Self {
         let (is_whole, may_have_remainder) = (false, false);
         Self {
@@ -57,7 +58,8 @@ impl Cut {
         }
     }
 
-    /// The axis with as many blocks as fit `within` its extent, if any do.
+    /// The axis with as many blocks of `block` indices as fit in the range `within`, or `None` if
+    /// none does. The other indices are the remainder.
     pub fn in_blocks(self, block: usize, within: Range<usize>) -> Option<Self> {
         let blocks = within.end.min(self.extent).saturating_sub(within.start) / block;
         let may_have_remainder = block > 1 || within != (0..self.extent);
@@ -70,8 +72,8 @@ impl Cut {
         })
     }
 
-    /// The axis with blocks that cover it, if it is as long as one. The last two overlap only if
-    /// `may_overlap`.
+    /// The axis covered by blocks, with no remainder. `None` if it is shorter than one block, or if
+    /// the last two blocks would overlap and `may_overlap` is false.
     pub fn covered_by(self, block: usize, may_overlap: bool) -> Option<Self> {
         let blocks = self.extent.div_ceil(block);
         (block <= self.extent && (may_overlap || self.extent.is_multiple_of(block)))
@@ -92,7 +94,7 @@ impl Cut {
         self.remainder() as f64 / self.extent as f64
     }
 
-    /// How many work-items do its blocks.
+    /// How many work-items do the axis's blocks, not counting those of the remainder.
     pub fn block_items(&self) -> usize {
         self.blocks.div_ceil(self.run.map_or(1, |run| run.0))
     }
@@ -108,7 +110,8 @@ impl Cut {
         self.extent <= MAX_CHANNELS
     }
 
-    /// `is_aligned` if the kernel should know where blocks start within their own length.
+    /// The schedule's form of this axis, whose counts are added to `sizes`. If `is_aligned`, the
+    /// kernel may rely on the alignment of the first block's start.
     pub fn axis(&self, sizes: &mut Sizes, is_aligned: bool) -> Axis {
         let modulus = if is_aligned { 1 << self.block.trailing_zeros() } else { 1 };
         let ends = match self {
@@ -154,17 +157,17 @@ pub(super) fn digits(cuts: &[Cut], sizes: &mut Sizes) -> Vec<Digit> {
     cuts.iter().map(|cut| cut.digit(sizes)).collect()
 }
 
-/// The lanes of one block of some axes.
+/// How many indices one block has, over all of `cuts`.
 pub(super) fn lanes(cuts: &[Cut]) -> usize {
     cuts.iter().map(|cut| cut.block).product()
 }
 
-/// A plain axis for each extent, whose levels count from `first`.
+/// An unblocked axis for each extent, with levels that count up from `first`.
 pub(super) fn plain_cuts(first: Level, extents: &[usize]) -> Vec<Cut> {
     (first..).zip(extents).map(|(level, &extent)| Cut::plain(level, extent)).collect()
 }
 
-/// A plain axis for some of the coordinates of a shape.
+/// An unblocked axis for each coordinate in `set`, of a shape with these extents.
 pub(super) fn plain_cuts_of(set: Coordinates, extents: &[usize]) -> Vec<Cut> {
     levels_in(set).map(|level| Cut::plain(level, extents[level])).collect()
 }
@@ -176,9 +179,9 @@ pub(super) fn without_units(mut cuts: Vec<Cut>) -> Vec<Cut> {
     if cuts.is_empty() { last.into_iter().collect() } else { cuts }
 }
 
-/// Makes one axis of each run of them that every access goes through at an even step. The inner
-/// coordinate then counts on past its extent, and the outer stays 0. Only a plain axis is taken in,
-/// and only by one that has no remainder, so that blocks keep their order.
+/// Merges neighbouring axes wherever every access is contiguous across them. The inner coordinate
+/// then counts on past its extent, and the outer stays 0. Only an unblocked axis is merged, and
+/// only into one that has no remainder, so that blocks keep their order.
 pub(super) fn merge(usage: &Usage<'_>, cuts: Vec<Cut>) -> Vec<Cut> {
     let mut merged: Vec<Cut> = Vec::new();
     for outer in cuts.into_iter().rev() {

@@ -1,8 +1,8 @@
 //! General plans, whose schedules follow from a formula alone.
 //!
-//! One general kernel serves every job of its formula, whatever its shapes, strides and integers. So
-//! a context whose kernels are frozen never has to build. The sizes of a plan still follow the job,
-//! as they are a kernel's arguments.
+//! One general kernel serves every job of its formula, whatever its shapes, strides and integers.
+//! So a context whose kernels are frozen never has to build. The sizes of a plan still follow the
+//! job, as they are a kernel's arguments.
 
 use super::cut::{Cut, digits, plain_cuts, plain_cuts_of};
 use super::hardware::{MAX_GROUP, WARP, power_of_two_below};
@@ -20,25 +20,27 @@ use crate::compute::ir::job::{self, Effect, indices_of};
 use crate::compute::ir::operation::{Level, NodeId};
 use crate::layout::MAX_RANK;
 
-/// The fewest steps that repay another work-item.
+/// The fewest loop steps for which another work-item is worth its overhead.
 const MIN_STEPS: usize = 4;
 
-/// The most rows that one of a GPU's work-items does, so that it seldom has to find its place.
+/// The most rows that one GPU work-item loops over. Several rows share the cost of turning the
+/// work-item's id into coordinates.
 const MAX_ROWS: usize = 8;
 
-/// What a job is to the call that it was split from.
+/// The part that a job plays in the call that it was split from.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::compute) enum Role {
-    /// It has the call's own effect.
+    /// The job has the call's own effect.
     Whole,
-    /// It has the call's own effect, and its first parallel value adds up the parts of another.
+    /// The job has the call's own effect, and its first parallel value combines partial results.
     Combiner,
-    /// It writes one parallel value into temporaries.
+    /// The job writes one parallel value into temporaries.
     Producer,
 }
 
 impl Planner<'_> {
-    /// Gives each parallel value launches of its own, unless `may_split` is false.
+    /// Chooses a general plan for the job, or else a parallel value to split off into launches of
+    /// its own. Nothing is split off if `may_split` is false.
     pub fn decide_generally(&self, role: Role, may_split: bool) -> Decision {
         let (candidates, effect) = (self.candidates(), &self.job.formula.effect);
         let own = match candidates[..] {
@@ -51,7 +53,8 @@ impl Planner<'_> {
         }
         let first = candidates.iter().find(|each| each.uses.count_ones() as usize <= MAX_RANK);
         if let Some(first) = first.filter(|_| may_split) {
-            // A value that uses no coordinate would have one team, so its terms are cut into parts.
+            // A value that uses no coordinate would have one team, so its terms are divided into
+            // parts.
             let has_parts = first.uses == 0 && role != Role::Combiner;
             return Decision::Split(first.split(if has_parts {
                 self.general_parts(first.value)
@@ -67,8 +70,8 @@ impl Planner<'_> {
         })
     }
 
-    /// Into how many parts a value's terms are cut. There are always several, as one would be
-    /// another formula.
+    /// How many parts a value's terms are divided into. There are always at least two, because a
+    /// split into one part has other formulas, which would need other kernels.
     fn general_parts(&self, value: NodeId) -> usize {
         let steps = indices_of(&self.job.over(value)).div_ceil(self.hardware.group);
         let busy = (self.hardware.busy_items / self.hardware.group).min(steps / MIN_STEPS);
@@ -103,7 +106,7 @@ impl Planner<'_> {
         self.general_plan(Strategy::Map(map), sizes, [items.div_ceil(group), group])
     }
 
-    /// A team for each index of the job, which shares the terms of `value`.
+    /// The general plan in which a team of work-items reduces `value` for each index of the job.
     fn general_row(&self, value: NodeId) -> Plan {
         let (usage, mut sizes) = (Usage::inside(self, value), Sizes::new(true));
         let (level, over) = (self.graph.region(value).level, self.job.over(value));
@@ -158,7 +161,7 @@ impl Planner<'_> {
         )
     }
 
-    /// A team for each row, which is never cut into parts.
+    /// The general plan for a scan: one team scans each whole row, however long it is.
     fn general_scan(&self, scan: job::Scan) -> Plan {
         let (shape, mut sizes) = (&self.job.shape, Sizes::new(true));
         let room =
@@ -185,8 +188,8 @@ impl Planner<'_> {
         self.general_plan(strategy, sizes, [blocks.div_ceil(group / members), group])
     }
 
-    /// The walk through a shape, perhaps an empty one, whose coordinates start at a level. `workers`
-    /// is `None` if there is only ever one.
+    /// The general loop over the indices of a shape, which may be empty and whose coordinates start
+    /// at `level`. `workers` share the indices, and is `None` if every job has only one.
     pub(super) fn general_walk(
         &self,
         (level, extents): (Level, &[usize]),
@@ -217,7 +220,8 @@ impl Planner<'_> {
     }
 }
 
-/// Teams of `members`, which may be 1, in a work-group. `None` if a work-group has only one work-item.
+/// Divides a work-group into teams of `members` work-items, which may be 1. `None` if the
+/// work-group has only one work-item.
 fn team(members: usize, group: usize, are_neighbours: bool, sizes: &mut Sizes) -> Option<Team> {
     (group > 1).then(|| Team {
         members: sizes.limited(members, MAX_GROUP),

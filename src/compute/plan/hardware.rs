@@ -12,8 +12,8 @@ pub(in crate::compute) const WARP: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Hardware {
-    /// A GPU wants neighbouring work-items to touch neighbouring memory, in wide accesses. A CPU
-    /// wants each work-item to run long loops of vectors.
+    /// Whether to plan for a GPU, where neighbouring work-items should touch neighbouring memory in
+    /// wide accesses. On a CPU, each work-item should instead run long loops of vectors.
     pub is_gpu: bool,
     pub compute_units: usize,
     /// The work-items in a work-group: a power of two.
@@ -22,25 +22,27 @@ pub(in crate::compute) struct Hardware {
     pub register_lanes: usize,
     /// The bytes along a row that one block should span.
     pub block_bytes: usize,
-    /// Blocks grow only while this many work-items are left.
+    /// The fewest work-items that keep the device busy. Blocks grow only while this many are left.
     pub min_items: usize,
     /// How many work-items a reduction is spread over, if it is long enough.
     pub busy_items: usize,
     /// How many work-items are enough that a second launch would cost more than it gains.
     pub enough_items: usize,
-    /// The operations below which a job gets the plainest kernel.
+    /// A job of fewer operations than this gets the simplest kernel, with no blocks.
     pub small_work: f64,
     /// The greatest share of an axis that may be left to the slow code outside its blocks.
     pub max_remainder: f64,
-    /// The most steps that one work-item takes along a row or through terms, where there is a choice.
+    /// The most steps that one work-item takes along a row or through terms, where there is a
+    /// choice.
     pub max_steps: usize,
-    /// The steps of all its loops after which the driver silently ends a work-item's loops.
+    /// The driver's limit on a work-item's total loop steps, past which it silently ends every
+    /// loop.
     pub loop_limit: Option<usize>,
     /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
     pub does_skipped_reads: bool,
     /// The local memory that a kernel may use.
     pub local_bytes: usize,
-    /// The size of the largest temporary.
+    /// The most bytes that one temporary may have.
     pub temporary_bytes: usize,
     /// Whether kernels may use NVIDIA's instructions, as of compute capability 8.0.
     pub has_ptx: bool,
@@ -94,7 +96,8 @@ impl Hardware {
         }
     }
 
-    /// PoCL compiles a kernel anew for each size of work-group, so there is only one.
+    /// The constants that suit a CPU. Its work-groups always have one work-item, because PoCL
+    /// compiles a kernel again for each size of work-group.
     pub fn cpu(compute_units: usize) -> Self {
         Self {
             is_gpu: false,
@@ -118,8 +121,8 @@ impl Hardware {
         }
     }
 
-    /// The constants to plan one job with. These are a plan's first questions, and the very first is
-    /// whether to plan for the other kind of device.
+    /// The constants to plan one job with. These are a plan's first questions, and the very first
+    /// is whether to plan for the other kind of device.
     pub fn chosen(self, device: &Device, choices: &Choices) -> Result<Self> {
         let mut chosen =
             if choices.flag(false) { Self::of_kind(device, !self.is_gpu)? } else { self };

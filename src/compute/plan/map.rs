@@ -17,15 +17,16 @@ use crate::compute::kernel::statement::Hint;
 /// Roughly the instructions in the run of one of a CPU's work-items.
 const RUN_TIME: f64 = 131072.0;
 
-/// Roughly the instructions that take as long as moving a byte. Sharing gains nothing below that.
+/// Roughly how many instructions take as long as moving one byte. Once a kernel is limited by
+/// memory bandwidth, longer blocks gain nothing.
 const BYTE_TIME: f64 = 3.5;
 
-/// A CPU's compiler vectorises a plain run by itself, and knows more kinds of access than the builder.
-/// So the builder's vectors are kept only if they shorten the time to this share.
+/// A CPU's compiler vectorises a plain run by itself, and knows more kinds of access than the
+/// builder. So the builder's vectors are kept only if they shorten the time to this share.
 const VECTOR_GAIN: f64 = 0.17;
 
-/// Interleaving suits a step of at most this many instructions. In a shorter run, what it leaves
-/// over for single steps costs more than it saves.
+/// A CPU's loop is interleaved if a step has at most `LIGHT_STEP` instructions and there are at
+/// least `LONG_RUN` steps. In a shorter loop, the leftover single steps cost more than it saves.
 const LIGHT_STEP: f64 = 32.0;
 const LONG_RUN: usize = 2048;
 
@@ -96,7 +97,8 @@ impl Planner<'_> {
         };
         let mut interior: Vec<_> =
             self.job.shape.iter().map(|&extent| range::Range::below(extent)).collect();
-        // Only an axis that has taken in no other can be computed with.
+        // The interior is narrowed only for coordinates that are computed with, which are never
+        // merged.
         for cut in
             cuts.iter().filter(|cut| cut.remainder() > 0 && usage.computed >> cut.level & 1 == 1)
         {
@@ -169,8 +171,8 @@ impl MapPlanner<'_> {
         streamed.map(Operand::element_size).sum()
     }
 
-    /// The axis in blocks that need no test of a border, or failing that in any. `align` moves the
-    /// first block's start to where it may be.
+    /// Cuts an axis into blocks that need no test of a border, or failing that into any blocks.
+    /// `align` moves the first block's start to the next allowed index.
     fn in_blocks(
         &self,
         cut: Cut,
@@ -181,7 +183,8 @@ impl MapPlanner<'_> {
         // A work-item of the remainder would run a block's loops one after another, and hold up the
         // whole launch. But a CPU can make vectors only of a row that has no tests.
         if self.usage.has_regions && (hardware.is_gpu || cut.level != self.row) {
-            // Lanes that are repeated would read elements that others are writing.
+            // Overlapping blocks would read elements of the target that other work-items are
+            // writing.
             return cut.covered_by(block, !self.usage.reads_target).filter(|_| align(0) == Some(0));
         }
         [self.interior(&cut), 0..cut.extent].into_iter().find_map(|within| {
@@ -208,7 +211,8 @@ impl MapPlanner<'_> {
                 else {
                     continue;
                 };
-                // How many steps it takes to come inside from the index's least and greatest values.
+                // How many steps it takes to come inside from the index's least and greatest
+                // values.
                 let steps =
                     |outside: i128| (outside.max(0) as u128).div_ceil(step.unsigned_abs()) as i128;
                 let (below, above) = (steps(-range.low), steps(range.high + 1 - extent as i128));
@@ -254,8 +258,8 @@ impl MapPlanner<'_> {
         })
     }
 
-    /// The position of the axis along which some read is contiguous, though a step along the
-    /// target's rows moves it to another row of its own, and the bytes of a step along that axis.
+    /// Finds a transposed read: one that is contiguous along another axis than the target's rows.
+    /// Returns that axis's position in `cuts`, and the bytes that one step along it moves the read.
     fn transposed_axis(&self, cuts: &[Cut], row: usize) -> Option<(usize, f64)> {
         let mut scattered = self.usage.places.iter().copied().filter(|&place| {
             self.usage.depends(place, self.row)

@@ -1,8 +1,8 @@
 //! Deciding how a job is done: in which launches, and by which work-items.
 //!
-//! A plan decides speed, and the order in which a parallel value's terms are combined. With any plan
-//! that the planner can make, each index is done exactly once, and nothing is read that the closure
-//! would not read.
+//! A plan decides speed, and the order in which a parallel value's terms are combined. With any
+//! plan that the planner can make, each index is done exactly once, and nothing is read that the
+//! closure would not read.
 
 mod blocks;
 pub(super) mod choices;

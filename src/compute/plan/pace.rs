@@ -1,7 +1,7 @@
 //! How long a plan would run on a slow device, and so how many launches a watchdog needs it to be.
 //!
-//! A driver with a watchdog kills a launch that runs too long, and its context with it. Mali's allows
-//! half a second.
+//! A driver with a watchdog kills a launch that runs too long, and its context with it. Mali's
+//! allows half a second.
 
 use super::planner::{Planner, count_of};
 use super::schedule::{Plan, Strategy};

@@ -29,15 +29,16 @@ pub(in crate::compute) struct Planner<'a> {
     pub(super) choices: &'a Choices,
     /// Gives the cost of the kernel that a plan would have.
     pub(super) measure: &'a dyn Fn(&Plan) -> Cost,
-    /// Whether the work is too little to repay a kernel that is special to its layout.
+    /// Whether the job is too small to gain from a kernel that is specialized to its layout.
     pub(super) is_small: bool,
-    /// Whether the schedule must follow from the formula alone, so that one kernel serves every job.
+    /// Whether the schedule must follow from the formula alone, so that one kernel serves every
+    /// job.
     pub(super) is_general: bool,
     steps: OnceCell<Steps>,
 }
 
 impl<'a> Planner<'a> {
-    /// The job's shape is not empty.
+    /// A planner for a job whose shape is not empty.
     pub fn new(
         (job, flow, proof): (&'a Job, &'a Flow, &'a Proof),
         hardware: Hardware,
@@ -67,7 +68,7 @@ impl<'a> Planner<'a> {
         planner
     }
 
-    /// The same planner, for kernels that assume nothing about the job's sizes.
+    /// Switches the planner to general kernels, which assume nothing about the job's sizes.
     pub fn general(self) -> Self {
         Self { is_general: true, is_small: true, ..self }
     }
@@ -118,7 +119,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The most steps that a work-item should take, if each has this work.
+    /// The most loop steps that one work-item should take, if each step does the work `step`.
     pub(super) fn max_steps(&self, step: Work) -> usize {
         let allowed = self.hardware.loop_limit.map_or(f64::MAX, |limit| limit as f64 / 2.0);
         ((allowed / (step.loop_steps + 1.0)) as usize).clamp(1, self.hardware.max_steps)

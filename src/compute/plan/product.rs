@@ -13,7 +13,7 @@ use crate::compute::ir::operation::{Binary, NodeId, Operation};
 use crate::compute::ir::region::{Combine, RegionKind};
 use crate::element::DataType;
 
-/// The fewest rows, columns and terms that repay tiles.
+/// The fewest rows or columns, and the fewest terms, for which a tiled product is worthwhile.
 const MIN_SIDE: usize = 12;
 const MIN_DEPTH: usize = 8;
 
@@ -22,10 +22,11 @@ const MIN_DEPTH: usize = 8;
 const MAX_FACTOR_NODES: usize = 128;
 const MAX_FOLLOWING_NODES: usize = 128;
 
-/// The numbers of parts that a depth may be split into.
+/// The numbers of parts that a product's depth may be split into (split-K).
 const PARTS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64];
 
-/// A sum of products whose factors each have coordinates of their own.
+/// A sum of products that has the form of a matrix product: each of its two factors uses
+/// coordinates that the other does not.
 pub(super) struct Contraction {
     pub value: NodeId,
     terms: Terms,
@@ -33,14 +34,14 @@ pub(super) struct Contraction {
     factors: [NodeId; 2],
     sides: [Coordinates; 2],
     depth: Vec<Cut>,
-    /// The number of parts, if the job's first axis counts some.
+    /// How many parts the depth is split into, if the job's first axis runs over such parts.
     parts: Option<usize>,
     problem: Problem,
 }
 
 impl Planner<'_> {
-    /// The product that a region outside all others is, if it has one result for each index of the
-    /// job and tiles suit it.
+    /// Recognizes a top-level region as a matrix product. `None` unless it has one result for each
+    /// index of the job, and tiling suits it.
     pub(super) fn contraction(&self, value: NodeId) -> Option<Contraction> {
         let (graph, shape) = (self.graph, &self.job.shape);
         let (terms, mut factors, extents) = self.factors_of(value)?;
@@ -92,8 +93,8 @@ impl Planner<'_> {
         .then_some(contraction)
     }
 
-    /// Whether what follows a product is short enough to be written out for each of a work-item's
-    /// results.
+    /// Whether the code that follows a product (its epilogue) is short enough to be unrolled for
+    /// each of a work-item's results.
     pub(super) fn can_follow(&self, product: &Contraction) -> bool {
         let following = self.work(NodeId(0)..self.graph.end(), &[product.value]);
         following.nodes <= MAX_FOLLOWING_NODES && following.loop_steps == 0.0
@@ -155,7 +156,8 @@ impl Planner<'_> {
             .count()
     }
 
-    /// The tilings that the hardware has room for, each with its best number of `parts`, best first.
+    /// The tilings that the hardware has room for, each with its best number of `parts`, best
+    /// first.
     fn tilings(&self, product: &Contraction, parts: &[usize]) -> Vec<(Tiling, usize)> {
         match self.hardware.is_gpu {
             true => tiling::for_gpu(&product.problem, parts, &self.hardware),
@@ -245,8 +247,8 @@ impl Planner<'_> {
         Plan { schedule, sizes, work_groups: tiles * problem.batch * parts, interior: None }
     }
 
-    /// The axes of a factor along its side and along the depth, whether its neighbours in memory are
-    /// along the depth, and how many work-items read side by side.
+    /// Decides how one factor is loaded. Returns its axes along its side and along the depth,
+    /// whether it is contiguous along the depth, and how many work-items read side by side.
     fn factor_cuts(
         &self,
         product: &Contraction,
@@ -313,12 +315,12 @@ impl Planner<'_> {
     }
 }
 
-/// The longest block, up to `most`, that an axis is a whole number of.
+/// The greatest power of two, up to `most`, that divides an axis's extent.
 fn longest_run(cut: Cut, most: usize) -> usize {
     halvings(most).find(|&run| cut.extent.is_multiple_of(run)).unwrap_or(1)
 }
 
-/// Some plain axes, with the last in the longest blocks, up to `most`, that fill it.
+/// Cuts the last of some unblocked axes into the longest blocks, up to `most`, that divide it.
 fn in_runs(mut cuts: Vec<Cut>, most: usize) -> Vec<Cut> {
     let last = cuts.last_mut().expect("a side has an axis");
     *last = last.covered_by(longest_run(*last, most), false).expect("the runs fill the axis");

@@ -11,18 +11,19 @@ use super::walk::{MAX_PARTS, Route};
 use crate::compute::ir::flow::Coordinates;
 use crate::compute::ir::operation::NodeId;
 
-/// The fewest steps that repay a work-item's share of combining its team's results.
+/// The fewest steps for each work-item that outweigh the cost of combining its team's results.
 const MIN_STEPS: usize = 4;
 
-/// The fewest steps for each work-item of a part, and the fewest parts that repay their launch.
+/// A reduction is split into parts to fill the device only if each work-item keeps
+/// `MIN_STEPS_OF_PARTS` steps, and there are steps enough for `MIN_PARTS` parts.
 const MIN_STEPS_OF_PARTS: usize = 16;
 const MIN_PARTS: usize = 4;
 
 /// The fewest blocks side by side that still read whole cache lines.
 const MIN_COLUMNS: usize = 4;
 
-/// The most steps whose values a work-item keeps in its registers from one walk to the next, and the
-/// most nodes over all of them.
+/// The most steps whose values a work-item keeps in registers from one pass over a row to the next,
+/// and the most nodes over all those steps.
 const MAX_KEPT_STEPS: usize = 8;
 const MAX_KEPT_NODES: usize = 4096;
 
@@ -33,9 +34,11 @@ pub(super) struct Rows {
     pub own: Coordinates,
     pub rest: Coordinates,
     routes: Vec<Route>,
-    /// Whether the reads go along the terms. If not, they go along the rows' last coordinate.
+    /// Whether the reads are contiguous along the terms. If not, they are contiguous along the last
+    /// coordinate that the values depend on.
     is_along_terms: bool,
-    /// How many neighbours along that coordinate one work-item should read at once.
+    /// How many neighbouring results one work-item should compute at once, so that its reads are
+    /// wide.
     columns: usize,
     /// The work-items in a work-group, and in a team.
     group: usize,
@@ -84,7 +87,7 @@ impl Planner<'_> {
         (count_of(&self.job.shape, rows.own) as usize).div_ceil(rows.columns)
     }
 
-    /// Gives each block of rows enough work-items to keep the device busy.
+    /// How many work-items each block of rows needs in its team to keep the device busy.
     fn members(&self, rows: &Rows) -> usize {
         let (blocks, group) = (self.blocks_of(rows), rows.group);
         let wanted = self.hardware.busy_items.div_ceil(blocks).next_power_of_two();
@@ -98,7 +101,7 @@ impl Planner<'_> {
                 / rows.routes[0].cuts[rows.routes[0].row].block,
         );
         let most = match rows.is_along_terms {
-            // Rows that are gone through again should stay in the registers of their team.
+            // A row that is traversed more than once should stay in the registers of its team.
             true if rows.rest != 0 || rows.values.len() > 1 => group,
             true => wanted.max(WARP),
             false => {
@@ -131,7 +134,8 @@ impl Planner<'_> {
         self.choices.pick(parts, &[1, 2, 3, 7]).min(route.steps() / 2).clamp(1, MAX_PARTS)
     }
 
-    /// Whether too few teams would be left with too many elements to write.
+    /// Whether each team would have so many elements to write after its reductions that the values
+    /// should be computed by a launch of their own.
     pub(super) fn has_long_rest(&self, rows: &Rows) -> bool {
         let steps = count_of(&self.job.shape, rows.rest) as usize / rows.group;
         let is_idle = self.blocks_of(rows).saturating_mul(rows.group) < self.hardware.min_items;
@@ -197,7 +201,8 @@ impl Planner<'_> {
         plan(&blocks.cuts)
     }
 
-    /// The walks of the rows' values, and that of the other coordinates.
+    /// The loops in which a team reduces each of the rows' values, and the loop over the
+    /// coordinates that the values do not depend on, if there are any.
     fn team_walks(&self, rows: &Rows, sizes: &mut Sizes) -> (Vec<(NodeId, Walk)>, Option<Walk>) {
         let mut routes: Vec<(Route, usize)> = rows
             .values
@@ -224,7 +229,8 @@ impl Planner<'_> {
                 walk.stretches[0].repeat =
                     Repeat::Unrolled { steps: kept, is_exact: kept * workers == steps };
             }
-            // Equal walks use the same sizes, so that the builder sees that their indices are equal.
+            // Equal walks use the same sizes, so that the builder sees that their indices are
+            // equal.
             let twin = routes
                 .iter()
                 .position(|other| other.1 == *workers && are_alike(&other.0.cuts, &route.cuts));

@@ -1,7 +1,7 @@
 //! The plan for running totals along an axis.
 //!
-//! Where there are too few rows to keep the device busy, each is cut into parts. A first launch then
-//! finds each part's total, so that the second can start each part from those before it. No
+//! Where there are too few rows to keep the device busy, each is cut into parts. A first launch
+//! then finds each part's total, so that the second can start each part from those before it. No
 //! work-group ever waits for another.
 
 use super::blocks::Blocks;
@@ -33,7 +33,7 @@ const MAX_NODES: usize = 2048;
 /// The cache lines that a CPU's work-item reads from each row, as it goes across them.
 const CPU_LINES: usize = 4;
 
-/// How the terms of one row are shared out. All of it follows from shapes alone.
+/// How the terms of one row are divided among work-items and launches. It depends only on shapes.
 #[derive(Clone, Copy)]
 struct Sharing {
     group: usize,
@@ -178,8 +178,8 @@ impl Planner<'_> {
     }
 }
 
-/// The local memory that one lane of a member takes. The levels of a team's scan use two halves of it
-/// in turn.
+/// The bytes of local memory that a team's scan needs for one lane of one work-item. They are
+/// double-buffered: the levels of the scan use the two halves in turn.
 pub(super) fn bytes_of_member(size: usize, runs: usize) -> usize {
     2 * runs * size.max(4)
 }

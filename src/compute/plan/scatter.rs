@@ -10,10 +10,10 @@ use super::walk::MAX_PARTS;
 use crate::compute::ir::job::Effect;
 use crate::compute::ir::operation::NodeId;
 
-/// The fewest steps that repay another work-item.
+/// The fewest loop steps for which another work-item is worth its overhead.
 const MIN_STEPS: usize = 4;
 
-/// The numbers of bins that a work-group's own copy is made for.
+/// The capacities, in bins, that a work-group's private copy of the target may have.
 const CAPACITIES: [usize; 4] = [256, 1024, 4096, 8192];
 
 /// The most counters of one bin, for a CPU and for a GPU, and the most bytes of all counters.
@@ -53,7 +53,8 @@ impl Planner<'_> {
         Plan { schedule, sizes, work_groups, interior: None }
     }
 
-    /// A work-group's own bins, if it has enough `indices` to repay clearing them and passing them on.
+    /// Plans a private copy of the target's bins for each work-group. `None` if the bins do not
+    /// fit, or a work-group has too few `indices` to repay clearing and merging them.
     fn local_bins(&self, indices: usize, sizes: &mut Sizes) -> Option<LocalBins> {
         let Effect::Scatter(scatter) = self.job.formula.effect else { return None };
         let target = self.job.operand_at(scatter.place);

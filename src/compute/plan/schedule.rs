@@ -13,11 +13,12 @@ pub(in crate::compute) struct Plan {
     pub schedule: Schedule,
     pub sizes: Sizes,
     pub work_groups: usize,
-    /// The coordinates that a map's blocks keep to, if that is clear of some border.
+    /// The range of each coordinate within a map's blocks, if the blocks may keep clear of a
+    /// border.
     pub interior: Option<Vec<Range>>,
 }
 
-/// The launches of a job that takes several of its own.
+/// The launches of one job, in order, and the temporaries that they share.
 pub(in crate::compute) struct Sequence {
     pub temporaries: Vec<Operand>,
     /// Each plan, with the temporaries that follow the job's operands in its launch.
@@ -30,13 +31,14 @@ impl From<Plan> for Sequence {
     }
 }
 
-/// A schedule holds none of its job's sizes, so jobs of many sizes have the same one.
+/// The decisions of a plan that shape its kernel's source. It holds none of its job's sizes, so
+/// jobs of many sizes have the same schedule.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Schedule {
     /// The work-items in a work-group.
     pub group: usize,
     pub style: Style,
-    /// How the terms of each parallel value are gone through, unless it is a tiled product.
+    /// The loop over the terms of each parallel value, except one that is a tiled product.
     pub walks: Vec<(NodeId, Walk)>,
     pub strategy: Strategy,
 }
@@ -55,7 +57,8 @@ pub(in crate::compute) struct Style {
     pub unrolls_loops: bool,
     /// Whether floats are added atomically by NVIDIA's instruction, and not by a loop of exchanges.
     pub has_float_atomics: bool,
-    /// Whether every offset is forced inside its operand, though the proof holds wherever it is used.
+    /// Whether every offset is clamped into its operand, for a driver that may do a read that the
+    /// kernel skips. The proof covers only the reads that are not skipped.
     pub forces_offsets: bool,
     /// Whether the work-groups may be shared among several launches, to keep each of those short.
     pub may_run_in_slices: bool,
@@ -79,7 +82,7 @@ pub(in crate::compute) enum Strategy {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Map {
-    /// Outermost first. A coordinate that has no axis is 0.
+    /// The axes that the work-items divide, outermost first. A coordinate that has no axis is 0.
     pub axes: Vec<Axis>,
     pub items: Size,
     /// Whether there is code for the indices outside the blocks.
@@ -95,11 +98,12 @@ pub(in crate::compute) struct Axis {
     pub ends: Ends,
     /// The loop in which one work-item does several blocks.
     pub run: Option<Run>,
-    /// How many work-items do its blocks, and how many it has with those of the remainder.
+    /// How many work-items do the axis's blocks, and how many there are with those of the
+    /// remainder.
     pub block_items: Size,
     pub items: Size,
-    /// How many neighbouring items are kept in neighbouring work-items, and how many such tiles
-    /// there are.
+    /// How many neighbouring positions along the axis go to neighbouring work-items, and how many
+    /// such tiles there are.
     pub tile: usize,
     pub tiles: Size,
 }
@@ -135,14 +139,15 @@ pub(in crate::compute) struct Digit {
     pub lead: Option<Size>,
 }
 
-/// The steps through a shape, dealt out to some workers.
+/// A loop over the indices of a shape, whose steps are divided among some work-items, its workers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Walk {
-    /// The blocks, and then any remainder of each row, one index at a time.
+    /// The loops, in order: one over the blocks, and then one over any remainder of each row.
     pub stretches: Vec<Stretch>,
     pub workers: Size,
     pub dealing: Dealing,
-    /// How many results a worker keeps apart until its last step, to be the lanes of a vector.
+    /// How many separate partial results a worker keeps until its last step, as the lanes of a
+    /// vector.
     pub accumulators: usize,
     pub shared_factor: Option<SharedFactor>,
 }
@@ -153,7 +158,7 @@ pub(in crate::compute) enum Dealing {
     Alone,
     /// Neighbouring workers take neighbouring steps.
     Interleaved,
-    /// Each worker takes one run of steps.
+    /// Each worker takes one contiguous range of steps.
     Runs,
 }
 
@@ -172,8 +177,8 @@ pub(in crate::compute) enum Repeat {
     /// A loop of loops of [`PLAIN_STEPS`], whose sums are added with their rounding errors carried
     /// along (Kahan's method). So the error of a float sum does not grow with its length.
     Compensated(Option<Hint>),
-    /// The steps are written out, so that later code shares what they have read and computed.
-    /// Unless `is_exact`, a worker may have fewer.
+    /// The steps are unrolled, so that later code can reuse what they have read and computed.
+    /// Unless `is_exact`, a worker may have fewer than `steps`.
     Unrolled {
         steps: usize,
         is_exact: bool,
@@ -183,7 +188,8 @@ pub(in crate::compute) enum Repeat {
 /// The most steps that a float sum takes in order.
 pub(in crate::compute) const PLAIN_STEPS: usize = 16;
 
-/// One factor of a dot product is `scale * rest`, where `scale` is the same for `run` terms in a row.
+/// One factor of a dot product is `scale * rest`, where `scale` is the same for `run` terms in a
+/// row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct SharedFactor {
     pub scale: NodeId,
@@ -202,7 +208,7 @@ pub(in crate::compute) struct Row {
     pub blocks: Size,
     /// `None` if a team is one work-item.
     pub team: Option<Team>,
-    /// How a team goes through the other coordinates, if there are any.
+    /// The team's loop over the coordinates that the values do not depend on, if there are any.
     pub rest: Option<Walk>,
     /// Whether the closure reads the element that it replaces.
     pub reads_target: bool,
@@ -248,7 +254,8 @@ pub(in crate::compute) enum Terms {
     InOrder(NodeId),
 }
 
-/// The rows or the columns of a product, numbered in row-major order, and the factor that uses them.
+/// The rows or the columns of a product, numbered in row-major order, and the factor that uses
+/// them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Side {
     pub factor: NodeId,
@@ -282,7 +289,7 @@ pub(in crate::compute) enum Engine {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Scatter {
-    /// Every work-item of the launch is one of its workers.
+    /// The loop over the job's indices, which all work-items of the launch share.
     pub walk: Walk,
     pub bins: Option<LocalBins>,
 }
@@ -314,7 +321,7 @@ pub(in crate::compute) struct Scan {
     pub steps_each: Size,
     /// If each row is cut into parts, how many, and the operand that holds their totals.
     pub parts: Option<(Size, usize)>,
-    /// Whether the launch only writes those totals.
+    /// Whether the launch only writes the total of each part, for a later launch to start from.
     pub finds_totals: bool,
 }
 
@@ -325,10 +332,12 @@ pub(in crate::compute) struct Sort {
     pub each: usize,
     pub rows: Size,
     pub row_digits: Vec<Digit>,
-    /// Where the items are, and how many a row has. The first launch makes them from the keys.
+    /// Where the input items are, and how many a row has. The first launch has no source, and makes
+    /// its items from the keys.
     pub source: Option<Items>,
     pub count: Size,
-    /// Where the new runs go, and how long each is at most. The last launch writes the job's target.
+    /// Where the sorted runs go, and the most items in each. The last launch has `None`, and writes
+    /// the job's target.
     pub target: Option<Items>,
     pub new_length: Size,
 }
@@ -355,11 +364,11 @@ pub(in crate::compute) struct Merge {
     pub length: Size,
     pub pairs: Size,
     pub shares: Size,
-    /// The items in a share, if each is one work-item's. If not, each is a work-group's.
+    /// The items in a share, if one work-item merges each share. With `None`, a work-group does.
     pub direct: Option<Size>,
 }
 
-/// The lanes of a block of these digits.
+/// How many indices one block has, over all of `digits`.
 pub(in crate::compute) fn lanes_of(digits: &[Digit]) -> usize {
     digits.iter().map(|digit| digit.block).product()
 }

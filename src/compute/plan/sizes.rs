@@ -22,7 +22,8 @@ impl Size {
 #[derive(Clone, Debug, Default)]
 pub(in crate::compute) struct Sizes {
     values: Vec<usize>,
-    /// Whether the kernel is to serve jobs of every size, and so may take no count to be short.
+    /// Whether the kernel is to serve jobs of every size, and so may not assume that a count fits
+    /// 32 bits.
     is_general: bool,
 }
 
@@ -35,7 +36,8 @@ impl Sizes {
         self.values[position]
     }
 
-    /// A size that may be 0. The kernel knows its remainder by `modulus`, a power of two.
+    /// Adds a size that may be 0. The kernel may rely on its remainder by `modulus`, a power of
+    /// two.
     pub(super) fn offset(&mut self, value: usize, modulus: usize) -> Size {
         let most = range_of_size(!self.is_general && value as i128 <= SHORT).high as u64;
         self.values.push(value);
@@ -43,19 +45,19 @@ impl Sizes {
         Size { position, low_bits, is_positive: false, most }
     }
 
-    /// A size that is not 0.
+    /// Adds a size that is not 0.
     pub(super) fn count(&mut self, value: usize) -> Size {
         assert!(value > 0, "a count is positive");
         Size { is_positive: true, ..self.offset(value, 1) }
     }
 
-    /// A size that is not 0, and has a limit that is the same for every job.
+    /// Adds a size in `1..=most`, where `most` is the same for every job.
     pub(super) fn limited(&mut self, value: usize, most: usize) -> Size {
         assert!(value <= most, "a size is within its limit");
         Size { most: most as u64, ..self.count(value) }
     }
 
-    /// A limited size that is a multiple of `factor`, a power of two.
+    /// Like [`limited`](Self::limited), for a multiple of `factor`, which is a power of two.
     pub(super) fn multiple(&mut self, value: usize, factor: usize, most: usize) -> Size {
         Size { low_bits: LowBits::modulo(value, factor), ..self.limited(value, most) }
     }

@@ -1,8 +1,9 @@
 //! The plan for a merge sort of each row.
 //!
-//! An item is a key and its position, so no two are equal and any sort of them is stable. A team first
-//! sorts each tile of a row in local memory, and each later launch merges sorted runs in pairs. No run
-//! is kept longer than a row of the target, which makes the best few of a row cheap to find.
+//! An item is a key and its position, so no two are equal and any sort of them is stable. A team
+//! first sorts each tile of a row in local memory, and each later launch merges sorted runs in
+//! pairs. No run is kept longer than a row of the target, which makes the best few of a row cheap
+//! to find.
 
 use super::cut::{digits, plain_cuts_of};
 use super::hardware::{MAX_GROUP, power_of_two_below};
@@ -39,7 +40,8 @@ impl Runs {
         self.total.div_ceil(self.length)
     }
 
-    /// What is left when each `size` of the items in a row are sorted, and the least `wanted` kept.
+    /// The runs that are left when each `size` items of a row are sorted, and only the least
+    /// `wanted` of them are kept.
     fn sorted_in(self, size: usize, wanted: usize) -> Self {
         let (length, whole) = (size.min(wanted), (self.total - 1) / size);
         Self { length, total: whole * length + length.min(self.total - whole * size) }

@@ -19,10 +19,11 @@ use crate::layout::Axes;
 pub(in crate::compute) struct Split {
     /// A parallel value that is in no loop and no branch.
     pub value: NodeId,
-    /// The level and the extent of each coordinate that it depends on, but for those that
-    /// are known to be 0.
+    /// The level and the extent of each coordinate that the value depends on, except those that are
+    /// known to be 0.
     pub(super) axes: Vec<(Level, usize)>,
-    /// With more than one part, the first job leaves a result for each, and the second combines them.
+    /// With more than one part, the first job leaves a result for each, and the second combines
+    /// them.
     pub parts: usize,
 }
 
@@ -32,8 +33,8 @@ impl Split {
         self.axes.iter().fold(self.parts, |all, axis| axis.1.saturating_mul(all))
     }
 
-    /// The producer and the consumer. Both have the job's operands, and then a temporary for each
-    /// of the value's results.
+    /// Splits a job into the producer, which computes the value, and the consumer, which reads it.
+    /// Both have the job's operands, and then a temporary for each of the value's results.
     pub fn apply(&self, job: &Job) -> [Job; 2] {
         let extents = (self.parts > 1)
             .then_some(self.parts)
@@ -109,8 +110,8 @@ struct Copier<'a> {
     levels: Vec<Option<Level>>,
     /// How many coordinates are open in the new graph.
     depth: Level,
-    /// The value that is read from temporaries instead of being copied, with its results' types, and
-    /// the nodes that then stand for those results.
+    /// The value that is read from temporaries instead of being copied, with its results' types,
+    /// and the nodes that then stand for those results.
     replaced: Option<(&'a Split, &'a [Scalar])>,
     results: Nodes,
 }
@@ -259,7 +260,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// The place at some coordinates in the temporary of one result.
+    /// Adds the place at these coordinates in the temporary that holds result `slot`.
     fn temporary(&mut self, slot: u32, levels: Vec<Option<Level>>) -> NodeId {
         let indices: SmallVec<_> =
             levels.into_iter().map(|level| self.new.push(Scalar::I64, coordinate(level))).collect();

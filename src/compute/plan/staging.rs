@@ -9,13 +9,13 @@ use crate::compute::ir::operation::NodeId;
 use crate::compute::ir::region::Combine;
 use crate::layout::MAX_RANK;
 
-/// The fewest terms that repay writing a result to a temporary and reading it back.
+/// The fewest terms for which it pays to write a result to a temporary and read it back.
 const MIN_TERMS: usize = 32;
 
 /// A live parallel value that is in no loop and no branch, so that it runs whenever the job does.
 pub(super) struct Candidate {
     pub value: NodeId,
-    /// The coordinates with more than one value that it depends on.
+    /// The coordinates that the value depends on, except those that are known to be 0.
     pub uses: Coordinates,
     /// For a value inside another, the coordinates that the other's terms are computed for.
     pub around: Option<Coordinates>,
@@ -31,7 +31,8 @@ impl Candidate {
 }
 
 impl Planner<'_> {
-    /// Each value comes after those that it uses, and after those inside it.
+    /// The parallel values that could be split off. Each comes after the values that it uses, and
+    /// after those inside it.
     pub(super) fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = Vec::new();
         self.find_candidates(NodeId(0)..self.graph.end(), (&self.job.shape, None), &mut candidates);
@@ -56,7 +57,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether a value should not be left to one work-item for each combination of `around`.
+    /// Whether a value needs a launch of its own, because it would be too slow for one work-item to
+    /// compute it at each combination of the coordinates `around`.
     pub(super) fn is_slow_alone(&self, candidate: &Candidate, around: Coordinates) -> bool {
         let is_repeated = around & !candidate.uses != 0;
         is_repeated && !self.is_small

@@ -23,7 +23,8 @@ enum Cooperation {
 }
 
 impl Planner<'_> {
-    /// Unless `may_split`, the job is one launch, however slow.
+    /// Chooses the job's launches, or else a parallel value to split off first. Nothing is split
+    /// off unless `may_split`, however slow that makes the job.
     pub fn decide(&self, may_split: bool) -> Decision {
         let candidates = self.candidates();
         let cooperation = self.cooperation(&candidates);
@@ -43,7 +44,8 @@ impl Planner<'_> {
         Decision::Launch(plan.into())
     }
 
-    /// A launch shares the values that have the most results. If some are products, it has the last.
+    /// Chooses the parallel values that work-items compute together: those with the most results,
+    /// or the last of those that is a matrix product.
     fn cooperation(&self, candidates: &[Candidate]) -> Cooperation {
         if !matches!(self.job.formula.effect, Effect::Store(_)) {
             return Cooperation::None;

@@ -55,12 +55,12 @@ const MATRIX_TILES: [([usize; 2], [usize; 2]); 9] = [
     ([32, 32], [16, 16]),
 ];
 
-/// The elements that a row of a tile of factors is longer by, so that a column's are in different
-/// banks of local memory.
+/// The padding, in elements, of each row of a factor's tile. It puts the elements of a column in
+/// different banks of local memory.
 pub(in crate::compute) const PADDING: usize = 4;
 
-/// What a GPU's compute unit does in a cycle: instructions, products on the matrix units of two-byte
-/// factors, and bytes from the last cache.
+/// What a GPU's compute unit does in a cycle: instructions, products on the matrix units of
+/// two-byte factors, and bytes from the last cache.
 const INSTRUCTIONS_PER_CYCLE: f64 = 128.0;
 const MATRIX_PRODUCTS_PER_CYCLE: f64 = 1280.0;
 const BYTES_PER_CYCLE: f64 = 24.0;
@@ -79,12 +79,13 @@ impl Tiling {
         if self.uses_matrix_units { holders * WARP } else { holders }
     }
 
-    /// The bytes of a factor in local memory.
+    /// The bytes of one element of a factor in local memory.
     pub fn element_bytes(&self, problem: &Problem) -> usize {
         problem.matrix_bytes.filter(|_| self.uses_matrix_units).unwrap_or(problem.sum_bytes)
     }
 
-    /// A GPU has two tiles of each factor: one is filled while the other is multiplied.
+    /// The local memory that the tiles take on a GPU. They are double-buffered: one is filled while
+    /// the other is multiplied.
     fn local_bytes(&self, problem: &Problem) -> usize {
         let padding = if self.uses_matrix_units { 0 } else { 2 * PADDING };
         2 * (self.tile[0] + self.tile[1] + padding) * self.step * self.element_bytes(problem)
@@ -186,8 +187,8 @@ pub(super) fn for_cpu(problem: &Problem, hardware: &Hardware) -> Option<Tiling> 
     halvings(MAX_TILE).filter(|&side| side >= each[0].max(each[1]).max(16)).map(tiling).find(fits)
 }
 
-/// The elements that a row of a CPU's tile is longer by, so that its rows are not all in one set of
-/// the cache.
+/// The padding, in elements, of each row of a CPU's tile. It keeps the rows from all falling in one
+/// set of the cache.
 pub(in crate::compute) const CPU_PADDING: usize = 16;
 
 /// How many rows and columns of its tiles a CPU uses, so that its threads have equal shares.

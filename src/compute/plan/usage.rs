@@ -10,7 +10,7 @@ pub(super) struct Usage<'a> {
     planner: &'a Planner<'a>,
     /// Every place that is read or written.
     pub places: Vec<NodeId>,
-    /// The coordinates that are used for more than to index an operand that has no border.
+    /// The coordinates that are used for anything but directly indexing an operand with no border.
     pub computed: Coordinates,
     /// The coordinates that decide how often some region runs.
     pub controlling: Coordinates,
@@ -85,7 +85,8 @@ impl<'a> Usage<'a> {
         Self::of(planner, &planner.job.formula.effect.roots(), &[])
     }
 
-    /// Whether one step along `outer` is, for everything, the same as `extent` along `inner`.
+    /// Whether two axes can be merged: for every access, one step along `outer` is the same as
+    /// `extent` steps along `inner`, and nothing computes with either coordinate.
     pub fn continues(&self, outer: Level, inner: Level, extent: usize) -> bool {
         let (job, graph) = (self.planner.job, self.planner.graph);
         let bytes = |place: NodeId, level: Level| -> u128 {
@@ -119,12 +120,13 @@ impl<'a> Usage<'a> {
             .then(|| step * (elements * operand.element_size()) as f64)
     }
 
-    /// The longest such step of any place.
+    /// The greatest [`step_along_row`](Self::step_along_row) of any place, for this coordinate.
     pub fn widest_step(&self, level: Level) -> Option<f64> {
         self.places.iter().filter_map(|&place| self.step_along_row(place, level)).reduce(f64::max)
     }
 
-    /// The step of the largest operand that has one. Most of what is read comes from there.
+    /// The [`step_along_row`](Self::step_along_row) of the largest operand that has one for this
+    /// coordinate. Most of what is read comes from that operand.
     pub fn streamed_step(&self, level: Level) -> Option<f64> {
         let bytes = |place| {
             let operand = self.planner.job.operand_at(place);

@@ -29,14 +29,15 @@ const LIGHT_STEP: f64 = 128.0;
 /// The fewest terms for which a value that one work-item computes has blocks.
 const MIN_BLOCKED_TERMS: usize = 32;
 
-/// A shape cut into blocks, before they are dealt out. Only the axis at `row` can have a remainder.
+/// A shape cut into blocks, before they are divided among work-items. Only the axis at `row` can
+/// have a remainder.
 #[derive(Clone, Debug)]
 pub(super) struct Route {
     pub cuts: Vec<Cut>,
     pub row: usize,
     /// The work of one index.
     pub work: Work,
-    /// Whether some read goes along its row as the route does.
+    /// Whether some read is contiguous along the route's innermost axes.
     pub is_along_rows: bool,
     /// Whether the terms make a float sum that is to be as accurate as a pairwise one.
     is_compensated: bool,
@@ -64,7 +65,8 @@ impl Planner<'_> {
         serial.map(walk).collect()
     }
 
-    /// How many parts of a value's terms the job's first axis counts.
+    /// How many parts a value's terms are divided into: the extent of the job's first axis if the
+    /// value is partial, and else 1.
     pub(super) fn parts_of(&self, value: NodeId) -> usize {
         if self.graph.parallel(value).is_partial { self.job.shape[0] } else { 1 }
     }
@@ -82,8 +84,8 @@ impl Planner<'_> {
         self.route_of_value(value, self.is_pairwise_sum(value))
     }
 
-    /// The routes of values that one team computes. They decide its size together, so if the layout
-    /// must not change one of them, it changes none.
+    /// The routes of the values that one team computes. They decide the team's size together, so if
+    /// one is a float sum, whose order must not depend on layout, all of them ignore layout.
     pub(super) fn routes_of(&self, values: &[NodeId]) -> Vec<Route> {
         let is_ordered = values.iter().any(|&value| self.is_pairwise_sum(value));
         values.iter().map(|&value| self.route_of_value(value, is_ordered)).collect()
@@ -112,7 +114,8 @@ impl Planner<'_> {
         route
     }
 
-    /// Cuts plain axes into blocks if `has_blocks`. With `is_ordered`, layout changes nothing.
+    /// Makes a route from unblocked axes, cutting them into blocks if `has_blocks`. If
+    /// `is_ordered`, the order of the terms does not depend on the operands' layouts.
     pub(super) fn route(
         &self,
         usage: &Usage<'_>,
@@ -152,7 +155,7 @@ impl Planner<'_> {
         Route { cuts, row, work, is_along_rows, is_compensated: false, shared_factor: None }
     }
 
-    /// Deals a route's steps out to some workers.
+    /// Makes the loops in which `workers` work-items share a route's steps.
     pub(super) fn walk(&self, route: &Route, workers: usize, sizes: &mut Sizes) -> Walk {
         let (row, is_gpu) = (route.cuts[route.row], self.hardware.is_gpu);
         let mut stretches = vec![route.cuts.clone()];

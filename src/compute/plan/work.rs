@@ -1,7 +1,7 @@
 //! How much there is to do in a job, by counting its operations.
 //!
-//! The count depends only on the formula, the shapes and the integers of this call. So it may decide
-//! the order of a sum, which a kernel's own cost may not.
+//! The count depends only on the formula, the shapes and the integers of this call. So it may
+//! decide the order of a sum, which a kernel's own cost may not.
 
 use std::ops::Range;
 
@@ -18,9 +18,9 @@ const LONG_LOOP: f64 = 4096.0;
 pub(super) struct Work {
     /// Roughly the instructions that one work-item would run.
     pub time: f64,
-    /// The steps of all the loops that it would take.
+    /// The total steps of all the loops that one work-item would run.
     pub loop_steps: f64,
-    /// The operations that are written down.
+    /// How many nodes there are, each counted once however often it runs.
     pub nodes: usize,
     /// Whether data may make some loop longer than it has been taken to be.
     pub is_underestimated: bool,

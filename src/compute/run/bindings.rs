@@ -8,14 +8,16 @@ use crate::element::{DataType, Element};
 use crate::memory::{Access, Buffer, View, ViewMut};
 use crate::scheduler::Scheduler;
 
-/// Whether a job needs what its target holds.
+/// Whether a job needs the elements that its target holds before the call.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::compute) enum OldElements {
     Kept,
-    /// It writes every element, and reads none.
+    /// The job writes every element of the target, and reads none.
     Replaced,
 }
 
+/// The operands of one call, with their buffers and the right to access them.
+///
 /// Invariant: the lists have one entry for each operand, all from the same view, whose borrow lasts
 /// for `'a`.
 pub(in crate::compute) struct Bindings<'a> {
@@ -23,7 +25,7 @@ pub(in crate::compute) struct Bindings<'a> {
     /// Each buffer, with the offset of the operand's first element.
     pub(super) buffers: SmallVec<[(&'a Buffer, usize); 8]>,
     pub(super) accesses: SmallVec<[Access<'a>; 8]>,
-    /// The type of each operand's numbers, and whether the job needs those that it holds.
+    /// The data type of each operand, and whether the job needs the operand's old elements.
     pub(super) contents: SmallVec<[(DataType, OldElements); 8]>,
 }
 

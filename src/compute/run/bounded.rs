@@ -6,8 +6,8 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-/// A map that forgets everything when it is too heavy. Few programs come near that, and the builds
-/// are still on disk.
+/// A cache that drops all its entries when their total weight would pass a limit. Few programs come
+/// near the limit, and the builds are still on disk.
 pub(super) struct Bounded<K, V> {
     entries_and_weight: Mutex<(HashMap<K, V>, usize)>,
     max_weight: usize,
@@ -38,7 +38,8 @@ impl<K: Hash + Eq, V: Clone> Bounded<K, V> {
         *self.entries_and_weight.lock() = Default::default();
     }
 
-    /// Values are made outside the lock, as that may take long. A race only wastes work.
+    /// Adds an entry, and returns its value. Callers make the value outside the lock, as that may
+    /// take long, so two threads may both make it, which only wastes work.
     pub fn insert(&self, key: K, weight: usize, value: V) -> V {
         let (entries, total) = &mut *self.entries_and_weight.lock();
         if *total + weight > self.max_weight {

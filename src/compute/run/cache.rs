@@ -1,5 +1,5 @@
-//! What a context remembers of its jobs, so that a repeated call only looks itself up, and a call of
-//! another size only proves and plans.
+//! What a context remembers of its jobs, so that a repeated call only looks itself up, and a call
+//! of another size only proves and plans.
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,7 +23,8 @@ use crate::compute::plan::hardware::Hardware;
 use crate::error::Result;
 use crate::scheduler::Context;
 
-/// The most nodes that the kept jobs may have in all. Each job counts as some nodes more than it has.
+/// The most nodes that the cached jobs may have in all. Each job counts as `NODES_OF_A_JOB` more
+/// than it has.
 const MAX_NODES: usize = 1 << 20;
 const NODES_OF_A_JOB: usize = 128;
 
@@ -54,23 +55,23 @@ pub(in crate::compute) enum Forced {
     General,
 }
 
-/// What `freeze_kernels` has fixed. None of it is ever forgotten.
+/// The formulas and kernels that `freeze_kernels` has pinned. They are never evicted.
 #[derive(Default)]
 pub(super) struct Frozen {
     /// The formulas whose calls must not build.
     pub formulas: HashSet<Formula>,
-    /// The kernels that those calls may need, by their sources.
+    /// The kernels that calls of frozen formulas may need, keyed by source.
     pub kernels: HashMap<String, Arc<BuiltKernel>>,
 }
 
-/// What is known of one formula.
+/// What a context has cached about one formula: its data flow, histories and compiled variants.
 pub(super) struct Known {
     pub site: Site,
     pub flow: Flow,
-    /// The first job that a call made of the formula, with its number of arguments. A formula that was
-    /// split from another has none.
+    /// The first job that a call made of the formula, with its number of arguments. A formula that
+    /// was split from another has none.
     pub first_job: OnceLock<(Job, usize)>,
-    /// `None` before the formula's first call.
+    /// What has been true of the formula's numbers so far. `None` before its first call.
     pub histories: Mutex<Option<Histories>>,
     /// The cost of each variant that the planner has considered.
     pub costs: Bounded<Variant, Cost>,
@@ -85,7 +86,7 @@ impl Cache {
         Self::for_hardware(context, || Hardware::of(context.device()))
     }
 
-    /// A context's cache. `hardware` is asked only if the context has none yet.
+    /// A context's cache, made on first use. `hardware` is called only then.
     #[inline]
     pub fn for_hardware(
         context: &Context,
@@ -106,7 +107,7 @@ impl Cache {
         })
     }
 
-    /// How to run the job with these arguments. `prepare` is asked unless that is remembered.
+    /// The launches of a job with these arguments, from the cache or else from `prepare`.
     #[inline]
     pub(super) fn prepared(
         &self,
@@ -121,7 +122,8 @@ impl Cache {
         Ok(self.jobs.insert(job, weight, prepared.into()))
     }
 
-    /// Has every job planned anew at its next call. Its kernels are kept.
+    /// Drops every cached plan, so that each job is planned again at its next call. The built
+    /// kernels are kept.
     pub(in crate::compute) fn forget_plans(&self) {
         self.jobs.clear();
     }

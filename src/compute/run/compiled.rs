@@ -11,14 +11,15 @@ use crate::compute::plan::schedule::Plan;
 /// The kernel of one variant.
 pub(super) struct Compiled {
     pub kernel: Arc<BuiltKernel>,
-    /// The operand whose buffer each of the first arguments is.
+    /// For each of the kernel's buffer arguments, in order, the operand that it points to.
     pub operands: Vec<usize>,
-    /// What the last argument holds after its first word, each with how many words it takes.
+    /// The numbers that the kernel's last argument holds after its first word, each with how many
+    /// 32-bit words it takes.
     pub numbers: Vec<(Number, usize)>,
     pub has_number_buffer: bool,
 }
 
-/// How to run a job.
+/// A job that is ready to launch: its passes, and the buffers that they need allocated.
 #[derive(Default)]
 pub(super) struct Prepared {
     pub passes: Vec<Pass>,
@@ -46,7 +47,8 @@ pub(super) struct Pass {
     pub groups_per_launch: usize,
 }
 
-/// Words of a pass's numbers that differ between calls of one job.
+/// A gap in a pass's `words` that each call fills in, as its value differs between calls of one
+/// job.
 pub(super) struct Blank {
     pub first_word: usize,
     pub words: usize,
@@ -73,8 +75,8 @@ impl Pass {
             && (&self.words, self.work_groups) == (&other.words, other.work_groups)
     }
 
-    /// `compiled` is of the variant of this job and this plan. `bindings` has the position among the
-    /// call's bindings of each of the job's operands.
+    /// The pass that launches `compiled`, which was built for the variant of this job and plan.
+    /// `bindings` has the position among the call's bindings of each of the job's operands.
     pub fn new(compiled: Arc<Compiled>, job: &Job, plan: &Plan, bindings: &[usize]) -> Self {
         let (mut words, mut blanks) =
             (Vec::with_capacity(2 * compiled.numbers.len() + 1), Vec::new());

@@ -14,10 +14,10 @@ impl Scheduler {
     /// Makes sure that no expression that has run on this context builds a kernel again, so that a
     /// loop with a deadline cannot stall when its sizes or numbers change.
     ///
-    /// It builds a general kernel for each pass of each expression, and waits for the driver. From then
-    /// on a call uses a kernel that is already built if that suits it, and else the general one, which
-    /// may be slower and may add floats in another order. Every call is still proved. An expression
-    /// that first runs later builds as usual, until this is called again.
+    /// It builds a general kernel for each pass of each expression, and waits for the driver. From
+    /// then on a call uses a kernel that is already built if that suits it, and else the general
+    /// one, which may be slower and may add floats in another order. Every call is still proved. An
+    /// expression that first runs later builds as usual, until this is called again.
     ///
     /// ```
     /// use cltensor::{Scheduler, Tensor, compute};

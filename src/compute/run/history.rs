@@ -1,5 +1,5 @@
-//! What has been true of a formula's numbers in every call so far. Its kernels rely on that, and are
-//! built again when it stops being true.
+//! What has been true of a formula's numbers in every call so far. Its kernels rely on that, and
+//! are built again when it stops being true.
 
 use foldhash::HashMap;
 use nanoserde::{DeBin, SerBin};
@@ -12,14 +12,15 @@ use crate::scheduler::Device;
 /// How often a formula is built again for its numbers, before its kernels rely on none of them.
 const MAX_REBUILDS: usize = 2;
 
-/// After this many losses of facts, only those about size are kept, and after one more none.
+/// How many times a formula's lasting facts may shrink before only those about magnitude are kept.
+/// After one more time, none are.
 const MAX_LOSSES: usize = 2;
 
 /// A formula's history in this process, and in every run of this program.
 ///
 /// A run that repeats an earlier one finds the kernels of its own history in the program cache. Any
-/// other builds for the history of all runs, so that an integer that differs only from one run to the
-/// next is not written into the source each time.
+/// other builds for the history of all runs, so that an integer that differs only from one run to
+/// the next is not written into the source each time.
 #[derive(Clone)]
 pub(super) struct Histories {
     pub of_process: History,
@@ -52,7 +53,8 @@ impl Histories {
     }
 }
 
-/// Where a formula's history is kept, unless it has no numbers that could shape its source.
+/// The cache entry for a formula's history. `None` if there is no cache, or the formula has no
+/// numbers that could shape its source.
 fn note_of(device: &Device, job: &Job, arguments: &[u64]) -> Option<Note> {
     let has_numbers = !job.integers.is_empty() || arguments.len() > 1;
     has_numbers.then(|| Note::of_program(device, &format!("history of {}", job.formula.name())))?
@@ -62,12 +64,13 @@ fn note_of(device: &Device, job: &Job, arguments: &[u64]) -> Option<Note> {
 pub struct History {
     /// The bits of each integer, or `None` for one that has varied.
     pub constants: Vec<Option<u64>>,
-    /// For each argument, the first that it has always been equal to. A helper function that is
-    /// called many times makes many such, and only as one argument do they share what follows.
+    /// For each argument, the first argument that it has always been equal to. A helper function
+    /// that is called many times makes many equal arguments, and the kernel can share the code that
+    /// uses them only if it takes them as one.
     pub first_equal: Vec<usize>,
     rebuilds: usize,
-    /// The facts of every call since an integer first varied. From then on a fact that is lost stays
-    /// lost, so that the integers' values no longer shape the source.
+    /// The facts of every call since an integer first varied. From then on a fact that is lost
+    /// stays lost, so that the integers' values no longer shape the source.
     lasting_facts: Option<Facts>,
     losses: usize,
 }
@@ -83,8 +86,8 @@ impl History {
         }
     }
 
-    /// Whether the history is of a formula with this many numbers and nodes. Whatever else it holds,
-    /// [`learn`](Self::learn) makes it true of the next call.
+    /// Whether the history is of a formula with this many numbers and nodes. Whatever else it
+    /// holds, [`learn`](Self::learn) makes it true of the next call.
     fn fits(&self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
         (self.constants.len(), self.first_equal.len()) == (integers.len(), arguments.len())
             && self.lasting_facts.as_ref().is_none_or(|own| own.num_nodes() == facts.num_nodes())

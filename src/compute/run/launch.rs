@@ -17,8 +17,8 @@ type Words = SmallVec<[u32; 64]>;
 /// PoCL compiles a kernel once for launches of fewer work-items than this, and once for the others.
 const POCL_LARGE_LAUNCH: usize = 1 << 16;
 
-/// Queues the passes of the call at `site`. `prepared` is of a job whose own operands have the layouts
-/// of `bindings`, and suits `arguments`.
+/// Queues the passes of the call at `site`. `prepared` is of a job whose own operands have the
+/// layouts of `bindings`, and suits `arguments`.
 #[inline]
 pub(super) fn launch(
     scheduler: &Scheduler,
@@ -46,7 +46,8 @@ pub(super) fn launch(
     prepared.reports.check(&reports)
 }
 
-/// `prepared` is of the job whose operands, reports and temporaries are those of `bindings`.
+/// Claims the buffers of `bindings`, and queues every pass of `prepared` in order. `prepared` must
+/// be of the job whose operands, reports and temporaries are those of `bindings`.
 fn submit_passes(
     scheduler: &Scheduler,
     mut work: Work<'_>,
@@ -66,7 +67,8 @@ fn submit_passes(
         let mut uploads = uploads.iter();
         for pass in &prepared.passes {
             let upload = if pass.compiled.has_number_buffer { uploads.next() } else { None };
-            // SAFETY: the batch may use every binding and every upload, and the passes run in order.
+            // SAFETY: the batch may use every binding and every upload, and the passes run in
+            // order.
             unsafe { queue(batch, (work, pass), (bindings, arguments), upload) }?;
             work = work.continued();
         }
@@ -74,15 +76,17 @@ fn submit_passes(
     })
 }
 
-/// Has a CPU's driver do now whatever compiling it would put off until a kernel's first launch.
+/// Launches a kernel so that it does nothing, to make a CPU's driver do now the compiling that it
+/// would put off until the first launch. Only kernels for work-groups of one can be launched so.
 pub(super) fn launch_idly(scheduler: &Scheduler, site: Site, compiled: &Compiled) -> Result<()> {
     if compiled.kernel.interface.required_work_group != Some([1; 3]) {
         return Ok(());
     }
     let zeros = vec![0u32; 1 + compiled.numbers.iter().map(|number| number.1).sum::<usize>()];
     let (no_buffer, last) = (std::ptr::null_mut::<u8>(), compiled.operands.len() as u32);
-    // SAFETY: the lock is held until the kernel is queued, a null buffer is a valid argument (Setting
-    // Kernel Arguments), and in two dimensions a kernel for work-groups of one returns at once.
+    // SAFETY: the lock is held until the kernel is queued, a null buffer is a valid argument
+    // (Setting Kernel Arguments), and in two dimensions a kernel for work-groups of one returns at
+    // once.
     submit(scheduler, &mut [], |batch| unsafe {
         let (kernel, work) =
             (compiled.kernel.handle.lock(), Activity::Call(site.0).moving(0).continued());
@@ -112,10 +116,10 @@ unsafe fn queue(
 ) -> Result<()> {
     let (kernel, last) = (pass.compiled.kernel.handle.lock(), pass.buffers.len() as u32);
     // SAFETY: the lock is held until the kernel is queued, and the arguments are those that it was
-    // written with. It was written for a variant that this call's job has, so with these numbers and
-    // sizes (1) the proof holds, and each read is inside a view that the batch may read, or in a
-    // temporary that an earlier pass has filled, and (2) each element of a target is written by one
-    // work-item or atomically, and read by no other after that. Every buffer is aligned for the
+    // written with. It was written for a variant that this call's job has, so with these numbers
+    // and sizes (1) the proof holds, and each read is inside a view that the batch may read, or in
+    // a temporary that an earlier pass has filled, and (2) each element of a target is written by
+    // one work-item or atomically, and read by no other after that. Every buffer is aligned for the
     // widest access.
     unsafe {
         for (position, &binding) in (0..).zip(&pass.buffers) {
@@ -129,7 +133,8 @@ unsafe fn queue(
         batch.launch(work, &kernel, &[items], Some(&[pass.group]))?;
         // No work-group depends on another, so the others may follow in launches of their own.
         for first in (0..pass.work_groups).step_by(pass.groups_per_launch).skip(1) {
-            // A driver may make one job, which its watchdog times, of all that is flushed together.
+            // A driver may submit all that is flushed together as one job, which its watchdog
+            // times.
             batch.flush()?;
             let count = pass.groups_per_launch.min(pass.work_groups - first);
             let [offset, items, group] = [first, count, 1].map(|groups| [groups * pass.group]);

@@ -1,5 +1,5 @@
-//! From a job that has not been seen to its launches: choosing how it is to be planned, and what may
-//! be built for it.
+//! From a job that has not been seen to its launches: choosing how it is to be planned, and what
+//! may be built for it.
 
 use std::borrow::Cow;
 
@@ -26,25 +26,25 @@ const MAX_OPERANDS: usize = 64;
 /// The most indices in `over`. Counting past them cannot overflow.
 const MAX_OVER: usize = usize::MAX >> 4;
 
-/// The keys in a row that take a general sort through every one of its kernels.
+/// A number of keys in a row for which a general sort launches every one of its kernels.
 const KEYS_FOR_EVERY_PASS: usize = 1 << 14;
 
 /// How a job is to be planned.
 #[derive(Clone, Copy)]
 enum Planning {
-    /// For the job's own sizes, with these answers to the planner's questions. A tuner's candidate has
-    /// the most seconds that its estimate may come to.
+    /// Specialized for the job's own sizes, with `departures` overriding the planner's choices. For
+    /// a tuner's candidate, `max_seconds` limits the estimate of its time.
     Special { departures: Departures, max_seconds: Option<f64>, building: Building },
-    /// For any sizes. Unless `runs`, the kernels are only built.
+    /// With general kernels, which suit any sizes. Unless `runs`, they are built but not launched.
     General { runs: bool },
 }
 
 /// A way to run a job that a tuner can time.
 pub(super) struct Candidate {
     pub prepared: Prepared,
-    /// How many options each of the planner's questions had.
+    /// How many options the planner offered at each of its choices.
     pub offered: SmallVec<[u8; MAX_QUESTIONS]>,
-    /// The estimate of its time on a slow device.
+    /// The candidate's estimated time on a slow device.
     pub seconds: f64,
 }
 
@@ -86,8 +86,9 @@ pub(super) fn prepare(
     Ok(candidate.prepared)
 }
 
-/// Plans a job that has run, with other answers to the planner's questions. `None`, and no build, if
-/// the estimate of its time is over `max_seconds`, or if a watchdog might kill it.
+/// Plans again a job that has run, with `departures` overriding the planner's choices. Returns
+/// `None`, and builds no more, if its estimated time is over `max_seconds` or a watchdog might kill
+/// it.
 pub(super) fn prepare_candidate(
     context: &Context,
     cache: &Cache,

@@ -39,20 +39,24 @@ const MAX_GENERAL_RESULTS: usize = usize::MAX >> 5;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Building {
     Allowed,
-    /// Only from the program cache. Failing that, the job is planned again for what all runs have seen.
+    /// Only from the program cache on disk. If the kernel is not there, the job is planned again
+    /// with the history of all runs.
     FromCache,
-    /// Nowhere, as the job's formula is frozen.
+    /// From nowhere: the job's formula is frozen, so only kernels that are already built may be
+    /// used.
     Never,
 }
 
 /// Why an attempt at a job's launches was given up.
 pub(super) enum Setback {
     Fatal(Error),
-    /// The driver cannot do what the hardware's description promised, but perhaps what this does.
+    /// The driver cannot do what the `Hardware` promised. The job should be planned again for this
+    /// lesser one.
     Needs(Hardware),
-    /// No earlier run has built the kernel for this process's own history.
+    /// The kernel for this process's own history is not at hand. The job should be planned again
+    /// with the history of all runs.
     NewToEarlierRuns,
-    /// The job needs a build that is not allowed, or more time than is.
+    /// The job needs a build that is not allowed, or its estimated time is over the limit.
     Forbidden,
 }
 
@@ -80,7 +84,7 @@ pub(super) struct Preparer<'a> {
     pub prepared: Prepared,
 }
 
-/// A job that is one of a call's passes, or a sequence of them.
+/// A job that needs no more splitting, with all that is needed to compile its passes.
 struct Stage<'a> {
     job: &'a Job,
     /// The position among the call's bindings of each of the job's operands.
@@ -92,7 +96,8 @@ struct Stage<'a> {
 }
 
 impl Preparer<'_> {
-    /// Adds the passes of a job, each of whose operands has one of `bindings`.
+    /// Proves, plans and compiles a job, and adds its passes to the call. `bindings` has the
+    /// position among the call's bindings of each of the job's operands.
     pub fn add(&mut self, job: &Job, mut bindings: Vec<usize>) -> Result<(), Setback> {
         let (known, proof) = (self.cache.known(&job.formula), Proof::of(job)?);
         let own_facts = Facts::of(job, &proof);
@@ -158,8 +163,8 @@ impl Preparer<'_> {
         }
     }
 
-    /// Like [`add`](Self::add), with kernels that rely on nothing but the formula. Unless `runs`, they
-    /// are built and not launched, and the job needs no proof.
+    /// Like [`add`](Self::add), with kernels that rely on nothing but the formula. Unless `runs`,
+    /// they are built and not launched, and the job needs no proof.
     pub fn add_general(
         &mut self,
         job: &Job,
@@ -184,14 +189,16 @@ impl Preparer<'_> {
         let planner =
             Planner::new((job, &known.flow, &proof), self.hardware, &self.choices, &measure)
                 .general();
-        // This count, unlike that of the call's temporaries, follows from the formula alone.
+        // Unlike the call's number of temporaries, this count depends only on the formula, so every
+        // job of the formula is split alike.
         match planner.decide_generally(role, job.operands.len() - self.num_own < MAX_TEMPORARIES) {
             Decision::Split(split) => {
                 let results = split.num_results();
                 check_limit("the results of a parallel value", results, MAX_GENERAL_RESULTS)?;
                 let [producer, consumer] = split.apply(job);
                 bindings.extend(self.add_temporaries(&producer.operands[job.operands.len()..]));
-                // A value inside one that has no terms never runs, and nothing reads its results.
+                // A parallel value nested in one with no terms never runs, and nothing reads its
+                // results.
                 if results > 0 && (!runs || proof.range(split.value).is_some()) {
                     self.add_general(&producer, bindings.clone(), Role::Producer, runs)?;
                 }
@@ -199,7 +206,8 @@ impl Preparer<'_> {
                 self.add_general(&consumer, bindings, role, runs)
             }
             Decision::Launch(sequence) => {
-                // The kernel may read one element of an empty operand, and ignore it.
+                // The kernel may read one element of an empty operand and ignore it, so a temporary
+                // of one element is bound in its place.
                 let first_stand_in =
                     self.num_own + self.prepared.temporaries.len() + sequence.temporaries.len();
                 let mut stand_ins = Vec::new();
@@ -233,8 +241,8 @@ impl Preparer<'_> {
         }
     }
 
-    /// The passes of a sequence whose temporaries are to be the call's next, and the estimate of the
-    /// call's time with them.
+    /// Compiles the passes of a sequence, and returns them with the call's estimated time once they
+    /// are added. They expect the sequence's temporaries to be the next that the call allocates.
     fn passes(&self, stage: Stage<'_>, sequence: &Sequence) -> Result<(Vec<Pass>, f64), Setback> {
         let first_temporary = self.num_own + self.prepared.temporaries.len();
         let (mut passes, mut seconds) = (Vec::new(), self.seconds);
@@ -256,7 +264,8 @@ impl Preparer<'_> {
             let variant = (stage.variant_of)(&job, plan);
             let compiled = stage.known.compiled.get(&variant);
             let compiled = compiled.map_or_else(|| self.compile(&stage, variant), Ok)?;
-            // A kernel that needs many registers may allow smaller work-groups than its device does.
+            // A kernel that needs many registers may allow smaller work-groups than its device
+            // does.
             let allowed = compiled.kernel.interface.max_work_group_size.max(1);
             if allowed < plan.schedule.group {
                 return Err(Setback::Needs(self.hardware.with_group_at_most(allowed)));
@@ -270,14 +279,16 @@ impl Preparer<'_> {
         Ok((passes, seconds))
     }
 
-    /// Adds to the call what [`passes`](Self::passes) has made of a sequence.
+    /// Adds a sequence's temporaries to the call, with the result of [`passes`](Self::passes) for
+    /// it.
     fn keep(&mut self, sequence: &Sequence, (passes, seconds): (Vec<Pass>, f64)) {
         self.add_temporaries(&sequence.temporaries);
         self.prepared.passes.extend(passes);
         self.seconds = seconds;
     }
 
-    /// Has the call allocate some operands, and gives their positions among its bindings.
+    /// Adds a temporary to the call for each of `operands`, and returns their positions among its
+    /// bindings.
     fn add_temporaries(&mut self, operands: &[Operand]) -> Range<usize> {
         let first = self.num_own + self.prepared.temporaries.len();
         self.prepared.temporaries.extend(operands.iter().map(Operand::span));

@@ -1,4 +1,5 @@
-//! The buffers in which kernels tell the host that something has gone wrong, and the errors for that.
+//! The buffers in which kernels tell the host that something has gone wrong, and the errors for
+//! that.
 
 use super::bindings::{Bindings, OldElements};
 use crate::compute::ir::check::report;
@@ -14,7 +15,7 @@ use crate::layout::Axes;
 use crate::object::ClObjectMut;
 use crate::scheduler::Scheduler;
 
-/// The length of the report of loops that were cut short.
+/// The number of `u32`s in the buffer where a kernel reports that the driver cut its loops short.
 const CUT_LOOPS_LENGTH: usize = 2;
 
 /// The reports that a job's kernels may make.

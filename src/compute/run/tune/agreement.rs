@@ -25,8 +25,8 @@ pub(super) fn agree(job: &Job, expected: &[Output], found: &[Output]) -> bool {
     })
 }
 
-/// A list's count, and its items in sorted order. Which items a full list has kept is left to chance,
-/// so it has only its count.
+/// A list's count, and its items in sorted order. It is a matter of chance which items an
+/// overflowing list has kept, so none are returned for one.
 fn items_of(outputs: &[Output], item_size: usize) -> (usize, Vec<&[u8]>) {
     let count = pod_read_unaligned::<u32>(&outputs[1].bytes) as usize;
     let slots = outputs[0].bytes.chunks(item_size);
@@ -36,8 +36,8 @@ fn items_of(outputs: &[Output], item_size: usize) -> (usize, Vec<&[u8]>) {
     (count, items)
 }
 
-/// Whether a job has floats that plans may compute differently: in a sum whose order is not fixed, or
-/// by a function whose vector form has another error.
+/// Whether a job has floats that plans may compute differently: in a sum whose order is not fixed,
+/// or by a function whose vector form has another error.
 fn may_round_otherwise(job: &Job) -> bool {
     let graph = job.graph();
     let is_of_floats = |node| graph[node].scalar.is_float();
@@ -55,8 +55,9 @@ fn may_round_otherwise(job: &Job) -> bool {
         })
 }
 
-/// Whether two outputs differ by no more than rounding explains. A sum's error follows its terms and
-/// not its result, so floats are measured against the greatest of them. Integers may differ by 1.
+/// Whether two outputs differ by no more than rounding explains. A sum's error grows with its terms
+/// and not its result, so the tolerance for floats is relative to the largest expected element.
+/// Integers of 8 or 16 bits may differ by 1, and wider ones not at all.
 fn are_close(expected: &Output, found: &Output) -> bool {
     use DataType::*;
     let pair = [&expected.bytes[..], &found.bytes];
@@ -73,7 +74,8 @@ fn are_close(expected: &Output, found: &Output) -> bool {
     }
 }
 
-/// Whether the numbers in two runs of bytes differ by at most `share` of the greatest, plus `margin`.
+/// Whether the numbers in two runs of bytes differ by at most `share` of the greatest, plus
+/// `margin`.
 fn are_within<T: Pod>(pair: [&[u8]; 2], widen: fn(T) -> f64, share: f64, margin: f64) -> bool {
     let [expected, found] =
         pair.map(|bytes| bytes.chunks_exact(size_of::<T>()).map(pod_read_unaligned).map(widen));

@@ -17,13 +17,15 @@ use crate::object::{ClObject, ClObjectMut};
 const TIMING: Duration = Duration::from_millis(2);
 const MAX_REPEATS: u32 = 32;
 
-/// A candidate and the best plan so far are each timed this often, in turn.
+/// How many times a candidate and the best plan so far are each timed, alternately.
 const ROUNDS: usize = 5;
 
-/// A candidate wins only if it takes at most this share of the best time, which noise seldom explains.
+/// A candidate wins only if it takes at most this share of the best time, which noise seldom
+/// explains.
 const WINNING_SHARE: f64 = 0.92;
 
-/// A candidate that takes this many times the best time, or is estimated to, has lost for certain.
+/// A candidate is dropped at once if it takes `HOPELESS_TIME` times the best plan's time, or if its
+/// estimate is `HOPELESS_ESTIMATE` times the best plan's.
 const HOPELESS_TIME: f64 = 1.5;
 const HOPELESS_ESTIMATE: f64 = 16.0;
 
@@ -34,18 +36,18 @@ pub(super) struct Entrant {
     /// The time of one call with the best plan.
     pub time: Duration,
     runner: Runner,
-    /// What the plan that the program itself ran leaves in the targets.
+    /// The outputs of the plan that the job had before tuning, which every candidate must match.
     expected: Vec<Output>,
-    /// The plans that have lost, which other departures may lead to again.
+    /// The plans that have lost. Other choices may lead to the same plans, which are then skipped.
     losers: Vec<Prepared>,
 }
 
-/// How a candidate has done.
+/// The result of trying one candidate plan.
 pub(super) enum Outcome {
-    /// It is a plan that has been timed before, or one that may not run. Trying it cost little.
+    /// The plan has been timed before, or is not allowed to run, so trying it cost little.
     Skipped,
     Lost,
-    /// It is now the best, and takes this share of the time before.
+    /// The plan is the new best, and takes this fraction of the previous best's time.
     Won(f64),
 }
 
@@ -105,14 +107,14 @@ impl Entrant {
         Ok(outcome)
     }
 
-    /// Plans the best candidate again. What other jobs have since taught the history of its formula
-    /// may have changed its source, and a later run should find that source built.
+    /// Plans and builds the best candidate again. Tuning other jobs may have changed the history of
+    /// its formula, and so its source, and a later run should find that source built.
     pub fn refresh(&self, cache: &Cache) -> Result<()> {
         candidate(cache, &self.sample, self.departures, f64::INFINITY).map(drop)
     }
 
-    /// The median times of the best plan and of a challenger. `None` if the challenger disagrees, is
-    /// far behind, or runs out of time.
+    /// The median times of the best plan and of a challenger. `None` if the challenger disagrees,
+    /// is far behind, or runs out of time.
     fn race(
         &mut self,
         challenger: &Prepared,
@@ -122,7 +124,7 @@ impl Entrant {
         if is_late() {
             return Ok(None);
         }
-        // An element that the challenger fails to write must not pass for right.
+        // Clearing the targets exposes any element that the challenger fails to write.
         runner.0.iter_mut().try_for_each(|target| target.bytes.clear())?;
         runner.time(sample, challenger, 1)?;
         if is_late() || !agree(&sample.job, expected, &runner.outputs()?) {
@@ -159,7 +161,8 @@ fn repeats_for(time: Duration) -> u32 {
 }
 
 impl Runner {
-    /// The time of one call, from running a plan of the sample's job several times in a row.
+    /// Runs a plan of the sample's job `repeats` times in a row, and returns the mean time of one
+    /// run.
     fn time(&mut self, sample: &Sample, prepared: &Prepared, repeats: u32) -> Result<Duration> {
         sample.scheduler.finish()?;
         let start = Instant::now();
@@ -168,7 +171,8 @@ impl Runner {
         Ok(start.elapsed() / repeats)
     }
 
-    /// Runs a plan on the sample's inputs, with targets that hold what the call's own did.
+    /// Runs a plan on the sample's inputs. Targets whose old elements matter are first reset to
+    /// what the call's own held.
     fn run(&mut self, sample: &Sample, prepared: &Prepared) -> Result<()> {
         let (mut own_targets, mut inputs, mut targets) =
             (self.0.iter_mut(), Vec::new(), Vec::new());

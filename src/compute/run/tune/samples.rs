@@ -29,7 +29,7 @@ pub(in crate::compute::run) struct Samples {
 
 #[derive(Default)]
 struct Collection {
-    /// `None` for a class whose job could not be copied.
+    /// The sample of each class of jobs, or `None` for a class whose job could not be copied.
     by_class: BTreeMap<Class, Option<Sample>>,
     bytes: u64,
 }
@@ -48,7 +48,7 @@ pub(super) struct Sample {
 /// A private buffer with an operand's strides and alignment, whose gaps are zeros.
 pub(super) struct PrivateCopy {
     pub bytes: Tensor<u8, 1>,
-    /// Where the operand's first element is.
+    /// The offset in `bytes` of the operand's first element.
     first: usize,
     pub data_type: DataType,
     pub old_elements: OldElements,
@@ -68,8 +68,8 @@ impl Samples {
         Collector(self)
     }
 
-    /// Counts a call that is about to be launched, and copies its objects if its class is new. A job
-    /// that is too large to copy, or fails to be copied, is left untuned.
+    /// Counts a call that is about to be launched, and copies its objects if its class is new. A
+    /// job that is too large to copy, or fails to be copied, is left untuned.
     #[cold]
     pub fn take(
         &self,
@@ -140,8 +140,9 @@ impl PrivateCopy {
             let region =
                 Region::new(offset, &shape[..last], &strides[..last], shape[last] * strides[last]);
             let source = bindings.accesses[position];
-            // SAFETY: the access and the region are those of one view of the call, which is borrowed
-            // until the call returns. An input of `compute` is no image, and has the target's context.
+            // SAFETY: the access and the region are those of one view of the call, which is
+            // borrowed until the call returns. An input of `compute` is no image, and has the
+            // target's context.
             unsafe { copy.elements_mut()?.handle_mut().view.copy_with_gaps(source, region) }?;
         }
         Ok(copy)

@@ -11,25 +11,25 @@ use crate::compute::run::cache::Cache;
 use crate::error::Result;
 use crate::scheduler::Scheduler;
 
-/// The share of a job's time that an untried change is expected to save. Planning for the other kind
-/// of device, which is the first question, is tried before all others.
+/// The share of a job's time that an untried change is expected to save. Planning for the other
+/// kind of device, which is the first question, is tried before all others.
 const PRIOR_GAIN: f64 = 0.1;
 const PRIOR_GAIN_OF_FIRST_QUESTION: f64 = 0.4;
 
 /// After this many losses in a row, a job's changes are expected to save half as much.
 const PATIENCE: f64 = 4.0;
 
-/// One answer to one of the planner's questions. Answer 0 is the planner's own.
+/// A change to a plan: one answer to one of the planner's questions. Answer 0 is the default.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Change {
     question: usize,
     answer: u8,
 }
 
-/// How a change has done on all jobs so far.
+/// The results of trying one change, over all jobs so far.
 #[derive(Clone, Copy, Default)]
 struct Record {
-    /// The sum of the shares of time that it has saved.
+    /// The sum, over all tries, of the fraction of a job's time that the change saved.
     gains: f64,
     tries: f64,
 }
@@ -42,12 +42,13 @@ struct Contestant {
 
 impl Scheduler {
     /// Runs `work` once, and then spends up to `budget` on making its calls of
-    /// [`compute`](crate::compute) faster on this device. It covers the whole context, on every thread.
+    /// [`compute`](crate::compute) faster on this device. It covers the whole context, on every
+    /// thread.
     ///
     /// It times other schedules of the slowest calls first, on private copies of their objects, and
-    /// drops any that fails to build or gives other results. The winners are kept in the program cache.
-    /// A context uses them only once it has called `tune`, and a budget of zero just loads them. A sum
-    /// of floats may then be added in another order.
+    /// drops any that fails to build or gives other results. The winners are kept in the program
+    /// cache. A context uses them only once it has called `tune`, and a budget of zero just loads
+    /// them. A sum of floats may then be added in another order.
     ///
     /// ```
     /// use std::time::Duration;
@@ -78,7 +79,8 @@ impl Scheduler {
     }
 }
 
-/// Tries changes until `is_late` says so, or none is left.
+/// Tries the most promising change of plan again and again, until `is_late` says so or none is
+/// left.
 fn search(cache: &Cache, samples: Vec<Sample>, is_late: &dyn Fn() -> bool) -> Result<()> {
     let (mut contestants, mut records) = (Vec::new(), HashMap::<Change, Record>::default());
     for sample in samples.into_iter().take_while(|_| !is_late()) {
@@ -117,8 +119,8 @@ fn search(cache: &Cache, samples: Vec<Sample>, is_late: &dyn Fn() -> bool) -> Re
 }
 
 impl Contestant {
-    /// The departures of the best plan with one change. Planning for the other kind of device changes
-    /// what the later questions are, so their answers are dropped.
+    /// The best plan's answers to the planner's questions, with one changed. Planning for the other
+    /// kind of device changes what the later questions are, so their answers are then reset.
     fn with(&self, change: Change) -> Departures {
         let mut departures = self.entrant.departures;
         if change.question == 0 {
@@ -150,8 +152,8 @@ impl Contestant {
             / (1.0 + self.losses_in_a_row / PATIENCE)
     }
 
-    /// Tries a change, and keeps it if it wins. Gives the share of the time that it saved, or `None`
-    /// if it made no new plan.
+    /// Tries a change, and keeps it if it wins. Gives the share of the time that it saved, or
+    /// `None` if it made no new plan.
     fn try_change(
         &mut self,
         cache: &Cache,
@@ -177,8 +179,8 @@ impl Contestant {
     }
 }
 
-/// A plan that fails to build or finds no memory is only dropped, so its error becomes `None`. Nothing
-/// can go on once the context has failed.
+/// Turns an error into `None`, so that a plan that fails to build or finds no memory is only
+/// dropped. A failure of the context is still returned, as nothing can run after it.
 fn unless_context_failed<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if error.is_context_failure() => Err(error),

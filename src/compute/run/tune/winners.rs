@@ -44,7 +44,7 @@ impl Winners {
         !self.are_used.swap(true, Ordering::Relaxed)
     }
 
-    /// How a job's plan should depart from the planner's own.
+    /// The tuned overrides of the planner's choices for a job. There are none until `start_using`.
     pub fn of(&self, device: &Device, job: &Job) -> Departures {
         if !self.are_used.load(Ordering::Relaxed) {
             return NO_DEPARTURES;
