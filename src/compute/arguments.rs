@@ -15,8 +15,8 @@ use crate::error::{Result, check_same_shape};
 use crate::layout::Layout;
 use crate::object::{ClObject, ClObjectMut, Handle};
 
-/// What a call reads: `()`, `&` any object or [`List`](crate::List), `&` a [kind with `input:`](crate::cl_object#kinds-as-inputs),
-/// or a tuple of up to twelve of these.
+/// What a call reads: `()`, `&` any object or [`List`](crate::List), `&` a
+/// [kind with `input:`](crate::cl_object#kinds-as-inputs), or a tuple of up to twelve of these.
 ///
 /// The compiler infers `M`. Inputs are numbered from 0 in errors, from left to right, and each of a
 /// kind's arrays counts as one.
@@ -28,7 +28,8 @@ use crate::object::{ClObject, ClObjectMut, Handle};
     note = "an image is no input: `copy_to` a tensor, and interpolate that with `linear`"
 )]
 pub trait Inputs<M> {
-    /// What the closure gets: the same, with an [`Input`] in place of each object.
+    /// What the closure gets: the inputs in the same arrangement, with an [`Input`] in place of
+    /// each object.
     type Traced;
 
     #[doc(hidden)]
@@ -68,7 +69,7 @@ pub struct Call<'a> {
     pub(super) old_elements: OldElements,
 }
 
-/// The writes at one index.
+/// The stores that a call makes at one index, while they are being recorded.
 pub struct Stores<'r, const N: usize> {
     pub(super) recorder: &'r mut Recorder,
     pub(super) index: [Index; N],
@@ -76,10 +77,10 @@ pub struct Stores<'r, const N: usize> {
     pub(super) list: SmallVec<[Store; 4]>,
 }
 
-/// Tells an object from a tuple, and carries its rank.
+/// Marks an input as one object of rank `N`, so that its impl of `Inputs` overlaps no other.
 pub struct Rank<const N: usize>;
 
-/// Tells a kind with `input:` from an object.
+/// Marks an input as a kind with `input:`, so that its impl of `Inputs` overlaps no other.
 pub struct WholeKind;
 
 impl<'a> Call<'a> {
@@ -93,7 +94,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Stands for the operand that is bound next, which has this layout.
+    /// The closure's `Input` for the operand that is bound next, which has this layout.
     #[inline]
     fn trace<T: Element, const N: usize>(&mut self, layout: &Layout) -> Input<T, N> {
         let operand = self.bindings.len() as u32;
@@ -125,7 +126,7 @@ impl<'a> InputBinder<'a> for Call<'a> {
 }
 
 impl<const N: usize> Stores<'_, N> {
-    /// Writes every word of the element.
+    /// Records a store of every word of `value` to the target's element at this index.
     #[inline]
     pub(super) fn add<T: Element>(&mut self, target: Input<T, N>, value: Expr<T>) -> Option<()> {
         let place = target.locate(self.recorder, self.index, self.site)?;

@@ -22,11 +22,13 @@ use crate::scheduler::Scheduler;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reduction {
-    /// Their sum. Integers wrap.
+    /// The sum of the values. Integers wrap.
     Sum,
-    /// The least that is not NaN. With none, the type's greatest value, which for a float is ∞.
+    /// The least value that is not NaN. If there is none, the type's greatest value, which for a
+    /// float is ∞.
     Min,
-    /// The greatest that is not NaN. With none, the type's least value, which for a float is −∞.
+    /// The greatest value that is not NaN. If there is none, the type's least value, which for a
+    /// float is −∞.
     Max,
 }
 
@@ -205,8 +207,8 @@ pub fn append<T: Element, I: Inputs<M>, M, const K: usize>(
     })
 }
 
-/// [`assign`], whose closure gets the targets too, for their scales. It must not read their elements,
-/// so it is never a user's.
+/// [`assign`], whose closure gets the targets too, for their scales. It must not read their
+/// elements, so it is never a user's.
 #[track_caller]
 pub(crate) fn assign_seeing_target<O: Targets<N>, I: Inputs<M>, M, const N: usize>(
     targets: O,

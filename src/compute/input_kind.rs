@@ -10,8 +10,8 @@ use crate::object::parts::Repeated;
 
 /// A [kind whose spec has `input:`](crate::cl_object#kinds-as-inputs), or a [`List`](crate::List).
 ///
-/// It is for code that is generic over such kinds: for any `K: InputKind`, `&K` is an input of every
-/// call, whose closure gets a `K::Input`. Only `cl_object!` implements it.
+/// It is for code that is generic over such kinds: for any `K: InputKind`, `&K` is an input of
+/// every call, whose closure gets a `K::Input`. Only `cl_object!` implements it.
 pub trait InputKind {
     /// What a closure gets for the kind: the struct that `input:` names.
     type Input;

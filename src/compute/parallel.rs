@@ -6,8 +6,8 @@ use super::expr::number::Number;
 use super::expr::value::{Expr, Index};
 use super::ir::operation::Binary;
 
-/// The sum of `term` at every index of the shape `over`. Integers wrap, and a sum of floats is about
-/// as accurate as a pairwise one.
+/// The sum of `term` at every index of the shape `over`. Integers wrap, and a sum of floats is
+/// about as accurate as a pairwise one.
 ///
 /// ```
 /// use cltensor::compute::{self, parallel};
@@ -27,7 +27,8 @@ pub fn sum<T: Number, const K: usize>(
     combined(over, Binary::Add, identity_of(Binary::Add), term)
 }
 
-/// The least `term` that is not NaN. With none, the type's greatest value, which for a float is ∞.
+/// The least `term` over the shape `over` that is not NaN. If there is none, the type's greatest
+/// value, which for a float is ∞.
 pub fn min<T: Number, const K: usize>(
     over: [usize; K],
     term: impl FnOnce([Index; K]) -> Expr<T>,
@@ -35,7 +36,8 @@ pub fn min<T: Number, const K: usize>(
     combined(over, Binary::Min, identity_of(Binary::Min), term)
 }
 
-/// The greatest `term` that is not NaN. With none, the type's least value, which for a float is −∞.
+/// The greatest `term` over the shape `over` that is not NaN. If there is none, the type's least
+/// value, which for a float is −∞.
 pub fn max<T: Number, const K: usize>(
     over: [usize; K],
     term: impl FnOnce([Index; K]) -> Expr<T>,

@@ -1,4 +1,4 @@
-//! The calls whose work-items meet: scans, sorts and scatters.
+//! The calls in which work-items combine their results: scans, sorts and scatters.
 
 use super::arguments::{Call, Inputs};
 use super::calls::{Reduction, finish};
@@ -19,8 +19,8 @@ use crate::object::ClObjectMut;
 /// Makes each element of `target` the [`Sum`](Reduction::Sum), [`Min`](Reduction::Min) or
 /// [`Max`](Reduction::Max) of the terms along `axis`, up to and including its own.
 ///
-/// The work is linear, though a term may be computed twice. On one device, the order in which floats
-/// are added depends only on the shapes.
+/// The work is linear, though a term may be computed twice. On one device, the order in which
+/// floats are added depends only on the shapes.
 ///
 /// ```
 /// use cltensor::compute::{self, Max, Sum};
@@ -69,9 +69,9 @@ pub fn scan<T: Number, I: Inputs<M>, M, const N: usize>(
 /// Gives each row of `order` the positions of the least keys of that row, in ascending order of the
 /// keys. The last index that `key` gets runs to `count`.
 ///
-/// The sort is stable. NaN comes last, and −0 equals 0. A row of `order` that is shorter than `count`
-/// gets only the best, at less cost, and a longer one is an error. For the greatest first, give `-key`
-/// for floats and `!key` for integers.
+/// The sort is stable. NaN comes last, and −0 equals 0. A row of `order` that is shorter than
+/// `count` gets only the best, at less cost, and a longer one is an error. For the greatest first,
+/// give `-key` for floats and `!key` for integers.
 ///
 /// ```
 /// use cltensor::{Tensor, compute};
@@ -112,7 +112,8 @@ pub fn sort<K: Number, I: Inputs<M>, M, const N: usize>(
 /// itself and that value.
 ///
 /// An index outside the target changes nothing, and the target is not cleared first. The order of a
-/// sum of floats is not fixed. Elements of 64 bits are an error on a device that lacks their atomics.
+/// sum of floats is not fixed. Elements of 64 bits are an error on a device that lacks their
+/// atomics.
 ///
 /// ```
 /// use cltensor::compute::{self, Min};
@@ -135,7 +136,8 @@ pub fn scatter<T: Atomic, I: Inputs<M>, M, const N: usize, const K: usize>(
     scatter_numbers(target, reduction, over, inputs, entry)
 }
 
-/// At every index of the shape `over`, `entry` gives an index of `target` and an amount to add there.
+/// At every index of the shape `over`, `entry` gives an index of `target` and an amount to add
+/// there.
 ///
 /// The additions are atomic, and wrap. An index outside the target adds nothing. The target is not
 /// cleared first. For floats, minima and maxima, see [`scatter`].

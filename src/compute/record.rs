@@ -34,7 +34,8 @@ struct RegionLimits {
     nesting: (&'static str, usize),
 }
 
-/// For loops, branches and parallel values. Together they open fewer than 64 coordinates.
+/// The limits on loops, on branches and on parallel values. Nested as deeply as these allow, they
+/// open fewer than 64 coordinates.
 const REGION_LIMITS: [RegionLimits; 3] = [
     RegionLimits {
         count: ("an expression's number of loops", 128),
@@ -50,18 +51,21 @@ const REGION_LIMITS: [RegionLimits; 3] = [
     },
 ];
 
-/// The variable is read once, as every call would otherwise pay for it.
+/// Whether `CLTENSOR_CHECK_OVERFLOW` is set. It is read once, as every call would otherwise pay for
+/// it.
 static CHECKS_OVERFLOW: LazyLock<Result<bool>> =
     LazyLock::new(|| switch("CLTENSOR_CHECK_OVERFLOW"));
 
 thread_local! {
-    /// It has no destructor, so it can be used while the thread ends. `record` always empties it.
+    /// The thread's recorder. It has no destructor, so it can be used while the thread ends, and
+    /// `record` always empties it.
     static CURRENT: RefCell<ManuallyDrop<Option<Recorder>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
     static RECORDINGS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Tells one call's values from another's. None of them can leave its thread.
+/// Identifies one call's recording, to tell its values from another's. It is unique only within a
+/// thread, which no value can leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RecordingId(u64);
 
@@ -80,8 +84,8 @@ pub(super) struct Scales {
 
 pub(super) const CHANNEL_WORDS: usize = 3;
 
-/// What a kernel gets of the channels: a row of the bits of their scales, one of the scales'
-/// reciprocals, and one of their offsets.
+/// The table that a kernel reads a quantization from: a row of the bits of the channels' scales,
+/// one of the scales' reciprocals, and one of the offsets.
 pub(super) fn channel_words(values: &QuantizationInfo) -> Vec<u32> {
     let reciprocals: Vec<f32> = values.scales().iter().map(|scale| scale.recip()).collect();
     [cast_slice::<_, u32>(values.scales()), cast_slice(&reciprocals), cast_slice(values.offsets())]
@@ -98,7 +102,7 @@ pub(super) struct Recording {
     pub arguments: SmallVec<[u64; 8]>,
     /// The shape of each parallel value.
     pub overs: Vec<Axes>,
-    /// Per-channel scales that it reads, as operands after the call's own.
+    /// The per-channel scales that the closure reads, which become operands after the call's own.
     pub tables: Vec<Scales>,
 }
 
@@ -137,7 +141,8 @@ pub(super) struct Recorder {
     mistake: Option<Box<Error>>,
 }
 
-/// Records what `closure` does. It gives `None` only after a mistake.
+/// Records the operations of `closure`, which may return `None` only after a mistake has been
+/// noted.
 pub(super) fn record<R>(
     id: RecordingId,
     num_operands: usize,
@@ -145,7 +150,7 @@ pub(super) fn record<R>(
     scales: Vec<Scales>,
     closure: impl FnOnce() -> Option<R>,
 ) -> Result<(Recording, R)> {
-    /// A closure may make a call of its own, or panic.
+    /// Puts the outer recorder back, since a closure may make a call of its own, or panic.
     struct RestoreOnDrop(Option<Recorder>);
 
     impl Drop for RestoreOnDrop {
@@ -188,7 +193,7 @@ pub(super) fn wrapping<R>(closure: impl FnOnce() -> R) -> R {
 
 impl Recorder {
     fn new(id: RecordingId, num_operands: u32, rank: usize, scales: Vec<Scales>) -> Self {
-        /// Most expressions have fewer nodes, and then never grow a list.
+        /// Room for this many nodes is reserved, so that most expressions never grow a list.
         const USUAL_NODES: usize = 48;
 
         let mut recording = Recording::default();
@@ -346,8 +351,8 @@ impl Recorder {
         Some(region)
     }
 
-    /// Fails unless `region` is the innermost that is open, and `None` unless none is. Only a panic
-    /// that the closure has caught can leave another open.
+    /// Fails unless `region` is the innermost open region or, for `None`, no region is open. Only a
+    /// panic that the closure has caught can leave another open.
     fn check_innermost(&mut self, region: Option<NodeId>) -> Option<()> {
         if self.open_scopes.last().map(|scope| scope.region) == region {
             return Some(());
@@ -414,7 +419,8 @@ impl Recorder {
         found.map(|scales| scales.values.clone()).or_else(|| self.fail(QuantizationInfo::missing()))
     }
 
-    /// The operand that holds the per-channel `values` of another.
+    /// The number of the operand that holds the per-channel scales of `operand`. The table is added
+    /// at its first use.
     pub(super) fn table_of(&mut self, operand: u32, values: QuantizationInfo) -> u32 {
         let tables = &mut self.recording.tables;
         let position =

@@ -17,7 +17,8 @@ use crate::element::Element;
 use crate::error::problem::ExpressionProblem;
 
 impl<T: Element, const C: usize> Expr<[T; C]> {
-    /// Its channels. An array of expressions converts back with `.into()`.
+    /// The array's channels, as an expression each. An array of expressions converts back with
+    /// `.into()`.
     ///
     /// ```
     /// use cltensor::{Tensor, compute};
@@ -144,7 +145,7 @@ impl<T: Element> Expr<T> {
         })
     }
 
-    /// The `F` at `offset`, which is inside and aligned.
+    /// The `F` that is `offset` bytes into this value. The offset must be inside it, and aligned.
     fn part<F: Element>(&self, offset: usize) -> Expr<F> {
         let (own, wanted) = (Words::of::<T>().scalar, Words::of::<F>().scalar);
         Expr::from_words(|recorder| {
@@ -168,7 +169,8 @@ impl<T: Element> Expr<T> {
     }
 }
 
-/// Where `find` says that a field is, if it says so for two unlike values and that can be.
+/// The offset of the field that `find` picks. `None` unless it picks the same place in two
+/// different values, and that place is inside `T` and aligned.
 fn offset_of<T: Element, F: Element>(find: impl Fn(&T) -> &F) -> Option<usize> {
     let [offset, other] = [0, u8::MAX].map(|byte| {
         let mut value = T::zeroed();
@@ -199,7 +201,8 @@ struct Piece {
     in_part: usize,
 }
 
-/// There is one piece, except where a 64-bit number is aligned to only 32 bits.
+/// Cuts a part of `part_size` bytes at `offset` into pieces that each lie in one word. There is one
+/// piece, except where a 64-bit number is aligned to only 32 bits.
 fn pieces(offset: usize, part_size: usize, word_size: usize) -> impl Iterator<Item = Piece> {
     let size = part_size.min(word_size);
     (0..part_size).step_by(size).map(move |start| Piece {
@@ -210,7 +213,8 @@ fn pieces(offset: usize, part_size: usize, word_size: usize) -> impl Iterator<It
     })
 }
 
-/// `target` with `size` bytes of `source`. Each comes with the number of bits below those bytes.
+/// Records `target` with `size` of its bytes replaced by those of `source`. Each node comes with
+/// the number of bits below those bytes.
 fn move_bits(
     recorder: &mut Recorder,
     (source, from): (NodeId, usize),

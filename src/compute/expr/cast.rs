@@ -11,8 +11,8 @@ use crate::compute::ir::operation::Unary;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::record::wrapping;
 
-/// The significant bits that a number keeps on its way to `f16` or `bf16`. That is at least two more
-/// than either has, and few enough for an `f32` to hold even where it is subnormal.
+/// The significant bits that a number keeps on its way to `f16` or `bf16`. That is at least two
+/// more than either has, and few enough for an `f32` to hold even where it is subnormal.
 const KEPT_BITS: u32 = 16;
 
 fn is<T: 'static, U: 'static>() -> bool {
@@ -78,8 +78,8 @@ impl<T: Integer> Expr<T> {
         self.rounded_to_odd((significant >> KEPT_BITS).cast())
     }
 
-    /// Clears the low bits that the mask `dropped` has, and sets the next bit if any of them was set.
-    /// So an inexact result is never a tie for a later, coarser rounding.
+    /// Clears the low bits that the mask `dropped` has, and sets the next bit if any of them was
+    /// set. So an inexact result is never a tie for a later, coarser rounding.
     fn rounded_to_odd(self, dropped: Self) -> Self {
         (self | ((self & dropped) + dropped)) & !dropped
     }
@@ -95,7 +95,7 @@ impl Expr<f32> {
 }
 
 impl Expr<bool> {
-    /// 1 or 0.
+    /// Converts `true` to 1 and `false` to 0.
     pub fn cast<U: Number>(self) -> Expr<U> {
         self.select(Expr::<U>::whole(1), Expr::<U>::whole(0))
     }

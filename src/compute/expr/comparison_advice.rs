@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 
 use super::value::Expr;
 
-/// Nothing implements it.
+/// A trait that nothing implements, whose name is the advice in the compiler's error.
 #[expect(non_camel_case_types, reason = "the name is read as a sentence")]
 pub trait use_the_methods_eq_ne_lt_le_gt_ge {}
 

@@ -77,22 +77,22 @@ impl<T: Float> Expr<T> {
         self - self.trunc()
     }
 
-    /// Whether it is NaN.
+    /// Whether the number is NaN.
     pub fn is_nan(self) -> Expr<bool> {
         self.ne(self)
     }
 
-    /// Whether it is neither infinite nor NaN.
+    /// Whether the number is neither infinite nor NaN.
     pub fn is_finite(self) -> Expr<bool> {
         self.abs().lt(T::GREATEST)
     }
 
-    /// Whether it is infinite.
+    /// Whether the number is infinite.
     pub fn is_infinite(self) -> Expr<bool> {
         self.abs().eq(T::GREATEST)
     }
 
-    /// Its bits.
+    /// The number's bits, as an unsigned integer.
     pub fn to_bits(self) -> Expr<T::Bits> {
         self.unary(Unary::Reinterpret)
     }

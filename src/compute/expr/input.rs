@@ -60,7 +60,7 @@ pub struct Input<T, const N: usize> {
 }
 
 impl<T: Element, const N: usize> Input<T, N> {
-    /// The operand has elements of `T`, and this shape.
+    /// The input for operand number `operand`, which must have elements of `T` and this shape.
     #[inline]
     pub(in crate::compute) fn new(recording: RecordingId, operand: u32, shape: [usize; N]) -> Self {
         Self { recording, operand, shape, border: None, of_one_thread: PhantomData }
@@ -88,12 +88,13 @@ impl<T: Element, const N: usize> Input<T, N> {
         }
     }
 
-    /// The object's shape, as plain numbers, such as for a [parallel value](crate::compute::parallel).
+    /// The object's shape, as plain numbers, such as for a
+    /// [parallel value](crate::compute::parallel).
     pub fn shape(self) -> [usize; N] {
         self.shape
     }
 
-    /// The length of an axis. One past the rank makes the call an error.
+    /// The length of an axis. An `axis` that is not below the rank makes the call an error.
     pub fn extent(self, axis: usize) -> Index {
         Index::from_operation(|recorder| {
             recorder.check_owns(self.recording)?;
@@ -106,7 +107,7 @@ impl<T: Element, const N: usize> Input<T, N> {
         })
     }
 
-    /// The same input with something at every index.
+    /// A copy of the input that may be read at any index: `border` says what lies past its edge.
     #[must_use]
     pub fn border(self, border: Border<T>) -> Self {
         Self { border: Some(border), ..self }

@@ -25,17 +25,17 @@ impl<T: Integer> Expr<T> {
         (self.ne(zero) & other.unsigned_abs().gt(room)).select(limit, self.wrapping_mul(other))
     }
 
-    /// `self + other`, meant to wrap: `CLTENSOR_CHECK_OVERFLOW` lets it.
+    /// `self + other`, wrapping on overflow. `CLTENSOR_CHECK_OVERFLOW` does not report it.
     pub fn wrapping_add(self, other: impl IntoExpr<T>) -> Self {
         self.binary(Binary::Add, other.into())
     }
 
-    /// `self - other`, meant to wrap: `CLTENSOR_CHECK_OVERFLOW` lets it.
+    /// `self - other`, wrapping on overflow. `CLTENSOR_CHECK_OVERFLOW` does not report it.
     pub fn wrapping_sub(self, other: impl IntoExpr<T>) -> Self {
         self.binary(Binary::Sub, other.into())
     }
 
-    /// `self * other`, meant to wrap: `CLTENSOR_CHECK_OVERFLOW` lets it.
+    /// `self * other`, wrapping on overflow. `CLTENSOR_CHECK_OVERFLOW` does not report it.
     pub fn wrapping_mul(self, other: impl IntoExpr<T>) -> Self {
         self.binary(Binary::Mul, other.into())
     }
@@ -47,12 +47,12 @@ impl<T: Integer> Expr<T> {
         self / divisor - (self % divisor).lt(zero).select(divisor.signum(), zero)
     }
 
-    /// The magnitude, which always fits.
+    /// The absolute value as an unsigned integer, which cannot overflow.
     pub fn unsigned_abs(self) -> Expr<T::Unsigned> {
         self.unary::<T>(Unary::Abs).unary(Unary::Cast)
     }
 
-    /// The distance between the two, which always fits.
+    /// The absolute difference as an unsigned integer, which cannot overflow.
     pub fn abs_diff(self, other: impl IntoExpr<T>) -> Expr<T::Unsigned> {
         let other = other.into();
         self.max(other).wrapping_sub(self.min(other)).unary(Unary::Cast)

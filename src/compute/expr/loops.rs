@@ -63,8 +63,8 @@ pub fn fold_while<S: State>(
 
 /// Adds up `term(k)` on the device for each `k` in `0..count`, in order.
 ///
-/// One work-item does the whole loop. For long sums, [`parallel::sum`](crate::compute::parallel::sum)
-/// is faster and more accurate.
+/// One work-item does the whole loop. For long sums,
+/// [`parallel::sum`](crate::compute::parallel::sum) is faster and more accurate.
 #[track_caller]
 pub fn sum_over<T: Number>(
     count: impl IntoExpr<i64>,
@@ -74,7 +74,8 @@ pub fn sum_over<T: Number>(
     fold(0, count, Expr::whole(0), |sum, k| sum.checked(Binary::Add, term(k), site))
 }
 
-/// `step` gives the next state, and perhaps a condition for going on.
+/// Records a loop over `start..end`, and returns its last state. `step` gives any condition for
+/// going on, and the next state.
 fn record_loop<S: State>(
     [start, end]: [Index; 2],
     init: S,

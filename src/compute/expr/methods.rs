@@ -11,12 +11,12 @@ use crate::compute::ir::scalar::Words;
 use crate::compute::record::wrapping;
 
 impl<T: Number> Expr<T> {
-    /// The lesser of the two. If one is NaN, the other.
+    /// The lesser of `self` and `other`. If one is NaN, the result is the other.
     pub fn min(self, other: impl IntoExpr<T>) -> Self {
         self.binary(Binary::Min, other.into())
     }
 
-    /// The greater of the two. If one is NaN, the other.
+    /// The greater of `self` and `other`. If one is NaN, the result is the other.
     pub fn max(self, other: impl IntoExpr<T>) -> Self {
         self.binary(Binary::Max, other.into())
     }
@@ -26,7 +26,7 @@ impl<T: Number> Expr<T> {
         self.max(low).min(high)
     }
 
-    /// The magnitude. That of a signed integer's least value wraps to itself.
+    /// The absolute value. For a signed integer's least value, it wraps to that value.
     #[track_caller]
     pub fn abs(self) -> Self {
         Self::from_checked_operation(Some(Site::of_caller()), |recorder| {
@@ -104,7 +104,8 @@ impl<T: Number> Expr<T> {
 }
 
 impl Expr<bool> {
-    /// `if_true` where this is true, and else `if_false`. They are elements of any type, or `bool`s.
+    /// `if_true` where this is true, and else `if_false`. They are elements of any type, or
+    /// `bool`s.
     ///
     /// Both are computed, so a read in either must be inside its input whatever the condition.
     pub fn select<T: NoUninit>(

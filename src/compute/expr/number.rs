@@ -31,8 +31,8 @@ pub trait Cast: Element + sealed::Computed {
 )]
 pub trait Number: Cast + PartialOrd + Arithmetic {}
 
-/// An element that has `+`, `-`, `*`, `/` and `%`: a [`Number`], or an array of them, whose channels
-/// are each worked out by themselves.
+/// An element that has `+`, `-`, `*`, `/` and `%`: a [`Number`], or an array of them, whose
+/// channels are each worked out by themselves.
 ///
 /// ```
 /// use cltensor::{Tensor, compute};
@@ -55,7 +55,8 @@ impl<T: Number, const C: usize> sealed::Channels for [T; C] {
     type Channel = T;
 }
 
-/// A number that [`scatter`](crate::compute::scatter) combines: `f32`, or an integer of 32 or 64 bits.
+/// A number that [`scatter`](crate::compute::scatter) combines: `f32`, or an integer of 32 or 64
+/// bits.
 #[diagnostic::on_unimplemented(
     message = "`scatter` combines `f32` and integers of 32 and 64 bits, not `{Self}`",
     note = "a device has atomic operations only on those: scatter into a target of one, and `cast` that"

@@ -56,7 +56,7 @@ mod sealed {
     }
 }
 
-/// Each operator and its assigning form, with an expression on the left.
+/// Implements each operator and its assigning form, with an expression on the left.
 macro_rules! operators {
     ([$($generics:tt)*] $left:ty, $right:path, $convert:ident, $apply:ident:) => {};
     ([$($generics:tt)*] $left:ty, $right:path, $convert:ident, $apply:ident: $name:ident($operation:ident) $($rest:tt)*) => {
@@ -88,7 +88,7 @@ operators!([T: Integer,] Expr<T>, IntoExpr<T>, into, binary: BitAnd(And) BitOr(O
 operators!([T: Integer,] Expr<T>, ShiftCount, into_count, shifted: Shl(Shl) Shr(Shr));
 operators!([] Expr<bool>, IntoExpr<bool>, into, binary: BitAnd(And) BitOr(Or) BitXor(Xor));
 
-/// The same operators with a plain value on the left.
+/// Implements the binary operators with a plain value on the left and an expression on the right.
 macro_rules! plain_on_the_left {
     ($($rust:ident)*: $names:tt) => { $(plain_on_the_left!(@one $rust $names);)* };
     (@one $rust:ident [$($name:ident)*]) => {paste::paste! {$(
@@ -125,7 +125,7 @@ impl<T: Number> Expr<T> {
     }
 }
 
-/// An integer wraps.
+/// Negates the number. An integer wraps.
 impl<T: Number> Neg for Expr<T> {
     type Output = Self;
 
@@ -152,14 +152,14 @@ impl Not for Expr<bool> {
     }
 }
 
-/// Adds in order.
+/// Adds the terms in order.
 impl<T: Number> iter::Sum for Expr<T> {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         terms.reduce(|a, b| a.checked(Binary::Add, b, None)).unwrap_or_else(|| Self::whole(0))
     }
 }
 
-/// Multiplies in order.
+/// Multiplies the factors in order.
 impl<T: Number> iter::Product for Expr<T> {
     fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
         factors.reduce(|a, b| a.checked(Binary::Mul, b, None)).unwrap_or_else(|| Self::whole(1))

@@ -1,8 +1,8 @@
 //! Quantized elements, bit for bit as `Quantized` converts them on the host.
 //!
 //! OpenCL lets division be 2.5 ulp off, and lets a device flush subnormal numbers to zero. So the
-//! results rest only on integers, and on `+` and `*` of normal numbers, which are correctly rounded.
-//! `mul_add` is exact too, but some devices do it in software, tens of times slower.
+//! results rest only on integers, and on `+` and `*` of normal numbers, which are correctly
+//! rounded. `mul_add` is exact too, but some devices do it in software, tens of times slower.
 
 use std::ops::RangeInclusive;
 
@@ -22,13 +22,14 @@ const MAGNITUDE: i32 = i32::MAX;
 const INFINITY: i32 = 0x7f80_0000;
 const FRACTION_BITS: i32 = 23;
 
-/// With one of these scales, only quotients that round to 0 meet a subnormal number, and only those
-/// that are clamped overflow.
+/// The scales that the fast path handles. With these, only quotients that round to 0 meet a
+/// subnormal number, and only those that are clamped overflow.
 const ORDINARY_SCALES: RangeInclusive<f32> = 1e-12..=1e12;
 
 impl<Q: Quantized, const N: usize> Input<Q, N> {
     /// The real number that the element at `index` stands for, by the object's own scales. It is
-    /// exactly what [`Quantized::dequantize`] gives. An object with no scales makes the call an error.
+    /// exactly what [`Quantized::dequantize`] gives. An object with no scales makes the call an
+    /// error.
     ///
     /// ```
     /// use cltensor::{QAsymm8, QuantizationInfo, Tensor, TensorInfo, compute};
@@ -47,7 +48,8 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
         self.channel_at(index).dequantize(element)
     }
 
-    /// The one that `index` is in, which the caller reads or writes.
+    /// The scale and offset of the channel that the element at `index` is in. The caller must read
+    /// or write that element.
     #[track_caller]
     pub(crate) fn channel_at(self, index: [Index; N]) -> Channel {
         let site = Site::of_caller();
@@ -113,8 +115,8 @@ impl Channel {
         wrapping(|| nearest_integer(limited(sum, least, greatest))).unary(Unary::Cast)
     }
 
-    /// The host's `value / scale`, rounded to a whole number. NaN gives 0, and a result of more than
-    /// `step_bits` may be inexact, as it will be clamped.
+    /// The host's `value / scale`, rounded to a whole number. NaN gives 0, and a result of more
+    /// than `step_bits` may be inexact, as it will be clamped.
     ///
     /// An estimate of the quotient finds the nearest tie. The exact remainder of that tie then says
     /// on which side of it the correctly rounded quotient is.
@@ -211,21 +213,22 @@ impl Expr<f32> {
     }
 }
 
-/// `clamp` for a value that is not NaN, which on a CPU is a third of the work.
+/// `clamp` for a value that is not NaN. On a CPU it takes a third of the work.
 fn limited(value: Expr<f32>, low: f32, high: f32) -> Expr<f32> {
     let raised: Expr<f32> = value.gt(low).select(value, low);
     raised.lt(high).select(raised, high)
 }
 
-/// Rounds a number of at most 22 bits. The sum leaves it in the lowest bits, which is quicker than a
-/// cast.
+/// Rounds a number of at most 22 bits to the nearest integer. Adding a large constant leaves that
+/// integer in the float's lowest bits, which is quicker than a cast.
 fn nearest_integer(value: Expr<f32>) -> Expr<i32> {
     let shift = (3 << (FRACTION_BITS - 1)) as f32;
     bits_of(value + shift) - shift.to_bits() as i32
 }
 
-/// How many bits the steps of an ordinary channel may have. A tie has one more, and a piece of the
-/// scale has the rest of a float's 24: so there are two pieces for 8 bits, and four for 16.
+/// The most bits of `value / scale` that the fast path gets exactly. A halfway point has one more,
+/// and a piece of the scale has the rest of a float's 24: so there are two pieces for 8-bit
+/// elements, and four for 16-bit ones.
 fn step_bits<Q: Quantized>() -> i32 {
     if size_of::<Q>() == 1 { 11 } else { 17 }
 }
@@ -249,7 +252,8 @@ fn split(magnitude: Expr<i32>) -> (Expr<i32>, Expr<i32>) {
     (normal & (leading_bit - 1) | leading_bit, exponent + (normal >> FRACTION_BITS))
 }
 
-/// An offset may be too long for a float, but its high and its low bits each fit.
+/// Splits an offset into two floats whose sum it is exactly. The whole may have too many bits for
+/// one float.
 fn exact_parts(offset: Expr<i32>) -> (Expr<f32>, Expr<f32>) {
     ((offset & !0xff).cast(), (offset & 0xff).cast())
 }

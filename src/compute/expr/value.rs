@@ -45,9 +45,10 @@ pub type Index = Expr<i64>;
 #[derive(Clone, Copy)]
 enum Source<T> {
     Plain(T),
-    /// The node itself for a value of one word, and else where the recorder keeps its words.
+    /// A recorded value. The number is its node if it has one word, and else where the recorder
+    /// keeps its words.
     Recorded(RecordingId, u32),
-    /// It was made outside any closure, or after a mistake.
+    /// A value that was made outside any closure, or after a mistake, and so has no node.
     Nowhere,
 }
 
@@ -85,7 +86,7 @@ impl<T: NoUninit> Expr<T> {
         })
     }
 
-    /// A value of one word.
+    /// A value of one word, which is the node that `add` records.
     #[inline]
     pub(in crate::compute) fn from_node(add: impl FnOnce(&mut Recorder) -> Option<NodeId>) -> Self {
         let source =
@@ -139,8 +140,8 @@ impl<T: NoUninit> Expr<T> {
         })
     }
 
-    /// Like [`binary`](Self::binary), for an operation that a debug build of Rust tests for overflow.
-    /// `site` is where the user wrote it.
+    /// Like [`binary`](Self::binary), for an operation that a debug build of Rust tests for
+    /// overflow. `site` is where the user wrote it.
     #[inline]
     pub(in crate::compute) fn checked(
         self,
@@ -211,7 +212,7 @@ impl From<i32> for Index {
     }
 }
 
-/// As `as` converts it.
+/// Converts the number as `as i64` does.
 impl From<usize> for Index {
     #[inline]
     fn from(value: usize) -> Self {
@@ -219,7 +220,7 @@ impl From<usize> for Index {
     }
 }
 
-/// Its type alone: the value exists only on the device.
+/// Shows only the type, as the value exists only on the device.
 impl<T> fmt::Debug for Expr<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Expr<{}>", ShortName::of::<T>())

@@ -31,8 +31,8 @@ fn of_body(kernel: &Kernel, body: &[Statement]) -> Cost {
                     .as_load()
                     .filter(|_| kernel.group > 1 && of.size() == WIDEST_ACCESS)
                 {
-                    // Where each work-item of a GPU reads n wide words in a row, each of its n loads
-                    // touches n times as many cache lines as one of neighbouring words would.
+                    // Where each work-item of a GPU reads n wide words in a row, each of its n
+                    // loads touches n times as many cache lines as one of neighbouring words would.
                     Some(access) => {
                         let in_a_row = wide_loads.entry((access.memory, access.base)).or_default();
                         *in_a_row += 1.0;

@@ -53,14 +53,16 @@ impl Atom {
     }
 }
 
-/// The result is converted to the type that its statement declares.
+/// One instruction with its operands. Its result is converted to the type that its statement
+/// declares.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Expression {
     pub instruction: Instruction,
     pub operands: SmallVec<[Atom; 3]>,
 }
 
-/// A `Scalar` here is the type that the operands are converted to first.
+/// The operation of an expression. A `Scalar` in a variant is the type that the operands are
+/// converted to first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Instruction {
     /// The operand's value. For a variable, that is the value that it has now.
@@ -86,7 +88,7 @@ pub(in crate::compute) enum Instruction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Builtin {
     Math(Function),
-    /// For floats, the one that is not NaN.
+    /// The lesser operand. If one float is NaN, `Min` and `Max` give the other.
     Min,
     Max,
     /// `a % b` for a positive `b`, with no division while `a` is nearer to 0 than `b` is.
@@ -107,7 +109,7 @@ pub(in crate::compute) enum Builtin {
     ToHalf,
 }
 
-/// The numbers of a work-item. Every launch has one dimension.
+/// Which of a work-item's ids is meant. Every launch has one dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum WorkItem {
     Global,

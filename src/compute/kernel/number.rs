@@ -31,8 +31,8 @@ pub(in crate::compute) enum Origin {
     Offset(usize),
 }
 
-/// What the kernel gets of a number. The last three let it divide by multiplying (Granlund and
-/// Montgomery's method), for a divisor whose magnitude is at most 2³¹.
+/// The form in which the kernel gets a number. The last three let it divide by multiplying
+/// (Granlund and Montgomery's method), for a divisor whose magnitude is at most 2³¹.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Form {
     Itself,

@@ -15,7 +15,8 @@ pub(in crate::compute) fn prune(kernel: &mut Kernel) {
     kernel.numbers.retain(|(id, _)| is_used[id.index()]);
 }
 
-/// Goes backwards, so that every use of a value has been seen before its declaration is.
+/// Drops the statements of a body that nothing needs. It goes backwards, so that every use of a
+/// value has been seen before its declaration is.
 fn prune_body(body: &mut Vec<Statement>, is_used: &mut [bool], accessed: &mut BTreeSet<Memory>) {
     body.reverse();
     body.retain_mut(|statement| {

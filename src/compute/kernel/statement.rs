@@ -11,10 +11,10 @@ pub(in crate::compute) struct Kernel {
     pub group: usize,
     /// Whether floats are added atomically by NVIDIA's instruction.
     pub has_float_atomics: bool,
-    /// Whether loads are started early, and must stay before the next barrier. NVIDIA's compiler moves
-    /// a load through a `restrict` pointer down to its first use.
+    /// Whether loads are started early, and must stay before the next barrier. NVIDIA's compiler
+    /// moves a load through a `restrict` pointer down to its first use.
     pub prefetches: bool,
-    /// Whether a launch may have only some of the work-groups, which its global offset then says.
+    /// Whether a launch may have only some of the work-groups, with a global offset for its first.
     pub may_run_in_slices: bool,
     pub buffers: Vec<Buffer>,
     pub numbers: Vec<(Id, Number)>,
@@ -94,7 +94,7 @@ pub(in crate::compute) struct Loop {
     /// The counter's first value, its end, and its step.
     pub bounds: [Atom; 3],
     pub hint: Option<Hint>,
-    /// How many steps a cost counts the loop as.
+    /// How many steps the loop is taken to have when the kernel's cost is estimated.
     pub nominal_steps: f64,
     pub body: Vec<Statement>,
 }
@@ -102,7 +102,7 @@ pub(in crate::compute) struct Loop {
 /// What the driver's compiler is asked to do with a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Hint {
-    /// Unroll it this many times. 1 keeps it rolled.
+    /// Unroll the loop this many times. 1 keeps it rolled.
     Unroll(usize),
     /// Do several of a CPU's vectors in each step.
     Interleave,

@@ -43,8 +43,9 @@ struct Validator {
 }
 
 impl Validator {
-    /// `is_divergent` if only some work-items of a work-group may run these statements. Gives whether
-    /// only some may leave the loop around them.
+    /// Checks the scopes and barriers of a body, and returns whether only some work-items may leave
+    /// the loop around it. `is_divergent` says that only some work-items of a work-group may run
+    /// the body.
     fn check(&mut self, body: &[Statement], is_divergent: bool) -> Result<bool, Invalid> {
         let mut some_leave = false;
         for statement in body {
@@ -121,7 +122,8 @@ mod tests {
 
     const BARRIER: Statement = Statement::Barrier { orders_global: false };
 
-    /// Validates `if (which) { then } after`, where `after` may use a variable that `then` declares.
+    /// Validates `if (which) { then } after`, where `after` may use a variable that `then`
+    /// declares.
     fn guarded(which: WorkItem, parts: impl FnOnce(Id) -> [Statement; 2]) -> Result<(), Invalid> {
         let mut kernel = Kernel::default();
         let [condition, variable] = [(); 2].map(|()| kernel.declare(Scalar::U32.into(), None));

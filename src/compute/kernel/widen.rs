@@ -136,8 +136,8 @@ impl Neighbours {
         spans
     }
 
-    /// An offset whose address is aligned, and to what. Only a few cases are told apart, as each is
-    /// a build.
+    /// An offset whose address is known to be aligned, and that alignment. Only a few cases are
+    /// told apart, as each gives another source to build.
     fn alignment(&self, spans: &[Range<i64>]) -> (i64, i64) {
         let longest = spans.iter().map(|span| span.end - span.start).max().unwrap_or(1);
         let ideal: i64 = 1 << longest.min(WIDEST_ACCESS as i64).ilog2();

@@ -60,7 +60,7 @@ impl Lowering<'_> {
         self.code.named("address", bytes)
     }
 
-    /// The offset of a place in one lane, after its edge has moved its indices inside.
+    /// The byte offset of a place in one lane, after its border mode has moved its indices inside.
     pub(super) fn locate(&mut self, node: NodeId, lane: &Lane) -> Value {
         let place = self.graph.place(node);
         let operand = place.operand as usize;
@@ -107,8 +107,9 @@ impl Lowering<'_> {
         self.code.all(tests)
     }
 
-    /// Whether one lane's `index` of a place with an edge needs no test. Where a read is one to the side,
-    /// that holds for all but one lane of a block, and those can then be read together.
+    /// Whether one lane's `index` of a place with a border needs no bounds test. For a read at
+    /// `x + 1`, that holds in all but the last lane of a block, and those lanes can then share one
+    /// load.
     fn is_known_inside(&self, place: NodeId, axis: usize, index: Value) -> bool {
         // Every lane is an index of the job, so the facts hold for the other lanes too.
         let has_next_lane = || {
@@ -124,12 +125,12 @@ impl Lowering<'_> {
                 || self.facts.is_at_most_end(place, axis) && has_next_lane())
     }
 
-    /// The indices of a place in one lane, before its edge moves them.
+    /// The indices of a place in one lane, before its border mode moves them.
     pub(super) fn indices(&self, place: NodeId, lane: &Lane) -> Vec<Value> {
         self.graph.place(place).indices.iter().map(|&index| self.block.value(index, lane)).collect()
     }
 
-    /// Whether the indices of a place with an edge are inside its operand.
+    /// Whether the indices of a place with a border are inside its operand.
     pub(super) fn is_inside(&mut self, node: NodeId, lane: &Lane) -> Value {
         let operand = self.graph.place(node).operand as usize;
         let mut is_inside = Value::truth(!self.variant.operands[operand].is_empty);
@@ -201,8 +202,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Where `edge` takes an index on an axis that is not empty. `is_near` if the index is known to be
-/// within one reflection.
+/// Moves an index inside an axis that is not empty, by the border mode `edge`. `is_near` says that
+/// the index is known to be within one reflection of the axis.
 fn moved_inside(
     code: &mut Builder,
     (edge, is_near): (Edge, bool),

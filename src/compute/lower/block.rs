@@ -10,20 +10,21 @@ use crate::compute::ir::flow::{Coordinates, levels_in};
 use crate::compute::ir::operation::{Level, NodeId};
 use crate::compute::kernel::builder::value::Value;
 
-/// Each dimension has at least two lanes, and no plan has a block of 2¹⁶.
+/// The most dimensions of a block. Each has at least two lanes, and no plan has a block of 2¹⁶.
 const MAX_DIMENSIONS: usize = 16;
 
 /// A set of a block's dimensions, with a bit for each.
 pub(super) type Dimensions = u16;
 
-/// A position along each dimension.
+/// One lane of a block, as its position along each of the block's dimensions.
 pub(super) type Lane = [u16; MAX_DIMENSIONS];
 
-/// A value for each lane. Lanes that differ only in dimensions that it does not depend on share one.
+/// A value for each lane. Lanes that differ only in dimensions that it does not depend on share
+/// one.
 #[derive(Clone, Debug)]
 pub(super) struct PerLane {
     strides: Lane,
-    /// In row-major order: the dimension that was added last is innermost.
+    /// The values in row-major order: the dimension that was added last is innermost.
     pub values: Rc<[Value]>,
 }
 
@@ -58,7 +59,7 @@ pub(super) struct Block {
     evaluated: Vec<NodeId>,
 }
 
-/// How much a block held at some time.
+/// A checkpoint of a block's dimensions, coordinates and evaluated nodes, for `restore`.
 pub(super) struct Mark([usize; 3]);
 
 impl Block {
@@ -81,7 +82,8 @@ impl Block {
         self.evaluated.drain(nodes..).for_each(|node| self.nodes[node.index()] = None);
     }
 
-    /// Adds a dimension of this many lanes, and gives the set of it. One lane needs none.
+    /// Adds a dimension of this many lanes, and returns the set that holds only it. For one lane it
+    /// adds nothing, and the set is empty.
     pub fn add_dimension(&mut self, lanes: usize) -> Dimensions {
         if lanes == 1 {
             return 0;
@@ -148,7 +150,8 @@ impl Block {
         lanes
     }
 
-    /// `values` has one for each of the [`lanes`](Self::lanes) of these dimensions.
+    /// Wraps `values`, which has one value for each of the [`lanes`](Self::lanes) of these
+    /// dimensions.
     pub fn per_lane(&self, dimensions: Dimensions, values: Vec<Value>) -> PerLane {
         let (mut strides, mut stride) = (Lane::default(), 1);
         for (dimension, active) in self.active.iter().enumerate().rev() {

@@ -10,7 +10,8 @@ use crate::compute::kernel::builder::value::Value;
 use crate::compute::kernel::number::Origin;
 
 impl Lowering<'_> {
-    /// Writes the code of `roots` and of all that they need, but for what the block has already.
+    /// Emits the code of `roots` and of all that they need, except nodes that are already
+    /// evaluated.
     pub(super) fn evaluate(&mut self, roots: &[NodeId]) {
         let (mut needed, mut pending) = (HashSet::default(), roots.to_vec());
         while let Some(node) = pending.pop() {
@@ -49,7 +50,8 @@ impl Lowering<'_> {
         self.block.per_lane(dimensions, values)
     }
 
-    /// The value of a place is how many bytes it is from its operand's first element.
+    /// Emits the code of one node in one lane, and returns its value. The value of a place is its
+    /// byte offset from its operand's first element.
     fn in_lane(&mut self, node: NodeId, lane: &Lane) -> Value {
         let (scalar, value) = (self.graph[node].scalar, |used| self.block.value(used, lane));
         let known = self.facts.range(node).meet(Range::of(scalar)).expect("both ranges have 0");

@@ -11,7 +11,8 @@ use crate::compute::plan::schedule::{Axis, Digit, Ends, lanes_of};
 /// The most that rounding up to whole tiles, work-groups or rounds of workers adds to a count.
 const ROUNDING: i128 = 1 << 26;
 
-/// What has been done to reach a block of some axes.
+/// The loops that were opened to reach a work-item's block, and the axes on which it may overlap
+/// the block before.
 #[derive(Default)]
 pub(super) struct Entered {
     pub open_loops: usize,
@@ -21,7 +22,7 @@ pub(super) struct Entered {
 }
 
 impl Entered {
-    /// Whether no earlier block has a lane too.
+    /// Whether a lane is this block's to write, because no earlier, overlapping block has it too.
     pub fn is_new(&self, code: &mut Builder, lane: &Lane) -> Value {
         let tests: Vec<Value> = self
             .repeated
@@ -33,8 +34,8 @@ impl Entered {
 }
 
 impl Lowering<'_> {
-    /// The most that a coordinate can be, or a count of blocks, steps or teams. It allows for such a
-    /// count's being rounded up to whole work-groups.
+    /// The most that a coordinate can be, or a count of blocks, steps or teams. It allows for such
+    /// a count's being rounded up to whole work-groups.
     pub(super) fn greatest_index(&self) -> i128 {
         range_of_size(self.variant.is_short).high + ROUNDING
     }
@@ -44,8 +45,8 @@ impl Lowering<'_> {
         self.code.mul_plus([number, block, lead], self.greatest_index())
     }
 
-    /// The digits of `number`, outermost first, where each has a radix unless it is always 0. The
-    /// number is below their product.
+    /// Decomposes `number` into mixed-radix digits, outermost first. A digit whose radix is `None`
+    /// is always 0. The number is below the product of the radices.
     pub(super) fn digits(&mut self, mut number: Value, radices: &[Option<Value>]) -> Vec<Value> {
         let mut digits = vec![Value::index(0); radices.len()];
         let outermost = radices.iter().position(Option::is_some);
@@ -61,7 +62,7 @@ impl Lowering<'_> {
         digits
     }
 
-    /// The coordinates at which a numbered block of some digits starts.
+    /// The first coordinate along each of `digits` of the block with this row-major number.
     fn starts(&mut self, digits: &[Digit], number: Value) -> Vec<Value> {
         let radices: Vec<_> = digits
             .iter()
@@ -76,7 +77,8 @@ impl Lowering<'_> {
         digits.iter().zip(numbers).map(start).collect()
     }
 
-    /// Binds the coordinates of a numbered block of some digits, each along a dimension of its own.
+    /// Binds the coordinates of the block with this row-major number, and returns the dimensions
+    /// that it adds: one for each digit whose block has several lanes.
     pub(super) fn bind_block(&mut self, digits: &[Digit], number: Value) -> Dimensions {
         let starts = self.starts(digits, number);
         digits
@@ -86,8 +88,8 @@ impl Lowering<'_> {
             .sum()
     }
 
-    /// Binds the coordinates of several numbered blocks along one dimension. Only the last digit has
-    /// blocks of more than one index.
+    /// Binds the coordinates of several numbered blocks along one dimension. Only the last digit
+    /// has blocks of more than one index.
     pub(super) fn bind_blocks(&mut self, digits: &[Digit], numbers: &[Value]) -> Dimensions {
         let run = lanes_of(digits);
         let starts: Vec<Vec<Value>> =
@@ -104,8 +106,9 @@ impl Lowering<'_> {
         dimension
     }
 
-    /// Which of each axis's items a number stands for. Those that do blocks come before those of the
-    /// remainder. In a tile that passes the end of an axis, a position may too.
+    /// Turns a work-item's number into its position along each axis. The positions that do blocks
+    /// come before those of the remainder. In a tile that passes the end of an axis, a position may
+    /// too.
     pub(super) fn positions(&mut self, axes: &[Axis], mut number: Value) -> Vec<Value> {
         let mut in_tile = vec![Value::index(0); axes.len()];
         for (position, axis) in axes.iter().enumerate().rev() {
@@ -130,7 +133,8 @@ impl Lowering<'_> {
         self.scaled(block, Value::index(axis.block), lead)
     }
 
-    /// The first block of the work-item at a position among an axis's blocks, and the end of its run.
+    /// The first block of the work-item at a position among an axis's blocks, and the end of its
+    /// run.
     pub(super) fn blocks_at(&mut self, axis: &Axis, position: Value) -> [Value; 2] {
         let Some(run) = axis.run else { return [position, position.plus(1)] };
         let (length, blocks) = (self.size("run", run.length), self.size("blocks", run.blocks));

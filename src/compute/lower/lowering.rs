@@ -18,7 +18,7 @@ pub(super) struct Lowering<'a> {
     pub effect: &'a Effect,
     pub flow: &'a Flow,
     pub variant: &'a Variant,
-    /// The facts that hold where the code is now.
+    /// The facts that hold in the code that is being emitted now.
     pub facts: &'a Facts,
     pub code: Builder,
     pub block: Block,
@@ -44,7 +44,8 @@ impl<'a> Lowering<'a> {
         self.code.number(name, origin, Scalar::I64, size.range()).with_low_bits(size.low_bits)
     }
 
-    /// Runs `lower`, and then forgets the coordinates that it bound and the nodes that it evaluated.
+    /// Runs `lower`, and then forgets the coordinates that it bound and the nodes that it
+    /// evaluated.
     pub fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
         let mark = self.block.mark();
         let result = lower(self);
@@ -70,7 +71,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// The indices below a size.
+/// The range of the indices below `size`.
 pub(super) fn below(size: Value) -> Range {
     Range { low: 0, high: size.range().high - 1 }
 }

@@ -61,7 +61,8 @@ impl Lowering<'_> {
         self.store_entered(entered);
     }
 
-    /// A work-item that is at the remainder of one axis may be at blocks of the others.
+    /// Emits the stores of a work-item that is in the remainder of some axis. Along the other axes
+    /// it may still have whole blocks.
     fn store_remainder(&mut self, map: &Map, positions: &[Value]) {
         let mut entered = Entered::default();
         for (axis, &position) in map.axes.iter().zip(positions) {

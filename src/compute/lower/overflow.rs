@@ -57,7 +57,7 @@ fn overflows(
     let scalar = a.scalar;
     let (zero, least) = (Value::constant(scalar, 0), Range::of(scalar).low);
     let Operation::Binary(operation, ..) = operation else {
-        // Only the magnitude of a signed integer's least value is negative.
+        // The operation is `abs`, whose result is negative only for a signed integer's least value.
         return (least < 0).then(|| code.less(result, zero));
     };
     let is_least_and_minus_one = |code: &mut Builder, first: Value, second: Value| {

@@ -16,7 +16,8 @@ const UNROLLED_NODES: usize = 2048;
 const MAX_UNROLLED_STEPS: usize = 16;
 
 impl Lowering<'_> {
-    /// The results of a region that one work-item runs. What it captures has been evaluated.
+    /// Emits a region that one work-item runs, and returns its results. The nodes that it captures
+    /// must have been evaluated.
     pub(super) fn region(&mut self, node: NodeId) -> Vec<PerLane> {
         let dimensions = self.dimensions_of_region(node);
         let controlling = self.block.dimensions_of(self.flow.controlling(self.graph, node));
@@ -94,7 +95,8 @@ impl Lowering<'_> {
         state.iter().map(|state| self.code.get(state)).collect()
     }
 
-    /// The bounds of one or two loops that take a loop's steps, with how many each takes at a time.
+    /// Splits a loop into an unrolled loop and one for the leftover steps, or leaves it whole.
+    /// Returns the bounds of each, with how many steps it takes at a time.
     ///
     /// A GPU gets several steps of a short loop at once, so that their reads are wide and are under
     /// way together. Its compiler does worse when it is asked to unroll.
@@ -131,8 +133,8 @@ impl Lowering<'_> {
         stretches
     }
 
-    /// Raises the alarm if the driver has reached its limit on loops. Every loop then ends after one
-    /// step, and so does this one of two.
+    /// Emits code that sets the report operand `alarm` if the driver has reached its limit on loop
+    /// steps. Every loop then ends after one step, which a loop of two steps detects.
     pub(super) fn check_loops(&mut self, alarm: usize) {
         let (two, last) =
             (self.extent(alarm, 0), self.code.variables("last_step", &[Value::index(0)]));

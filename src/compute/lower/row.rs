@@ -39,7 +39,7 @@ impl Lowering<'_> {
             self.own_results(value, dimensions, team.map(|team| [team.member, team.members]));
         if let Some(team) = team {
             if value != row.values[0] {
-                // The others may still be reading the last value's results.
+                // Other work-items may still be reading the previous value's results.
                 self.code.barrier();
             }
             results = self.team_results(
@@ -79,15 +79,15 @@ impl Lowering<'_> {
                 this.write_totals(local, &by_result(&merged));
             });
         });
-        // Every member has read the element that the first is going to replace.
+        // The barrier ensures that every member has read the element that the first will replace.
         self.code.effect(Statement::Barrier { orders_global: reads_target });
         let steps = self.code.sub(Value::index(0), team.member);
         let first = self.fellow(team, steps);
         by_result(&self.read_totals(first, own))
     }
 
-    /// Where a work-item keeps results that have the types of `like`. Each has a row of its own in
-    /// local memory, the widest first so that all are aligned.
+    /// The addresses in local memory where work-item `item` keeps results of the types of `like`.
+    /// Each result has a row of its own, the widest first so that all are aligned.
     fn slots_of(&mut self, item: Value, like: &[Vec<Value>]) -> Vec<Vec<Address>> {
         let row_bytes =
             |values: &Vec<Value>| values[0].scalar.size().max(4) * self.variant.schedule.group;

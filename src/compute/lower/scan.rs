@@ -1,7 +1,7 @@
 //! The kernels of running totals.
 //!
-//! In each step, every member of a team has some runs of terms. It totals each run by itself, the team
-//! finds what comes before each run, and the member adds that to its own running totals.
+//! In each step, every member of a team has some runs of terms. It totals each run by itself, the
+//! team finds what comes before each run, and the member adds that to its own running totals.
 
 use super::block::Lane;
 use super::grid::Entered;
@@ -92,8 +92,8 @@ impl Lowering<'_> {
         first.run(lanes).map(|lane| self.element(operand, &[part, lane])).collect()
     }
 
-    /// Takes a step, and gives what is carried to the next. For a launch that finds totals, that is
-    /// the member's own total so far, and else the row's.
+    /// Emits one step of the scan, and returns what is carried to the next: the member's own total
+    /// so far in a launch that only finds totals, and else the row's.
     fn scan_step(&mut self, scanning: &Scanning<'_>, step: Value, mut carried: Lanes) -> Lanes {
         let (plan, [member, members]) = (scanning.plan, scanning.own.member());
         let length = self.size("length", plan.length);
@@ -192,8 +192,9 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// For each of a member's values, what those of the members before it come to, and what all do. A
-    /// work-item that is alone has none before it.
+    /// Scans across a team. For each of a member's values, returns the combination of the earlier
+    /// members' values, and that of the whole team's. The first is `None` if a team is one
+    /// work-item.
     fn scan_team(
         &mut self,
         scanning: &Scanning<'_>,
@@ -207,7 +208,7 @@ impl Lowering<'_> {
             self.code.variables("running", &own.concat()),
             self.code.variables("half", &[Value::index(0)]),
         );
-        // The others may still be reading what the last scan left.
+        // Other work-items may still be reading what the previous scan left in local memory.
         self.code.barrier();
         self.for_each_level(team, |this, level, width| {
             let (mine, this_half) =
@@ -240,8 +241,9 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// Shows a member's values to its team, in one half of local memory, and gives those of the members
-    /// that are each of `distances` before it. The first member stands in for any before that.
+    /// Writes a member's values to one half of local memory, and after a barrier reads those of the
+    /// members that are each of `distances` before it. A distance that reaches past the team's
+    /// first member reads that member's.
     fn exchange(
         &mut self,
         team: Membership,

@@ -36,7 +36,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Goes through this work-item's share of the job's indices, with each lane's place in its block.
+    /// Emits the loop over this work-item's share of the job's indices. `effect` is called for each
+    /// lane of a block, with the lane's number.
     fn for_each_lane(&mut self, walk: &Walk, effect: impl Fn(&mut Self, usize, &Lane)) {
         let workers = self.size("workers", walk.workers);
         let worker = self.code.work_item(WorkItem::Global, below(workers));
@@ -48,7 +49,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// Combines values in a work-group's own bins, and then those with the target.
+    /// Emits a scatter into a work-group's private bins in local memory, which are then merged into
+    /// the target atomically.
     fn scatter_locally(&mut self, scatter: &job::Scatter, walk: &Walk, bins: &LocalBins) {
         let (operand, scalar) =
             (self.graph.place(scatter.place).operand as usize, self.graph[scatter.value].scalar);
@@ -112,7 +114,7 @@ impl Lowering<'_> {
         });
     }
 
-    /// The counter of a bin whose turn it is.
+    /// The address of one of a bin's counters. `turn`, modulo the number of copies, picks which.
     fn counter(
         &mut self,
         counters: Pointer,

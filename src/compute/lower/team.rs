@@ -21,10 +21,10 @@ pub(super) struct Membership {
 #[derive(Clone, Copy)]
 pub(super) struct Assignment {
     pub number: Value,
-    /// False for a team past the last. It repeats that one's work, as it must reach the same barriers,
-    /// and writes nothing.
+    /// Whether the launch needs this team. A team past the last repeats the last one's work, as it
+    /// must reach the same barriers, and writes nothing.
     pub is_real: Value,
-    /// `None` if a team is one work-item.
+    /// The work-item's place in its team. `None` if a team is one work-item.
     pub team: Option<Membership>,
 }
 
@@ -70,8 +70,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers a loop over the levels of a binary tree on a team's members. `lower` gets the number of
-    /// the level, and two to that power.
+    /// Lowers a loop over the levels of a binary tree on a team's members. `lower` gets the number
+    /// of the level, and two to that power.
     pub(super) fn for_each_level(
         &mut self,
         team: Membership,
@@ -86,7 +86,7 @@ impl Lowering<'_> {
         });
     }
 
-    /// The number in the work-group of the team's member that is `steps` after this work-item.
+    /// The local id of the team's member that is `steps` after this work-item.
     pub(super) fn fellow(&mut self, team: Membership, steps: Value) -> Value {
         let (local, offset) = (self.code.local_id(), self.code.mul(steps, team.distance));
         self.code.binary_within(Binary::Add, local, offset, local.range())

@@ -15,7 +15,7 @@ use crate::compute::kernel::builder::vector::Variables;
 use crate::compute::plan::schedule::{PLAIN_STEPS, Repeat, Stretch, Walk, lanes_of};
 use crate::element::DataType;
 
-/// What some terms come to: a number, and for `Combine::Position` its position.
+/// The combination of some terms: a number, and for `Combine::Position` its position too.
 pub(super) type Total = SmallVec<[Value; 2]>;
 
 /// A work-item's place in the team that shares a value: its number, and the team's size.
@@ -32,7 +32,8 @@ struct Combining<'a> {
 }
 
 impl Lowering<'_> {
-    /// What a work-item's terms of a value come to, for each result and each lane of `dimensions`.
+    /// Emits the reduction of one work-item's share of a value's terms. Returns the value of each
+    /// result in each lane of `dimensions`.
     pub(super) fn own_results(
         &mut self,
         value: NodeId,
@@ -140,7 +141,8 @@ impl Lowering<'_> {
         code.get(&sums).into_iter().map(|sum| smallvec![sum]).collect()
     }
 
-    /// What some steps of a stretch come to, in each accumulator of each of the value's lanes.
+    /// Emits the reduction of the steps within `bounds`, and returns the total in each accumulator
+    /// of each of the value's lanes.
     fn combine_steps(
         &mut self,
         combining: &Combining<'_>,
@@ -250,17 +252,17 @@ pub(super) fn get_totals(code: &mut Builder, state: &[Variables]) -> Vec<Total> 
     by_lane(&state.iter().map(|variables| code.get(variables)).collect::<Vec<_>>())
 }
 
-/// For each lane, its total, given the lanes of each result.
+/// Transposes a list of lanes for each result into a total for each lane.
 pub(super) fn by_lane(results: &[Vec<Value>]) -> Vec<Total> {
     (0..results[0].len()).map(|lane| results.iter().map(|values| values[lane]).collect()).collect()
 }
 
-/// For each result, its lanes, given the total of each lane.
+/// Transposes a total for each lane into a list of lanes for each result.
 pub(super) fn by_result(totals: &[Total]) -> Vec<Vec<Value>> {
     (0..totals[0].len()).map(|result| totals.iter().map(|total| total[result]).collect()).collect()
 }
 
-/// A factor of a dot product, as the type of its sum.
+/// Converts a factor of a dot product to the type of its sum.
 pub(super) fn widened(code: &mut Builder, factor: Value, of: DataType) -> Value {
     match of {
         DataType::F16 => code.unary(Unary::FromHalf, factor, Scalar::F32),
@@ -273,7 +275,7 @@ pub(super) fn widened(code: &mut Builder, factor: Value, of: DataType) -> Value 
     }
 }
 
-/// What the terms of two totals come to together. For a position, `a`'s number is not NaN.
+/// Combines two partial results. For `Combine::Position`, `a`'s number must not be NaN.
 pub(super) fn merge(code: &mut Builder, combine: Combine, a: &Total, b: &Total) -> Total {
     match combine.of_parts() {
         Combine::Position(which) => {

@@ -6,8 +6,8 @@ use crate::compute::plan::schedule::Schedule;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Variant {
     pub schedule: Schedule,
-    /// Whether the job's shape and each parallel value's have so few indices that any count of them,
-    /// or of the work-items that do them, is short.
+    /// Whether every count of indices, in the job's shape and in each parallel value's, and the
+    /// count of work-items are at most `SHORT`, so that they fit 32 bits.
     pub is_short: bool,
     pub facts: Facts,
     /// The facts within a map's blocks, if those keep clear of some border.

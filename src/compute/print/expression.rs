@@ -7,7 +7,7 @@ use crate::compute::ir::scalar::{Scalar, bits_below};
 use crate::compute::kernel::expression::{Atom, Builtin, Expression, Instruction, Type, WorkItem};
 
 impl Printer<'_> {
-    /// An expression whose value is to be declared as `result`.
+    /// The C of an expression whose value is to be declared as `result`.
     pub(super) fn expression(&mut self, expression: &Expression, result: Type) -> String {
         let (operands, of) = (&expression.operands[..], |scalar| Type { scalar, ..result });
         match expression.instruction {
@@ -66,7 +66,8 @@ impl Printer<'_> {
         }
     }
 
-    /// C converts a scalar to the type that it is declared as, but never a vector.
+    /// Converts the text of a vector of `own` to `result`. A scalar is left as it is, since C
+    /// converts a scalar to its declared type, but never a vector.
     fn as_result(&mut self, text: String, own: Scalar, result: Type) -> String {
         if result.lanes == 1 {
             text
@@ -81,8 +82,8 @@ impl Printer<'_> {
             Atom::Constant(scalar, bits) => Some(scalar.integer(bits)),
             Atom::Id(_) => None,
         };
-        // NVIDIA's compiler takes the least `short` to 32768 where it sees a negation. It cannot see
-        // that an argument is 0.
+        // NVIDIA's compiler takes the least `short` to 32768 where it sees a negation. It cannot
+        // see that an argument is 0.
         if result == Scalar::I16 {
             let mut hide =
                 |side: &mut String| *side = format!("({side} + ({})zero)", self.c_type(work));
@@ -157,7 +158,7 @@ impl Printer<'_> {
     }
 }
 
-/// The lanes of the vector that comparing vectors of `scalar` gives, and that chooses among them.
+/// The element type of the mask that comparing vectors of `scalar` gives, and that `select` takes.
 fn mask_of(scalar: Scalar) -> Scalar {
     match scalar {
         _ if scalar == Scalar::BOOL || scalar.size() == 4 => Scalar::BOOL,

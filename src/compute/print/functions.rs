@@ -10,8 +10,8 @@ pub(super) enum Helper {
     /// `a * b + c` of this type. `fma` is done in software on some devices, and `mad` may be less
     /// exact than two roundings, so the compiler is left to fuse where that is quick.
     MultiplyAdd(String),
-    /// A struct that holds a vector of this type at any address. PoCL 3.1 does `vloadn` and `vstoren`
-    /// of narrow numbers one lane at a time.
+    /// A struct that holds a vector of this type at any address. PoCL 3.1 does `vloadn` and
+    /// `vstoren` of narrow numbers one lane at a time.
     Unaligned(String),
     /// The atomic `add`, `min` or `max` of a float, which OpenCL C lacks.
     FloatAtomic {
@@ -91,8 +91,9 @@ fn native_addition(is_local: bool) -> String {
     )
 }
 
-/// Tries again for as long as another work-item has changed the word first, unless the value would
-/// leave it as it is. The first try guesses that the word is 0, so that every access to it is atomic.
+/// The body of a float atomic, as a compare-and-swap loop. It tries again while another work-item
+/// has changed the word first, unless the value would leave the word as it is. The first try
+/// guesses that the word is 0, so that every access to it is atomic.
 fn exchanges(operation: &str, is_local: bool) -> String {
     let new = if operation == "add" {
         "as_float(old) + value".into()

@@ -40,8 +40,8 @@ impl<'a> Printer<'a> {
         writeln!(self.text, "{:1$}{line}", "", 4 * self.depth).expect("a string grows");
     }
 
-    /// Gives a value its name, and gives its type and that name. Values are numbered in the order of
-    /// the source, so statements that were pruned leave no trace in it.
+    /// Names a value, and returns the `type name` that declares it. Values are numbered in the
+    /// order of the source, so statements that were pruned leave no trace in it.
     pub fn declare(&mut self, id: Id, usual_name: &str) -> String {
         let declaration = self.kernel.declarations[id.index()];
         self.names[id.index()] =
@@ -58,7 +58,8 @@ impl<'a> Printer<'a> {
         self.extensions.extend((scalar == Scalar::F64).then_some(DOUBLES));
     }
 
-    /// A vector of truth values is a vector of `int`s that are 0 or -1.
+    /// The name of a type in OpenCL C. A vector of truth values is a vector of `int`s that are 0 or
+    /// -1.
     pub fn c_type(&mut self, of: Type) -> String {
         self.note_use(of.scalar);
         match of {
@@ -68,7 +69,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// An operand of C that has the atom's value as `wanted`.
+    /// The C of an atom, converted to the type `wanted`.
     pub fn operand(&mut self, atom: Atom, wanted: Type) -> String {
         let own = self.kernel.type_of(atom);
         self.note_use(own.scalar);
@@ -88,13 +89,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// A scalar as one lane of a vector.
+    /// The C of a scalar that is to be one lane of a vector, in which true is -1.
     pub fn lane(&mut self, atom: Atom, scalar: Scalar) -> String {
         let lane = self.operand(atom, scalar.into());
         if scalar == Scalar::BOOL { format!("-(int){lane}") } else { lane }
     }
 
-    /// An operand of C that is of type `own`, converted to a type of as many lanes.
+    /// Converts the C expression `text` from type `own` to a type of as many lanes.
     pub fn converted(&mut self, text: String, own: Type, wanted: Type) -> String {
         match wanted.lanes {
             _ if own == wanted => text,
@@ -132,7 +133,7 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The number that has these bits.
+/// The C literal of the `scalar` that has these bits.
 pub(super) fn literal(scalar: Scalar, bits: u64) -> String {
     let value = scalar.integer(bits);
     match scalar {

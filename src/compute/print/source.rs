@@ -11,8 +11,9 @@ use crate::compute::kernel::statement::Kernel;
 /// The most characters of a file's name that go into a kernel's.
 const MAX_STEM: usize = 40;
 
-/// The kernel's parameters are a pointer for each of its `buffers`, and then its numbers, as 32-bit
-/// words. The first word is always 0, and each number takes one more, or two if it has 64 bits.
+/// The OpenCL C of one kernel. Its parameters are a pointer for each of its `buffers`, and then its
+/// numbers, as 32-bit words. The first word is always 0, and each number takes one more, or two if
+/// it has 64 bits.
 ///
 /// A kernel for work-groups of one does nothing if it is launched in two dimensions. A CPU's driver
 /// may compile at the first launch, and such an idle launch has it do so ahead of time.
@@ -26,7 +27,8 @@ pub(in crate::compute) struct Source {
 }
 
 impl Source {
-    /// `max_argument_bytes` is the device's limit.
+    /// Prints a kernel, named after `call`. `max_argument_bytes` is the device's limit on the size
+    /// of all arguments.
     pub fn of(kernel: &Kernel, call: &Location<'_>, max_argument_bytes: usize) -> Self {
         let words = 1 + kernel.numbers.iter().map(|&(id, _)| words_of(kernel, id)).sum::<usize>();
         let has_number_buffer = 8 * kernel.buffers.len() + 4 * words > max_argument_bytes;
@@ -98,8 +100,8 @@ fn declare_numbers(printer: &mut Printer<'_>, path: &str) {
     }
 }
 
-/// A name such as `call_network_42`, which a driver's profiler shows. Only the letters and digits of
-/// the file's name are used, so that it stays a name whatever the file is called.
+/// A name such as `call_network_42`, which a driver's profiler shows. Only the letters and digits
+/// of the file's name are used, so that it stays a name whatever the file is called.
 fn name_after(call: &Location<'_>) -> String {
     let stem = Path::new(call.file()).file_stem().unwrap_or_default().to_string_lossy();
     let letters =

@@ -75,7 +75,7 @@ impl Printer<'_> {
     fn for_loop(&mut self, repeated: &Loop) {
         match repeated.hint {
             Some(Hint::Unroll(times)) => self.line(format_args!("#pragma unroll {times}")),
-            // PoCL does this unasked only for its own loops.
+            // PoCL interleaves only its own loops unless it is asked to.
             Some(Hint::Interleave) => self.line("#pragma clang loop interleave_count(4)"),
             None => {}
         }

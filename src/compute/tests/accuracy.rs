@@ -1,5 +1,5 @@
-//! Sums of floats under a GPU's plans and a CPU's: how accurate they are, and what their bits may not
-//! depend on.
+//! Sums of floats under a GPU's plans and a CPU's: how accurate they are, and what their bits may
+//! not depend on.
 
 use super::machines::planning_for;
 use crate::compute::plan::hardware::Hardware;

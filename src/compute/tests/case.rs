@@ -20,7 +20,8 @@ pub struct Window<T: Element> {
 }
 
 impl<T: Element> Window<T> {
-    /// Often the whole tensor, and often with rows that are all aligned alike.
+    /// A random window of this shape. It is often the whole tensor, and often has rows that are all
+    /// aligned alike.
     pub fn random(
         scheduler: &Scheduler,
         random: &mut Rng,

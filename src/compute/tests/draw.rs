@@ -68,7 +68,7 @@ impl Terms<'_> {
     ) -> Term {
         let bounds = [-1..2, 0..5].map(|range| match self.random.u8(..4) {
             0 => self.term(Type::I64, 1, variables).clamped(range.start, range.end),
-            // Long enough to be unrolled.
+            // Some loops are made long enough to be unrolled.
             1 if variables == 3 && self.extents.is_none() => {
                 Term::integer(9 * self.random.i64(range))
             }

@@ -34,8 +34,8 @@ pub fn planning_for(hardware: Hardware) -> Result<Scheduler> {
     Ok(scheduler)
 }
 
-/// A context for each kind of hardware. All but the last make plans that small shapes would otherwise
-/// never get.
+/// A context for each kind of hardware. All but the last make plans that small shapes would
+/// otherwise never get.
 pub struct Machines(Vec<Scheduler>);
 
 impl Machines {
@@ -70,8 +70,8 @@ impl Machines {
         all.into_iter().map(planning_for).collect::<Result<_>>().map(Self)
     }
 
-    /// The context for a seed. For most seeds its plans depart from the planner's own at random, as a
-    /// tuner's may, and for some they are the general ones.
+    /// The context for a seed. For most seeds the planner's choices are overridden at random, as a
+    /// tuner's may be, and for some the plans are the general ones.
     pub fn for_seed(&self, seed: u64) -> Result<&Scheduler> {
         let (scheduler, mut random) =
             (&self.0[(seed % Self::COUNT) as usize], Rng::with_seed(!seed));

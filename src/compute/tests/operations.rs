@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::kinds::Tensor;
 use crate::scheduler::Scheduler;
 
-/// More than any type has operations.
+/// The results of one element, which is at least as many as any type has operations.
 const RESULTS: usize = 32;
 
 /// Tries every operation on edge values, of which the first goes through the operation `before`.
@@ -128,7 +128,7 @@ fn functions_are_within_opencls_bounds() -> Result<()> {
             ("div", |a, b| a / b, |a, b| a / b),
             ("rem", |a, b| a % b, |a, b| a % b),
             ("powi", |a, _| a.powi(-3), |a, _| a.powi(-3)),
-            // The first terms of its series.
+            // Rust has no `erf`, so the host uses the first terms of its series.
             ("erf", |a, _| (a * 0.001).erf(), |a, _| std::f64::consts::FRAC_2_SQRT_PI * (a * 0.001 - (a * 0.001).powi(3) / 3.0)),
         ]};
     }

@@ -21,7 +21,7 @@ enum Extra {
     Batch,
     Rows,
     Columns,
-    /// It has one index, and the factors have a second axis of terms in its place.
+    /// The axis has one index, and the factors have a second axis of terms in its place.
     Depth,
 }
 
@@ -30,7 +30,8 @@ struct Product {
     extra: Extra,
     /// The extents of the extra axis, the rows, the columns and the terms.
     extents: [usize; 4],
-    /// For each factor, the axes of its input that the extra, its own and the terms' index go to.
+    /// For each factor, the axes of its input that the extra index, the factor's row or column, and
+    /// the term's index go to.
     orders: [[usize; 3]; 2],
     /// How far each factor's own index is moved, past a constant border.
     shifts: [i64; 2],
@@ -95,8 +96,9 @@ impl Product {
         }
     }
 
-    /// Puts the extra, the own and the terms' part of an index or a shape into an input's order.
-    /// `unused` stands for an extra axis that the factor does not have.
+    /// Puts the extra axis, the factor's row or column, and the term, of an index or a shape, into
+    /// the order of that factor's input. `unused` stands for an extra axis that the factor does not
+    /// have.
     fn arranged<V: Copy>(&self, side: usize, mut parts: [V; 3], unused: V) -> [V; 3] {
         if self.extra == [Extra::Columns, Extra::Rows][side] {
             parts[0] = unused;

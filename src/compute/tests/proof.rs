@@ -32,8 +32,8 @@ impl PlainInputs for NoInputs {
     }
 }
 
-/// The job that reads an input of `extent` elements at `index`, where each of `guards` has its truth.
-/// The index is worked out before the branches if `is_early`.
+/// The job that reads an input of `extent` elements at `index`, where each of `guards` has its
+/// truth. The index is worked out before the branches if `is_early`.
 fn job(
     (index, is_early): (&Term, bool),
     guards: &[(Condition, bool)],

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::kinds::{List, Tensor};
 use crate::scheduler::Scheduler;
 
-/// Each is a build or two.
+/// The seeds that run by default. They are few, as each costs a build or two.
 const SEEDS: Range<u64> = 0..70;
 
 #[test]
@@ -53,7 +53,8 @@ struct Case<'a> {
     extents: [usize; 3],
     mappings: [Mapping; 5],
     inputs: Inputs,
-    /// The inputs that terms read. A few make plans that all five never would.
+    /// The inputs that terms read. Reading only a few leads to plans that reading all five never
+    /// would.
     read: Vec<usize>,
     is_pointwise: bool,
     has_parallel_values: bool,
@@ -118,7 +119,7 @@ impl<'a> Case<'a> {
         indices_of(self.extents)
     }
 
-    /// Compares the whole buffer, padding included.
+    /// Compares the target's whole buffer, padding included, with the host's copy.
     fn check<T: Element>(&self, target: &Window<T>, terms: &[Term]) -> Result<()> {
         let expected = Tensor::from_slice_on(self.scheduler, target.parent.info(), &target.host)?
             .to_bytes()?;

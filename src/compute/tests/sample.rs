@@ -11,7 +11,7 @@ pub enum Wide {
     Float(f64),
 }
 
-/// One operation on up to three values, both ways.
+/// One operation on up to three values, both as an expression and in plain Rust.
 pub struct Operation<T> {
     pub name: &'static str,
     pub traced: fn(Expr<T>, Expr<T>, Expr<T>) -> Expr<T>,
@@ -29,7 +29,7 @@ pub trait Sample: Number + std::fmt::Debug {
     /// Rust's `as`.
     fn narrow(wide: Wide) -> Self;
 
-    /// Often an edge value or a small one.
+    /// A random value, which is often an edge value or a small one.
     fn random(random: &mut Rng) -> Self {
         match random.u8(..8) {
             0 | 1 => Self::EDGES[random.usize(..Self::EDGES.len())],
@@ -188,7 +188,7 @@ impl Type {
         Self::F64,
     ];
 
-    /// Those that a device has.
+    /// The types that a device can compute with.
     pub fn of(device: &crate::scheduler::Device) -> &'static [Self] {
         &Self::ALL[..if device.has_extension("cl_khr_fp64") { 10 } else { 9 }]
     }
@@ -211,7 +211,7 @@ macro_rules! with_type {
 
 pub(super) use with_type;
 
-/// The bits of a value, with those of one NaN for all.
+/// The bits of a value, with every NaN mapped to the same bits.
 pub fn bits<T: Sample>(value: T) -> u64 {
     match value.widen() {
         Wide::Integer(value) => value as u64,

@@ -100,7 +100,7 @@ const EXPRESSIONS: [(&str, Expression); 18] = [
     }),
 ];
 
-/// A kernel is named after its call's line, which any edit above it would change.
+/// Removes the line number from a kernel's name, since any edit above the call would change it.
 fn without_line_number(source: &str) -> String {
     let (before, after) = source.split_once("call_snapshots_").expect("the kernel has a name");
     format!("{before}call{}", after.trim_start_matches(|digit: char| digit.is_ascii_digit()))

@@ -10,7 +10,8 @@ use half::f16;
 use super::sample::{Sample, Type, Wide, with_type};
 use crate::compute::{Border, Expr, Index, branch, fold, fold_while, parallel};
 
-/// A term has whichever type it is asked for. Only `Cast` asks its own term for another.
+/// A random expression. It has whichever type it is asked for, and only `Cast` asks its own term
+/// for another.
 #[derive(Clone, Debug)]
 pub enum Term {
     Constant(Wide),
@@ -49,7 +50,7 @@ pub struct Parallel {
     pub over: [Option<usize>; 3],
     /// A coordinate that the terms also get as their last variable.
     pub kept: Option<usize>,
-    /// The second is used only by a dot product.
+    /// The terms to combine. The second is used only by a dot product.
     pub terms: [Term; 2],
     pub results: Memo,
 }
@@ -64,7 +65,7 @@ pub enum Function {
     Dot(Option<Type>),
 }
 
-/// A value's result for the variables that it has been worked out for.
+/// The results of a parallel value that the host has worked out, keyed by the variables' values.
 #[derive(Clone, Default)]
 pub struct Memo(RefCell<HashMap<Vec<i64>, Wide>>);
 
@@ -78,9 +79,9 @@ impl fmt::Debug for Memo {
 pub struct Read {
     pub input: usize,
     pub index: [Term; 3],
-    /// Of an input that has channels.
+    /// The channel to read, if the input has channels.
     pub channel: Term,
-    /// A constant is cast to the input's type.
+    /// The input's border, if it has one. A constant is cast to the input's type.
     pub border: Option<Border<u8>>,
 }
 
@@ -89,7 +90,7 @@ pub trait TracedInputs {
     fn read<T: Sample>(&self, read: &Read, index: [Index; 3], channel: Index) -> Expr<T>;
 }
 
-/// Reads their copies on the host.
+/// Reads the host's copies of a closure's inputs.
 pub trait PlainInputs {
     fn read(&self, read: &Read, index: [i64; 3], channel: i64) -> Wide;
 }

@@ -9,13 +9,14 @@ use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::{Builtin, Instruction};
 
 impl Builder {
-    /// Both sides have one type.
+    /// Emits a binary operation, with Rust's meaning, on two values of one type.
     pub fn binary(&mut self, operation: Binary, a: Value, b: Value) -> Value {
         self.binary_within(operation, a, b, Range::of(operation.result(a.scalar)))
     }
 
-    /// An operation whose result is known to be in a range, which may let it be done in 32 bits. Unless
-    /// that range is all of the type's, the caller also knows that the operation does not wrap.
+    /// An operation whose result is known to be in a range, which may let it be done in 32 bits.
+    /// Unless that range is all of the type's, the caller also knows that the operation does not
+    /// wrap.
     pub fn binary_within(&mut self, operation: Binary, a: Value, b: Value, known: Range) -> Value {
         if a.scalar.is_float() {
             return self.float_binary(operation, a, b);
@@ -55,13 +56,14 @@ impl Builder {
         self.add(product, c)
     }
 
-    /// A function whose result has the type of its operands.
+    /// Emits a call of a built-in function whose result has the type of its operands.
     pub(super) fn call(&mut self, function: Builtin, operands: &[Value]) -> Value {
         let scalar = operands[0].scalar;
         self.define_any(scalar, Instruction::Call(function, scalar), operands)
     }
 
-    /// The same value as a term or a constant, but not both.
+    /// Emits the addition of a value's constant to its term, if it has both, so that it is one
+    /// atom.
     pub(super) fn summed(&mut self, value: Value) -> Value {
         if value.term.is_none() || value.constant == 0 {
             return value;
@@ -84,7 +86,8 @@ impl Builder {
         self.call(function, &[a, b])
     }
 
-    /// An operation whose result is in `range`, with no constant kept apart.
+    /// Emits an integer operation whose result is in `range`, without keeping a constant apart from
+    /// it.
     pub(super) fn integer_binary(
         &mut self,
         operation: Binary,
@@ -133,7 +136,8 @@ impl Builder {
         self.define((result, range), instruction, &[a, b]).with_low_bits(low_bits)
     }
 
-    /// C masks the count to the width that it computes in, and Rust to the type's.
+    /// Emits a shift, with its count masked to the width of the type as in Rust. C would mask it to
+    /// the width that it computes in.
     fn shift(&mut self, way: Binary, [a, count]: [Value; 2], exact: Scalar, range: Range) -> Value {
         let mask = Value::constant(a.scalar, (a.scalar.bits() - 1).into());
         let count = self.binary(Binary::And, count, mask);
@@ -161,7 +165,8 @@ impl Builder {
     }
 }
 
-/// The side that an operation on integers gives as it is, if that can be told.
+/// The operand that an integer operation returns unchanged, as `x + 0` does `x`, if ranges show
+/// one.
 fn unchanged_side(operation: Binary, a: Value, b: Value) -> Option<Value> {
     let is_identity =
         |side: Value, other: Value, is_right: bool| match (operation, side.as_constant()) {

@@ -12,7 +12,7 @@ impl Builder {
         self.unary(Unary::Cast, value, to)
     }
 
-    /// The result is of type `to`.
+    /// Emits a unary operation, with Rust's meaning, whose result is of type `to`.
     pub fn unary(&mut self, operation: Unary, value: Value, to: Scalar) -> Value {
         let (from, range) = (value.scalar, value.range().unary(operation, value.scalar, to));
         let call = |function| Instruction::Call(function, from);
@@ -49,8 +49,8 @@ impl Builder {
 
     /// The 32-bit word whose bytes in memory are those of some narrow integers, one after another.
     ///
-    /// Where all were chosen by one condition, two words are made and one is chosen, so that numbers
-    /// that were loaded together need not be taken apart.
+    /// Where all were chosen by one condition, two words are made and one is chosen, so that
+    /// numbers that were loaded together need not be taken apart.
     pub fn concatenate(&mut self, narrow: &[Value]) -> Value {
         if narrow.iter().all(|value| value.as_constant() == Some(0)) {
             return Value::constant(Scalar::U32, 0);

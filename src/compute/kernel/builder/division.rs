@@ -17,7 +17,8 @@ impl Builder {
         (self.binary(Binary::Div, a, b), self.binary(Binary::Rem, a, b))
     }
 
-    /// The remainder of an index by a positive one, where the first is seldom the greater.
+    /// Emits `a % b` for a positive `b`, where `a` is usually nearer to 0, so that no division is
+    /// needed.
     pub fn rare_remainder(&mut self, a: Value, b: Value) -> Value {
         let (range, work) = (
             a.range().binary(Binary::Rem, b.range(), a.scalar),
@@ -66,8 +67,8 @@ impl Builder {
         }
     }
 
-    /// A divisor that the host knows is replaced by a multiplier and a shift. A compiler does that
-    /// itself for a constant.
+    /// Emits a division by a number that the host knows as a multiplication and a shift, or returns
+    /// `None` if it cannot. A constant divisor is left to the compiler, which does this itself.
     fn divide_by_multiplying(&mut self, operation: Binary, a: Value, b: Value) -> Option<Value> {
         let term = b.term.filter(|_| b.constant == 0)?;
         let &(_, number) = self.kernel.numbers.iter().find(|number| number.0 == term.id)?;

@@ -7,7 +7,8 @@ use crate::compute::ir::operation::Binary;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::{Builtin, Expression, Instruction};
 
-/// The greatest constant that is kept apart. A short index less such a constant fits 32 bits.
+/// The greatest constant that is kept apart from an index's term. An index of at most `SHORT`, less
+/// such a constant, still fits 32 bits.
 const MAX_CONSTANT: i128 = 1 << 25;
 
 /// A value in this range less a small constant is an `I64` too. So a term that is computed with
@@ -68,14 +69,14 @@ impl Builder {
         self.define_any(Scalar::BOOL, Instruction::Infix(Binary::Less, work), &[index, extent])
     }
 
-    /// An offset that is in `0..=last` even in code that should not have run, where what is known of
-    /// `offset` does not hold.
+    /// Clamps `offset` to `0..=last` without trusting its known range, which does not hold in code
+    /// that the driver runs although it should be skipped.
     pub fn forced_up_to(&mut self, offset: Value, last: Value) -> Value {
         let result = (Scalar::I64, Range { low: 0, high: last.range().high });
         self.define(result, Instruction::Call(Builtin::Min, Scalar::U64), &[offset, last])
     }
 
-    /// The same index, such that arithmetic on it is done in 64 bits.
+    /// Widens an index so that arithmetic on it is done in 64 bits.
     pub fn lengthened(&mut self, index: Value) -> Value {
         let Some(term) = index.term else { return index };
         let atom = self.atom(index.without_constant());
@@ -87,7 +88,8 @@ impl Builder {
             .plus(index.constant)
     }
 
-    /// An operation whose result is in `range` as a term plus a constant, if it can be had so.
+    /// Emits an operation whose result is in `range` as a term plus a constant, so that indices
+    /// that differ by constants share their term. `None` if the result has no such form.
     pub(super) fn keeping_constant_apart(
         &mut self,
         operation: Binary,
@@ -138,7 +140,8 @@ impl Builder {
         Some(term.within(range).plus(constant))
     }
 
-    /// What is above the lowest `bits` bits of a value, or else those bits.
+    /// The bits of a value above its lowest `bits` if `above`, and else those lowest bits, with the
+    /// constant kept apart. `None` if adding the constant could carry across the split.
     fn split_at_bit(&mut self, value: Value, bits: u32, above: bool) -> Option<Value> {
         let (term, mask) = (value.without_constant(), (1 << bits) - 1);
         let is_term_aligned = term.low_bits().zeros() >= bits;

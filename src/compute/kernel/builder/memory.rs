@@ -11,11 +11,11 @@ use crate::compute::kernel::expression::{Access, Atom, Expression, Id, Instructi
 use crate::compute::kernel::number::Origin;
 use crate::compute::kernel::statement::{Buffer, Hint, LocalArray, Statement};
 
-/// The fewest words in a row that are copied by a loop. A compiler's time grows with the square of a
-/// run of accesses.
+/// The fewest words in a row that are copied by a loop. A compiler's time grows with the square of
+/// a run of accesses.
 const MIN_LOOPED_COPY: usize = 128;
 
-/// Memory, with what is known of it.
+/// A pointer to an operand or to a local array, with its known alignment.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Pointer {
     memory: Memory,

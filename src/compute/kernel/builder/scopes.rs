@@ -12,7 +12,7 @@ use crate::compute::kernel::expression::{Atom, Expression, Id, Instruction, Type
 use crate::compute::kernel::number::{Form, Number, Origin};
 use crate::compute::kernel::statement::{Hint, Kernel, Loop, Statement};
 
-/// A cost counts a loop of unknown length as this many indices.
+/// How many indices a loop of unknown length is taken to have when a kernel's cost is estimated.
 pub(in crate::compute) const NOMINAL_INDICES: f64 = 256.0;
 
 /// Counts the statements that may change a variable or memory. An expression that reads either is
@@ -70,7 +70,7 @@ impl Builder {
         self.scope.body.push(statement);
     }
 
-    /// The value of an expression, which is declared unless an equal one is in scope.
+    /// The id of an expression's value, which is declared unless an equal expression is in scope.
     pub(super) fn share(&mut self, of: Type, expression: Expression, epoch: Epoch) -> Id {
         let key = (of, expression, epoch);
         if let Some(&id) = self.shared.get(&key) {
@@ -93,7 +93,7 @@ impl Builder {
         self.shared.insert(key, id);
     }
 
-    /// The result of an instruction, which is in `range`.
+    /// Emits an instruction whose result is known to be in `range`.
     pub(super) fn define(
         &mut self,
         (scalar, range): (Scalar, Range),
@@ -109,7 +109,7 @@ impl Builder {
         Value::computed(scalar, id, held, range)
     }
 
-    /// The result of an instruction, of which only the type is known.
+    /// Emits an instruction of whose result only the type is known.
     pub(super) fn define_any(&mut self, of: Scalar, how: Instruction, operands: &[Value]) -> Value {
         self.define((of, Range::of(of)), how, operands)
     }
@@ -121,7 +121,7 @@ impl Builder {
             .map_or(Atom::Constant(value.scalar, value.constant as u64), |term| Atom::Id(term.id))
     }
 
-    /// Says what a value is, for people who read the source.
+    /// Gives a value a name in the source, for people who read it, unless it has one.
     pub fn named(&mut self, name: &'static str, value: Value) -> Value {
         if let Some(term) = value.term {
             self.kernel.declarations[term.id.index()].name.get_or_insert(name);
@@ -129,7 +129,7 @@ impl Builder {
         value
     }
 
-    /// A number that each launch gives, which is in `range`.
+    /// Declares a number that the host passes at each launch, and that is in `range`.
     pub fn number(
         &mut self,
         name: &'static str,
@@ -154,7 +154,7 @@ impl Builder {
         })
     }
 
-    /// One of the work-item's numbers, which is in `range`.
+    /// The work-item's global, group or local id, which is known to be in `range`.
     pub fn work_item(&mut self, which: WorkItem, range: Range) -> Value {
         self.define((Scalar::I64, range), Instruction::WorkItem(which), &[])
     }
@@ -248,9 +248,9 @@ impl Builder {
         self.scope.body.len()
     }
 
-    /// Takes out the statements from `position` on that would wait for a load among them. Others can
-    /// then be done while the loads are under way, until [`resume`](Self::resume) puts these back.
-    /// No statement in between may use what is held back.
+    /// Takes out the statements from `position` on that would wait for a load among them. Others
+    /// can then be done while the loads are under way, until [`resume`](Self::resume) puts these
+    /// back. No statement in between may use what is held back.
     pub fn hold_back_uses_of_loads(&mut self, position: usize) -> Vec<Statement> {
         self.kernel.prefetches = true;
         let statements = self.scope.body.split_off(position);

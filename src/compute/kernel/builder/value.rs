@@ -5,8 +5,9 @@ use crate::compute::bounds::range::Range;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::Id;
 
-/// `term + constant`, exactly. Only an `I64` has both: indices that differ by constants then share
-/// their term, and so do their addresses. A float's constant is its bits.
+/// A value in the kernel, which is exactly `term + constant`. Only an `I64` has both: indices that
+/// differ by constants then share their term, and so do their addresses. A float's constant is its
+/// bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::compute) struct Value {
     pub scalar: Scalar,
@@ -66,7 +67,7 @@ impl Value {
         self.term.map_or(LowBits::of(0), |term| term.low_bits).add(LowBits::of(self.constant))
     }
 
-    /// The same value, which is known to have these low bits.
+    /// This value, with the added knowledge that it has these low bits.
     pub fn with_low_bits(mut self, low_bits: LowBits) -> Self {
         if let Some(term) = &mut self.term {
             term.low_bits = term.low_bits.or_better(low_bits.add(LowBits::of(-self.constant)));
@@ -74,7 +75,8 @@ impl Value {
         self
     }
 
-    /// The same value, which the code around it has shown to be in `range`.
+    /// This value, with the added knowledge that it is in `range`, which the caller must have
+    /// shown.
     pub fn within(mut self, range: Range) -> Self {
         if let Some(term) = &mut self.term {
             // With no value in both ranges, this code never runs.

@@ -14,10 +14,11 @@ use crate::compute::kernel::expression::{
 };
 use crate::compute::kernel::statement::Statement;
 
-/// A shorter vector costs more to fill and to take apart than it saves.
+/// The fewest lanes of a vector. A shorter one costs more to fill and to take apart than it saves.
 const MIN_LANES: usize = 4;
 
-/// Packing recurses along a chain of operations. Past this length, it gathers scalars instead.
+/// The longest chain of operations that packing recurses along. Past it, scalars are gathered
+/// instead.
 const MAX_CHAIN: usize = 200;
 
 /// Values of one type that may change.
@@ -103,13 +104,14 @@ impl Builder {
         self.set(&counter.variable, &[held]);
     }
 
-    /// The same values, computed as vectors where the builder packs any.
+    /// Recomputes values as vectors, if the builder packs any, and returns their lanes.
     pub fn through_vectors(&mut self, values: &[Value]) -> Vec<Value> {
         let variables = self.variables("packed", values);
         self.get(&variables)
     }
 
-    /// Some values as vectors, longest first, and then scalars. Each comes with its lanes.
+    /// Packs values into vectors, longest first, and leaves the rest as scalars. Returns each with
+    /// its number of lanes.
     pub(super) fn pack_all(&mut self, values: &[Value], scalar: Scalar) -> Vec<(Atom, usize)> {
         let atoms: Vec<Atom> = values.iter().map(|&value| self.atom(value)).collect();
         let (mut packed, mut rest) = (Vec::new(), &atoms[..]);
@@ -205,8 +207,8 @@ impl Builder {
     }
 }
 
-/// If most lanes are one operation of an integer and a constant, the same form for all. The builder
-/// leaves out such steps as `x + 0` and `x >> 0`, and a vector needs them back.
+/// If most lanes apply one operation to an integer and a constant, rewrites the others in that form
+/// too. The builder leaves out such steps as `x + 0` and `x >> 0`, and a vector needs them back.
 fn with_identities(lanes: &[Atom], own: &[Option<Definition>]) -> Option<Vec<Definition>> {
     let by_constant = |definition: &Option<Definition>| match definition.as_ref()?.0 {
         Expression { instruction: Instruction::Infix(operator, work), ref operands } => {

@@ -1,5 +1,5 @@
-//! Multiplying tiles with a CPU's vectors. One work-item has the whole tile, whose sums stay in local
-//! memory while blocks of them pass through the registers.
+//! Multiplying tiles with a CPU's vectors. One work-item has the whole tile, whose sums stay in
+//! local memory while blocks of them pass through the registers.
 
 use super::tile::{Runs, Tile};
 use crate::compute::bounds::range::Range;
@@ -17,7 +17,8 @@ use crate::compute::plan::tiling::CPU_PADDING;
 const SCATTERED: usize = 4;
 
 impl Lowering<'_> {
-    /// The registers hold `each` rows and columns of results, of the `used` that the tile has.
+    /// Emits a CPU's product of one tile. The registers hold `each` rows and columns of results at
+    /// a time, of the `used` that the tile has.
     pub(super) fn multiply_with_vectors(
         &mut self,
         tile: Tile<'_>,
@@ -34,8 +35,8 @@ impl Lowering<'_> {
         ];
         let [rows, columns, sums] =
             arrays.map(|(name, elements)| self.code.local_array(name, elements * scalar.size()));
-        // The columns and the sums are in panels as wide as the registers, so that a block reads each
-        // in one run.
+        // The columns and the sums are in panels as wide as the registers, so that a block reads
+        // each in one run.
         let in_panels = |code: &mut Builder, array, [column, row]: [Value; 2], num_rows: usize| {
             let (panel, in_panel) = code.div_rem(column, Value::index(each[1]));
             let row = code.multiply_add(panel, Value::index(num_rows), row);

@@ -18,7 +18,7 @@ pub(super) struct TileLayout<'a> {
 /// Gives the offset of the element at a position along the side and one along the depth.
 type OffsetOf<'a> = dyn Fn(&mut Builder, [Value; 2]) -> Value + 'a;
 
-/// One of the two sets of tiles that the steps take in turn.
+/// One of the two buffers of factor tiles in local memory, which the steps use in turn.
 #[derive(Clone, Copy)]
 pub(super) struct Stage<'a> {
     array: Pointer,
@@ -36,7 +36,8 @@ impl Stage<'_> {
 }
 
 impl Lowering<'_> {
-    /// Goes through a tile's steps, and has `multiply` do each once its factors are in local memory.
+    /// Goes through a tile's steps, and has `multiply` do each once its factors are in local
+    /// memory.
     pub(super) fn pipeline<'a>(
         &mut self,
         tile: &Tile<'_>,
@@ -62,15 +63,17 @@ impl Lowering<'_> {
         let stores = self.load_step(tile, step.plus(2), stage);
         let waiting = self.code.hold_back_uses_of_loads(position);
         multiply(self, stage);
-        // This one barrier frees the stage to be filled again, and shows the other stage's stores. No
-        // work-item then waits for the stores that follow until it has multiplied that other stage.
+        // This one barrier frees the stage to be filled again, and shows the other stage's stores.
+        // No work-item then waits for the stores that follow until it has multiplied that other
+        // stage.
         self.code.barrier();
         self.code.resume(waiting);
         stores.into_iter().for_each(|stores| self.code.commit(stores));
         self.code.close();
     }
 
-    /// Evaluates this work-item's share of both factors for one step. A step past the last repeats it.
+    /// Evaluates this work-item's share of both factors for one step. A step past the last repeats
+    /// it.
     fn load_step(&mut self, tile: &Tile<'_>, step: Value, stage: Stage<'_>) -> [PendingStores; 2] {
         let (product, group) = (tile.product, self.variant.schedule.group);
         let steps = self.size("steps", product.steps);

@@ -22,7 +22,8 @@ const MATRIX_ROWS: usize = 8;
 const BANKS: usize = 128;
 
 impl Lowering<'_> {
-    /// Each warp keeps `each` rows and columns of results.
+    /// Emits the product of one tile on the matrix units. Each warp keeps `each` rows and columns
+    /// of results.
     pub(super) fn multiply_on_matrix_units(&mut self, tile: Tile<'_>, each: [usize; 2]) {
         let product = tile.product;
         let Terms::Dot(factor) = product.terms else {
@@ -99,7 +100,8 @@ impl Lowering<'_> {
         );
     }
 
-    /// Loads a work-item's share of 16 rows or columns, 32 bytes deep, from a corner in the tile on.
+    /// Loads a work-item's share of 16 rows or columns, 32 bytes deep, from a corner in the tile
+    /// on.
     fn fragments(
         &mut self,
         (stage, side): (Stage<'_>, usize),
@@ -126,8 +128,8 @@ impl Lowering<'_> {
     }
 }
 
-/// The offset of an element in rows of `row_bytes`. Each row has its chunks in another order, so that
-/// the chunks at one column of eight rows are in different banks.
+/// The offset of an element in rows of `row_bytes`. Each row has its chunks in another order, so
+/// that the chunks at one column of eight rows are in different banks.
 fn swizzled(code: &mut Builder, [row, column]: [Value; 2], row_bytes: usize, size: usize) -> Value {
     let bytes = code.mul(column, Value::index(size));
     let (chunk, in_chunk) = code.div_rem(bytes, Value::index(CHUNK));

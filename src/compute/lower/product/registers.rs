@@ -12,7 +12,8 @@ use crate::compute::plan::tiling::PADDING;
 const RUN: usize = 4;
 
 impl Lowering<'_> {
-    /// Each work-item keeps `each` rows and columns of results.
+    /// Emits the product of one tile with ordinary arithmetic. Each work-item keeps `each` rows and
+    /// columns of results in registers.
     pub(super) fn multiply_in_registers(&mut self, tile: Tile<'_>, each: [usize; 2]) {
         let (product, scalar) = (tile.product, tile.first_sum.scalar);
         let layouts = product.sides.each_ref().map(|side| {

@@ -1,4 +1,5 @@
-//! What every engine does with a tile: finding it, filling it with factors, and writing its results.
+//! What every engine does with a tile: finding it, filling it with factors, and writing its
+//! results.
 
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::operation::{Binary, Unary};
@@ -17,9 +18,9 @@ use crate::compute::plan::schedule::{Digit, Engine, Product, Terms, lanes_of};
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'p> {
     pub product: &'p Product,
-    /// Its first row and its first column.
+    /// The tile's first row and first column.
     pub origin: [Value; 2],
-    /// The first of its steps along the depth, and their end.
+    /// The tile's first step along the depth, and the end of its steps.
     pub steps: [Value; 2],
     /// What each sum starts from.
     pub first_sum: Value,
@@ -84,7 +85,7 @@ impl Lowering<'_> {
         Tile { product, origin, steps, first_sum, is_inside: false }
     }
 
-    /// Runs along a tile's rows or its columns.
+    /// Describes the runs that begin at `starts` along a tile's rows (side 0) or columns (side 1).
     pub(super) fn runs_along<'a>(
         &mut self,
         tile: &Tile<'_>,
@@ -172,7 +173,7 @@ impl Lowering<'_> {
         self.code.prepare_stores(writes)
     }
 
-    /// One more product added to a sum.
+    /// Emits `sum + row * column`. It may be fused for a dot product, but not for a sum in order.
     pub(super) fn add_product(
         &mut self,
         tile: &Tile<'_>,
@@ -226,12 +227,12 @@ impl Lowering<'_> {
     }
 }
 
-/// The starts of runs of `length` that make up runs of `whole` at `starts`.
+/// Divides each run of `whole` indices at `starts` into runs of `length`, and returns their starts.
 pub(super) fn divided(starts: &[Value], whole: usize, length: usize) -> Vec<Value> {
     starts.iter().flat_map(|start| start.run(whole).step_by(length)).collect()
 }
 
-/// The same writes, with narrow numbers that fill an aligned 32-bit word written as that word.
+/// Merges writes of narrow numbers that fill an aligned 32-bit word into one write of that word.
 fn in_whole_words(code: &mut Builder, mut writes: Vec<Write>) -> Vec<Write> {
     let size = writes[0].value.scalar.size();
     if size >= 4 {

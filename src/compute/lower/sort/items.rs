@@ -15,17 +15,17 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::lower::terms::by_result;
 use crate::compute::plan::schedule::{Items, Sort, SortStep, Strategy};
 
-/// The words that [`job::Sort::words`] describes. Items are ordered by their first word, and then by
-/// any second.
+/// A key and its position, as the words that [`job::Sort::words`] describes. Items are ordered by
+/// their first word, and then by any second.
 pub(super) type Item = SmallVec<[Value; 2]>;
 
 /// A binary search among fewer than 2³² items has at most this many steps.
 const SEARCH_STEPS: usize = 33;
 
-/// Somewhere that has an item at each position from 0 on.
+/// The memory that holds a sort's items, each at a position from 0 on.
 #[derive(Clone, Copy)]
 pub(super) enum Store {
-    /// A tile for each team of the work-group, one after another.
+    /// Local memory, which has a tile for each team of the work-group, one after another.
     Local,
     /// One row of some temporaries.
     Row(Items, Value),
@@ -64,7 +64,8 @@ impl Lowering<'_> {
         self.sorting().words(self.graph[self.sorting().key].scalar)
     }
 
-    /// An item that follows every real one, since no position has all its bits set.
+    /// The sentinel item, which sorts after every real one because no position has all its bits
+    /// set.
     pub(super) fn last_item(&self) -> Item {
         self.words().iter().map(|&word| Value::constant(word, Range::of(word).high)).collect()
     }
@@ -104,7 +105,7 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// The item at a position, or the last of all items if that is not before `end`.
+    /// Loads the item at `position`, or gives the sentinel if that is not before `end`.
     pub(super) fn load_before(&mut self, store: Store, position: Value, end: Value) -> Item {
         let is_inside = self.code.less(position, end);
         let inside = self.code.select(is_inside, position, Value::index(0));
@@ -117,8 +118,8 @@ impl Lowering<'_> {
         self.code.store(addresses.iter().zip(item).map(|(address, &word)| address.write(word)));
     }
 
-    /// Writes an item to its place in a row of the launch's result. The last launch's is the target,
-    /// which gets the item's position. The row's coordinates are bound.
+    /// Writes an item to its place in a row of the launch's result. The last launch's is the
+    /// target, which gets the item's position. The row's coordinates are bound.
     pub(super) fn write_result(&mut self, plan: &Sort, [row, place]: [Value; 2], item: &Item) {
         if let Some(target) = plan.target {
             return self.store_item(Store::Row(target, row), place, item);
@@ -134,13 +135,13 @@ impl Lowering<'_> {
         self.code.store([address.write(position)]);
     }
 
-    /// Where each run's next item is, once the least `count` of both have been merged. The runs have
-    /// that many.
+    /// Finds by binary search (merge path) the position of each run's next item, once the least
+    /// `count` items of both have been merged. The runs have at least that many.
     pub(super) fn split_at(&mut self, pair: Pair, count: Value) -> [Value; 2] {
         let [[a, a_end], [b, b_end]] = pair.runs;
         let [a_length, b_length] =
             [(a, a_end), (b, b_end)].map(|(first, end)| self.code.sub(end, first));
-        // How many of them are the first run's is between these bounds, and is found by halving.
+        // The search narrows these bounds on how many of the `count` items come from the first run.
         let beyond_b = self.code.sub(count, b_length);
         let bounds = [self.code.max(beyond_b, Value::index(0)), self.code.min(count, a_length)];
         let range = Range { low: 0, high: count.range().high };
@@ -180,7 +181,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Takes the lesser of two heads. Past the end of both runs, that is the last of all items.
+    /// Takes the next item of a merge, and advances its run. Past the end of both runs, the item is
+    /// the sentinel.
     pub(super) fn take_next(&mut self, pair: Pair, heads: &mut Heads) -> Item {
         let (code, [a, b], [at_a, at_b]) = (&mut self.code, heads.items.clone(), heads.positions);
         let takes_b = is_less(code, &b, &a);

@@ -1,5 +1,5 @@
-//! The kernels that merge sorted runs in pairs. Each pair's result is cut into shares, and whoever has
-//! a share finds by a search which items of the two runs it is made of.
+//! The kernels that merge sorted runs in pairs. Each pair's result is cut into shares, and whoever
+//! has a share finds by a search which items of the two runs it is made of.
 
 use super::items::{Heads, Item, Pair, Store};
 use crate::compute::bounds::range::Range;
@@ -17,7 +17,7 @@ struct Share {
     /// How many of the pair's items come before the share, and how many it has.
     before: Value,
     count: Value,
-    /// Its row, and its first place in that row of the launch's result.
+    /// The share's row, and its first position in that row of the launch's result.
     row: Value,
     place: Value,
 }
@@ -100,8 +100,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// A work-group copies a share's items to local memory and merges them there, so that all of its
-    /// accesses to global memory are to neighbouring items.
+    /// A work-group copies a share's items to local memory and merges them there, so that all of
+    /// its accesses to global memory are to neighbouring items.
     fn merge_in_group(&mut self, plan: &Sort, share: &Share) {
         let (group, local) = (self.variant.schedule.group, self.code.local_id());
         let [[a, b], [a_end, _]] = self.ends_of(share);
@@ -144,8 +144,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The positions in the two runs at which a work-group's share starts, and those at which it ends.
-    /// Two work-items search for them side by side.
+    /// The positions in the two runs at which a work-group's share starts, and those at which it
+    /// ends. Two work-items search for them side by side.
     fn ends_of(&mut self, share: &Share) -> [[Value; 2]; 2] {
         let (array, positions) =
             (self.code.local_array("ends", 4 * Scalar::U32.size()), share.pair.runs[1][1].range());

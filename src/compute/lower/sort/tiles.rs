@@ -61,8 +61,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The item at a position of the row, from the closure's key, or the last of all items if the
-    /// position is not below `count`.
+    /// The item at a position of the row, from the closure's key, or the sentinel if the position
+    /// is not below `count`.
     fn keyed_item(&mut self, position: Value, count: Value) -> Item {
         let (sort, last) = (self.sorting(), self.last_item());
         let (is_inside, inside) =
@@ -122,8 +122,8 @@ fn sort_network(code: &mut Builder, items: &mut [Item]) {
     for run in (0..items.len().next_power_of_two().ilog2()).map(|exponent| 1 << exponent) {
         for gap in halvings(run) {
             for low in 0..items.len() - gap {
-                // The first comparisons of a merge are across its two runs, and the later ones between
-                // neighbouring groups of `gap` items.
+                // The first comparisons of a merge are across its two runs, and the later ones
+                // between neighbouring groups of `gap` items.
                 let (high, is_first) = (low + gap, gap == run);
                 if low / (2 * run) == high / (2 * run) && (low / gap % 2 == 0) == is_first {
                     let swaps = is_less(code, &items[high], &items[low]);
