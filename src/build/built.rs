@@ -10,7 +10,8 @@ use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Activity, Context, KernelHandle, ProgramHandle};
 
-/// PoCL names a file after each kernel, and aborts if the name is too long for the file system.
+/// The longest name of a kernel, in bytes. PoCL names a file after each kernel, and aborts if the
+/// name is too long for the file system.
 const MAX_KERNEL_NAME: usize = 252;
 
 /// The kernels of a source. It holds no scheduler, so a context may keep it.
@@ -24,7 +25,8 @@ pub(crate) struct Built {
 /// A kernel that is ready to launch. It keeps its program alive.
 pub(crate) struct BuiltKernel {
     pub(crate) interface: KernelInterface,
-    /// Locked from a launch's first argument until it has been queued (Multiple Host Threads).
+    /// The driver's kernel. It is locked from a launch's first argument until the launch has been
+    /// queued (Multiple Host Threads).
     pub(crate) handle: Mutex<KernelHandle>,
 }
 
@@ -53,14 +55,15 @@ impl Built {
         Self::load(context, &input, &Entry::of(context.device(), &input, Purpose::Program)?)
     }
 
-    /// If the source was compiled, counts a build for `activity` in any profile that is being taken.
+    /// If the source was compiled, counts a build for `activity` in any profile that is being
+    /// taken.
     pub(crate) fn note_build(&self, context: &Context, activity: Activity<'_>) {
         if self.was_compiled {
             context.profiler().note_build(activity);
         }
     }
 
-    /// Takes the kernel of this name out.
+    /// Removes the kernel of this name from the program, and returns it.
     pub(crate) fn take_kernel(&mut self, name: &str) -> Result<BuiltKernel> {
         let names = self.kernels.iter().map(|kernel| &kernel.interface.name);
         match names.clone().position(|each| each == name) {
@@ -71,12 +74,13 @@ impl Built {
         }
     }
 
-    /// The kernel of this name, and no others.
+    /// Returns the kernel of this name, and drops the others.
     pub(crate) fn into_kernel(mut self, name: &str) -> Result<BuiltKernel> {
         self.take_kernel(name)
     }
 
-    /// The interfaces come from the entry, as Intel's runtime cannot describe a binary's kernels.
+    /// Loads a program from its entry in the cache. The interfaces come from the entry too, as
+    /// Intel's runtime cannot describe a binary's kernels.
     fn load(context: &Context, input: &Input<'_>, entry: &Entry) -> Option<Self> {
         let (interfaces, binary) = entry.load::<Vec<KernelInterface>>()?;
         // SAFETY: the entry is whole, only this user can have written it, and its key says that

@@ -45,7 +45,7 @@ impl Scheduler {
     }
 }
 
-/// A compiler's complaint is an `Error::Build` with the raw log.
+/// Compiles a source into a program. A compiler's complaint is an `Error::Build` with the raw log.
 pub(super) fn compile(context: &Context, input: &Input<'_>) -> Result<ProgramHandle> {
     // cl3 crashes on an empty string, and on more than one.
     let source = format!("{}\n", input.source());
@@ -56,6 +56,8 @@ pub(super) fn compile(context: &Context, input: &Input<'_>) -> Result<ProgramHan
     build(context, program, input)
 }
 
+/// Makes a program from a binary that the driver gave earlier.
+///
 /// # Safety
 /// [`binary`] gave these bytes for this device and driver. Drivers do not check them.
 pub(super) unsafe fn load(
@@ -176,6 +178,8 @@ fn as_written(reported: &str) -> String {
 }
 
 impl KernelHandle {
+    /// Sets the kernel's argument `index` to the bytes of `value`.
+    ///
     /// # Safety
     /// No other thread uses the kernel, and `value` is the bytes of what slot `index` takes. A
     /// buffer must stay alive until the kernel has been queued.
@@ -186,6 +190,8 @@ impl KernelHandle {
         unsafe { kernel::set_kernel_arg(self.get(), index, size, value) }.called("clSetKernelArg")
     }
 
+    /// Gives the kernel's argument `index` this many bytes of local memory.
+    ///
     /// # Safety
     /// No other thread uses the kernel, and slot `index` is a pointer to local memory.
     #[inline]

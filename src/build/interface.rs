@@ -5,15 +5,15 @@ use nanoserde::{DeBin, SerBin};
 /// What a kernel takes and allows, on one device.
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub struct KernelInterface {
-    /// As the source has it.
+    /// The kernel's name as the source has it.
     pub name: String,
-    /// As the driver has it.
+    /// The kernel's name as the driver has it, which may have a prefix.
     pub symbol: String,
     pub slots: Vec<Slot>,
     pub max_work_group_size: usize,
-    /// Its `reqd_work_group_size`, in OpenCL's order.
+    /// The kernel's `reqd_work_group_size`, in OpenCL's order.
     pub required_work_group: Option<[usize; 3]>,
-    /// The `__local` bytes that it declares itself.
+    /// The bytes of `__local` memory that the kernel declares itself.
     pub local_bytes: u64,
 }
 
@@ -21,7 +21,8 @@ pub struct KernelInterface {
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub struct Slot {
     pub name: String,
-    /// Without qualifiers, with typedefs unresolved, and ending in `*` for a pointer.
+    /// The argument's type, without qualifiers, with typedefs unresolved, and ending in `*` for a
+    /// pointer.
     pub type_name: String,
     pub space: Space,
     /// An image's qualifier. A pointer to `const` is read-only, and any other slot read-write.

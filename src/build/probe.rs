@@ -8,10 +8,10 @@ use super::input::Input;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// What a log calls the place of the question.
+/// The file name that the compiler's log gives for the probe's declaration.
 const MARKER: &str = "cltensor_probe";
 
-/// Whether the compiler took a question's declaration.
+/// Whether the compiler accepted a probe's declaration.
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub enum Verdict {
     Accepted,
@@ -39,7 +39,8 @@ pub(crate) fn probe(
         Err(Error::Build { log, .. }) => Verdict::Refused { log },
         Err(other) => return Err(other),
     };
-    // A refusal that does not point at the question may have a passing cause, such as a full disk.
+    // A refusal that does not point at the declaration may have a passing cause, such as a full
+    // disk.
     let may_pass = matches!(&verdict, Verdict::Refused { log } if !log.contains(MARKER));
     if let Some(entry) = entry.filter(|_| !may_pass) {
         entry.store(&verdict, &[]);

@@ -44,7 +44,7 @@ pub enum Error {
     NoDevice {
         /// What is missing, and what to install or choose.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: DeviceProblem,
     },
 
@@ -54,9 +54,9 @@ pub enum Error {
     Variable {
         /// The variable.
         name: &'static str,
-        /// What it holds.
+        /// The variable's value.
         value: String,
-        /// What it may hold.
+        /// The values that the variable may have.
         allowed: &'static str,
     },
 
@@ -66,11 +66,11 @@ pub enum Error {
     Driver {
         /// The OpenCL function.
         call: &'static str,
-        /// Its error code.
+        /// The error code that the function returned.
         code: i32,
         /// The code's name, such as `CL_OUT_OF_RESOURCES`.
         name: &'static str,
-        /// Whether that left the context unusable, as a failed flush does. Users ask
+        /// Whether the refusal left the context unusable, as a failed flush does. Users ask
         /// `is_context_failure`.
         #[doc(hidden)]
         context_failed: bool,
@@ -96,7 +96,7 @@ pub enum Error {
     Unsupported {
         /// What is lacking.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: SupportProblem,
     },
 
@@ -106,7 +106,7 @@ pub enum Error {
     )]
     #[non_exhaustive]
     OtherContext {
-        /// The one that is out of place.
+        /// What belongs to the other context, such as `an input`.
         what: &'static str,
     },
 
@@ -150,9 +150,9 @@ pub enum Error {
         kind: &'static str,
         /// The formula, as written in the spec.
         formula: &'static str,
-        /// What went wrong with it.
+        /// What went wrong in evaluating the formula.
         problem: &'static str,
-        /// The values of the numeric parameters, as the message ends.
+        /// The values of the numeric parameters, as the text that ends the message.
         parameters: String,
     },
 
@@ -164,7 +164,7 @@ pub enum Error {
         kind: &'static str,
         /// The condition, as written in the spec.
         condition: &'static str,
-        /// The values of the numeric parameters, as the message ends.
+        /// The values of the numeric parameters, as the text that ends the message.
         parameters: String,
     },
 
@@ -201,9 +201,9 @@ pub enum Error {
     )]
     #[non_exhaustive]
     TypeMismatch {
-        /// The Rust name of its element.
+        /// The Rust name of the tensor's element.
         element: &'static str,
-        /// Its shape.
+        /// The tensor's shape.
         shape: Vec<usize>,
         /// The name of the element asked for.
         wanted_element: &'static str,
@@ -229,7 +229,7 @@ pub enum Error {
     Layout {
         /// What was asked and what is allowed.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: LayoutProblem,
     },
 
@@ -255,7 +255,7 @@ pub enum Error {
     Quantization {
         /// What was asked and what is allowed.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: QuantizationProblem,
     },
 
@@ -263,9 +263,9 @@ pub enum Error {
     #[error("invalid HOG: {reason}")]
     #[non_exhaustive]
     Hog {
-        /// The rule that they break.
+        /// The rule that the values break.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: HogProblem,
     },
 
@@ -287,9 +287,9 @@ pub enum Error {
     Npy {
         /// The file.
         path: PathBuf,
-        /// What it holds and what is needed.
+        /// What the file holds and what is needed.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: FileProblem,
     },
 
@@ -305,9 +305,9 @@ pub enum Error {
         path: PathBuf,
         /// The name of the tensor at fault, if one is. One of over 400 characters loses its middle.
         tensor: Option<String>,
-        /// What it holds and what is allowed.
+        /// What the file or the tensor holds, and what is allowed.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: FileProblem,
     },
 
@@ -319,7 +319,7 @@ pub enum Error {
         path: PathBuf,
         /// The field that is missing or has a wrong value, as OpenCV names it.
         field: Option<&'static str>,
-        /// What it holds and what is allowed.
+        /// What the file or the model holds, and what is allowed.
         reason: String,
     },
 
@@ -329,9 +329,9 @@ pub enum Error {
     Parameter {
         /// The parameter.
         name: &'static str,
-        /// What it was given.
+        /// The value that the parameter was given.
         value: String,
-        /// What it takes.
+        /// The values that the parameter may have.
         allowed: &'static str,
     },
 
@@ -341,9 +341,9 @@ pub enum Error {
     Limit {
         /// What was measured.
         what: &'static str,
-        /// How large it is.
+        /// The size that was measured.
         found: usize,
-        /// How large it may be.
+        /// The greatest size that is allowed.
         limit: usize,
     },
 
@@ -379,7 +379,7 @@ pub enum Error {
         operation: String,
         /// The type of the operation, such as `u8`.
         integer: &'static str,
-        /// One of the call's indices at which it happened.
+        /// One of the call's indices at which the overflow happened.
         index: Vec<usize>,
     },
 
@@ -387,9 +387,9 @@ pub enum Error {
     #[error("{reason}")]
     #[non_exhaustive]
     Expression {
-        /// What it did, and what to do instead.
+        /// What the closure did, and what to do instead.
         reason: String,
-        /// The same, for programs.
+        /// The cause, for programs to match on.
         problem: ExpressionProblem,
     },
 
@@ -403,7 +403,8 @@ pub enum Error {
         log: String,
     },
 
-    /// The driver built a kernel with other parameters than [`cl_program!`](crate::cl_program) read.
+    /// The driver built a kernel with other parameters than [`cl_program!`](crate::cl_program)
+    /// read.
     #[error(
         "kernel `{kernel}` is not what `cl_program!` read: {reason}; set whatever changes a \
          signature with the macro's `define:`, not with build options"
@@ -428,7 +429,8 @@ pub enum Error {
         available: Vec<String>,
     },
 
-    /// A launch has the wrong number of arguments, or a size or queue that the kernel cannot run on.
+    /// A launch has the wrong number of arguments, or a size or queue that the kernel cannot run
+    /// on.
     #[error("kernel `{kernel}`: {reason}")]
     #[non_exhaustive]
     Launch {
@@ -450,7 +452,7 @@ pub enum Error {
         parameter: String,
         /// What is wrong.
         problem: ArgumentProblem,
-        /// What was given and what it takes.
+        /// What was given and what the parameter takes.
         reason: String,
     },
 
@@ -496,7 +498,8 @@ impl Error {
         Self::Io { path: path.into(), source: IoSource(cause.clone()), cause }
     }
 
-    /// This error as the one that a context dies of.
+    /// Marks this error as the cause of a context's failure, so that `is_context_failure` is true
+    /// of it.
     pub(crate) fn into_context_failure(mut self) -> Self {
         if let Self::Driver { context_failed, .. } = &mut self {
             *context_failed = true;
@@ -511,7 +514,7 @@ fn file_prefix(path: &Path) -> String {
     if path.as_os_str().is_empty() { String::new() } else { format!("{}: ", path.display()) }
 }
 
-/// The check of every copy.
+/// Fails unless the source and the destination of a copy have the same shape.
 pub(crate) fn check_same_shape(from: &[usize], into: &[usize]) -> Result<()> {
     if from == into {
         return Ok(());
@@ -519,7 +522,7 @@ pub(crate) fn check_same_shape(from: &[usize], into: &[usize]) -> Result<()> {
     Err(Error::ShapeMismatch { from: from.into(), into: into.into() })
 }
 
-/// The check of a stated limit.
+/// Fails with an `Error::Limit` that names `what` if `found` is above `limit`.
 #[inline]
 pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
     if found > limit { Err(Error::Limit { what, found, limit }) } else { Ok(()) }

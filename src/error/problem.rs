@@ -1,5 +1,5 @@
-//! What an [`Error`](crate::Error) is about, for programs to match on. Its `reason` says the same to
-//! people, in words that may change.
+//! What an [`Error`](crate::Error) is about, for programs to match on. Its `reason` says the same
+//! to people, in words that may change.
 //!
 //! ```
 //! use cltensor::problem::LayoutProblem;
@@ -31,31 +31,31 @@ pub enum DeviceProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SupportProblem {
-    /// The device.
+    /// The device lacks something that the library needs.
     Device,
-    /// The driver, which answered with something that cannot be used.
+    /// The driver answered with something that cannot be used.
     Driver,
-    /// A queue from other OpenCL code.
+    /// A queue from other OpenCL code cannot be used.
     ForeignQueue,
-    /// A buffer from other OpenCL code.
+    /// A buffer from other OpenCL code cannot be used.
     ForeignBuffer,
-    /// An object of no bytes, which has no buffer.
+    /// The object has no bytes, and so no buffer.
     EmptyObject,
-    /// An event, which was not timed.
+    /// The event's launch was not timed.
     UntimedEvent,
-    /// The default scheduler, which cannot be replaced while it works.
+    /// The default scheduler cannot be replaced while it works.
     DefaultInUse,
-    /// The device, which has no images.
+    /// The device has no images.
     Images,
-    /// The device, which has no image of that element and rank, or none for that access qualifier.
+    /// The device has no image of that element and rank, or none for that access qualifier.
     ImageFormat,
-    /// The device, which has no image that large.
+    /// The device has no image that large.
     ImageSize,
-    /// The device's arithmetic, which has no `f64`.
+    /// The device has no arithmetic on `f64`.
     Doubles,
-    /// The driver, which cut a kernel's long loops short.
+    /// The driver cut a kernel's long loops short.
     LongLoop,
-    /// The device, which has no atomic operations on 64-bit integers.
+    /// The device has no atomic operations on 64-bit integers.
     LongAtomics,
 }
 
@@ -83,7 +83,7 @@ pub enum LayoutProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum QuantizationProblem {
-    /// The tensor has none.
+    /// The tensor has no scales and offsets.
     Missing,
     /// A scale is not finite and positive.
     Scale,
@@ -120,25 +120,26 @@ pub enum HogProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileProblem {
-    /// It is another kind of file, or of an unknown version.
+    /// The file is of another format, or of an unknown version.
     Format,
-    /// Its header is invalid, or past a limit.
+    /// The file's header is invalid, or past a limit.
     Header,
-    /// It ends too soon.
+    /// The file ends too soon.
     Truncated,
-    /// Its compressed data are invalid, or disagree with their checksum or the archive's directory.
+    /// The file's compressed data are invalid, or disagree with their checksum or the archive's
+    /// directory.
     Damaged,
-    /// It holds more than the device can, or would inflate past the limit.
+    /// The file holds more than the device can, or would inflate past the limit.
     TooLarge,
-    /// It is valid, but holds another element or rank than the tensor can.
+    /// The file is valid, but holds another element or rank than the tensor can.
     OtherType,
     /// The format cannot hold a tensor of that name.
     Name,
     /// The tensor's element has no dtype.
     NoDtype,
-    /// It has no tensor of the name that was asked for.
+    /// The file has no tensor of the name that was asked for.
     NoSuchTensor,
-    /// It is the index of a checkpoint, and names a shard outside its own folder.
+    /// The file is the index of a checkpoint, and names a shard outside its own folder.
     ShardPath,
 }
 
@@ -148,7 +149,7 @@ pub enum FileProblem {
 pub enum BuildProblem {
     /// The source has a mistake.
     Source,
-    /// The options have one.
+    /// The build options have a mistake.
     Options,
     /// A kernel's name is too long.
     KernelName,
@@ -162,9 +163,9 @@ pub enum BuildProblem {
 pub enum SignatureProblem {
     /// The built program lacks the kernel.
     Missing,
-    /// It was built with more or fewer parameters.
+    /// The kernel was built with more or fewer parameters than the macro read.
     ParameterCount,
-    /// One of its parameters was built otherwise.
+    /// One of the kernel's parameters was built differently from what the macro read.
     Parameter,
 }
 
@@ -192,11 +193,12 @@ pub enum LaunchProblem {
 pub enum ArgumentProblem {
     /// The parameter is of a type that no argument has.
     Unsupported,
-    /// An object, an image, a sampler, a value or a `Local` was given for one of the others.
+    /// The argument is of the wrong sort: an object, an image, a sampler, a value or a `Local` was
+    /// given where the parameter takes another of those.
     Passing,
-    /// The object has another rank.
+    /// The object's rank is not the parameter's.
     Rank,
-    /// The element is another.
+    /// The argument's element type is not the parameter's.
     Element,
     /// The struct has another size in the source, or its fields are in other places.
     StructLayout,

@@ -65,11 +65,15 @@ impl LoadedProgram {
 #[derive(Clone, Copy)]
 struct Checked<'a> {
     arguments: &'a [Arg<'a>],
-    /// One entry for each argument, or none at all.
+    /// For each argument, the stand-in that the kernel gets in its place, if any. The slice is
+    /// empty if no argument needs one.
     stand_ins: &'a [Option<StandIn>],
 }
 
 impl LoadedKernel {
+    /// Claims the arguments' buffers, sets the kernel's arguments and queues it, with the copies to
+    /// and from any stand-ins.
+    ///
     /// # Safety
     /// Each argument suits its parameter and is of the scheduler's context, which is the kernel's.
     /// `reports` has one for each binding that takes one. On `grid`, the kernel keeps to the rules

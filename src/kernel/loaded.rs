@@ -15,7 +15,7 @@ pub(super) struct LoadedProgram {
     pub(super) probes: Probes,
 }
 
-/// One of its kernels, with a binding for each parameter.
+/// One kernel of a built program, with a binding for each parameter.
 pub(super) struct LoadedKernel {
     pub(super) built: BuiltKernel,
     pub(super) bindings: Vec<Binding>,

@@ -14,13 +14,14 @@ pub(crate) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// For `submit`, once it has claimed the buffers and ordered the queue.
+    /// An empty batch. Only `submit` makes one, once it has claimed the buffers and ordered the
+    /// queue.
     #[inline]
     pub(super) fn new(scheduler: &'a Scheduler) -> Self {
         Self { scheduler, last: None }
     }
 
-    /// The last command that it queued, if it queued any.
+    /// The last command that the batch queued, if it queued any.
     #[inline]
     pub(super) fn into_last(self) -> Option<Command> {
         self.last

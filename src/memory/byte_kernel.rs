@@ -14,10 +14,12 @@ const WORDS: [(&str, usize); 3] = [("move_uint4", 16), ("move_uint", 4), ("move_
 /// The words that one work-group takes at a time.
 const SEGMENT: usize = 4096;
 
-/// Enough to fill any device, and few enough for every driver's grid.
+/// The most work-groups in a launch: enough to fill any device, and few enough for every driver's
+/// grid.
 const MAX_GROUPS: usize = 1 << 15;
 
-/// The twin of `Job` in the source.
+/// The description of a copy or a fill that the kernel takes. It must match `Job` in
+/// `byte_kernel.cl`.
 #[derive(Default)]
 #[repr(C)]
 struct Job {
@@ -131,6 +133,8 @@ impl Batch<'_> {
         unsafe { self.run_job(Activity::Fill.moving(to.len()), word, job, &source, target, to) }
     }
 
+    /// Fills a contiguous range of `uint4`s with one value.
+    ///
     /// # Safety
     /// The range is within the buffer, and the batch may write it.
     pub(super) unsafe fn fill_words(
@@ -154,6 +158,9 @@ impl Batch<'_> {
         }
     }
 
+    /// Completes `job` with the target's region, and launches the kernel that moves words of
+    /// `WORDS[word]`.
+    ///
     /// # Safety
     /// `job` describes words within `source`, and `to` is a region of `target` that is made of
     /// such words and that the batch may write.

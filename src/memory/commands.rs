@@ -199,6 +199,8 @@ impl Batch<'_> {
         Ok((HostPointer::new(raw).ok_or_else(reason)?, command))
     }
 
+    /// Queues the unmapping of a pointer that [`map`](Self::map) gave.
+    ///
     /// # Safety
     /// `pointer` is a mapping of `mem` that has not been unmapped, and is not used again.
     pub(super) unsafe fn unmap(
@@ -231,7 +233,8 @@ impl Batch<'_> {
         unsafe { self.launch_from(work, kernel, None, global, local) }
     }
 
-    /// Like [`launch`](Self::launch), with ids that start at `offset`, which is as long as `global`.
+    /// Like [`launch`](Self::launch), with ids that start at `offset`, which is as long as
+    /// `global`.
     ///
     /// # Safety
     /// As for `launch`.
@@ -266,6 +269,9 @@ impl Batch<'_> {
     }
 }
 
+/// Queues a map of `len` bytes on a raw queue, without blocking, and writes its address to
+/// `pointer`.
+///
 /// # Safety
 /// `queue` is a live queue of the buffer's context.
 pub(super) unsafe fn map_buffer(

@@ -40,8 +40,8 @@ impl ViewMut<'_> {
 
         let (target, writing) = self.into_overwrite();
         let (source_buffer, target_buffer) = (source.buffer(), target.buffer());
-        // SAFETY: the regions are those of a view and of an exclusive one, so they are in bounds and
-        // disjoint, and the batch has claimed both buffers.
+        // SAFETY: the regions are those of a view and of an exclusive one, so they are in bounds
+        // and disjoint, and the batch has claimed both buffers.
         submit(target_buffer.scheduler(), &mut [source.access(), writing], |batch| unsafe {
             batch.copy_region((source_buffer, &from), (target_buffer, &to))
         })
@@ -51,8 +51,8 @@ impl ViewMut<'_> {
     /// rows. The region's first byte goes to the view's first.
     ///
     /// # Safety
-    /// `source` gives the right to read `region`, of a buffer that is no image and is of this view's
-    /// context.
+    /// `source` gives the right to read `region`, of a buffer that is no image and is of this
+    /// view's context.
     pub(crate) unsafe fn copy_with_gaps(self, source: Access<'_>, region: Region) -> Result<()> {
         let (target, writing) = self.into_access();
         let (layout, buffer) = (target.layout(), target.buffer());
@@ -61,8 +61,8 @@ impl ViewMut<'_> {
         );
         let to = Region::new(layout.offset(), region.extents(), region.strides(), region.row());
         let [from, to] = Region::simplify_together([region, to]);
-        // SAFETY: the caller vouches for the source, the target is within an exclusive view, and the
-        // batch has claimed both buffers.
+        // SAFETY: the caller vouches for the source, the target is within an exclusive view, and
+        // the batch has claimed both buffers.
         submit(buffer.scheduler(), &mut [source.perhaps_partial(), writing], |batch| unsafe {
             batch.copy_region((source.buffer, &from), (buffer, &to))
         })
@@ -81,8 +81,8 @@ impl Batch<'_> {
     /// Copies between two simplified regions of one shape.
     ///
     /// # Safety
-    /// The regions are within their buffers and disjoint. The batch may read the first, and write the
-    /// second.
+    /// The regions are within their buffers and disjoint. The batch may read the first, and write
+    /// the second.
     unsafe fn copy_region(
         &mut self,
         (source, from): (&Buffer, &Region),

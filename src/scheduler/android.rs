@@ -12,7 +12,7 @@ use libloading::Library;
 
 const VARIABLE: &str = "OPENCL_DYLIB_PATH";
 
-/// The first of these libraries that opens is used.
+/// The definition that is added to the environment. The first of its libraries that opens is used.
 const DEFINITION: &CStr =
     c"OPENCL_DYLIB_PATH=libOpenCL.so;libGLES_mali.so;libmali.so;libOpenCL-pixel.so";
 
@@ -21,7 +21,8 @@ unsafe extern "C" {
     static mut environ: *mut *const c_char;
 }
 
-/// Must come before the first OpenCL call. A user's own choice of library stands.
+/// Tells opencl3 the names of Android's OpenCL libraries, unless the user has chosen one. It must
+/// be called before the first OpenCL call.
 pub(super) fn name_the_library() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
@@ -32,7 +33,8 @@ pub(super) fn name_the_library() {
     });
 }
 
-/// A Pixel's library does nothing until its `enableOpenCL` has been called.
+/// Opens the first of the libraries in `names` that it can, and calls its `enableOpenCL` if it has
+/// one. A Pixel's library does nothing until then.
 fn enable_first_library(names: &str) {
     // SAFETY: opencl3 is about to open the same library, and so to run its initialisers.
     let open = |name| unsafe { Library::new(name) }.ok();
@@ -41,12 +43,13 @@ fn enable_first_library(names: &str) {
     if let Ok(enable) = unsafe { library.get::<extern "C" fn()>("enableOpenCL") } {
         enable();
     }
-    // Closing the library would undo that.
+    // Closing the library would undo `enableOpenCL`.
     mem::forget(library);
 }
 
-/// `env::set_var` may free the array while another thread reads it, and an app always has other
-/// threads. This swaps in a longer copy instead, as POSIX allows, and frees neither.
+/// Adds a definition to the process's environment. `env::set_var` may free the array while another
+/// thread reads it, and an app always has other threads. This swaps in a longer copy instead, as
+/// POSIX allows, and frees neither.
 fn add_to_environment(definition: &'static CStr) {
     // SAFETY: `environ` is an aligned pointer that lives as long as the process. Whoever else
     // changes the environment must ensure that no other thread is using it.

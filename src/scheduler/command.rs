@@ -12,7 +12,7 @@ use opencl3::types::cl_event;
 use super::raw::{DriverResult, EventHandle};
 use crate::error::{Error, Result};
 
-/// Unlike a queue's handle, it is never used again after the queue is gone.
+/// Identifies a queue. Unlike a queue's handle, it is never used again after the queue is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct QueueId(pub(super) u64);
 
@@ -23,7 +23,8 @@ impl QueueId {
     }
 }
 
-/// Where a command is. Places sort by queue, and then in the order in which commands run.
+/// A command's queue and its position there. Places sort by queue, and then in the order in which
+/// commands run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     pub(super) queue: QueueId,
@@ -34,12 +35,12 @@ pub(super) struct Place {
 #[derive(Clone, Copy)]
 enum Progress {
     Unknown,
-    /// It succeeded. Neither the host nor another queue need see its effects yet: asking for a
-    /// status is no synchronisation point (Event Objects).
+    /// The command succeeded. Neither the host nor another queue need see its effects yet: asking
+    /// for a status is no synchronisation point (Event Objects).
     Complete,
-    /// It succeeded and was waited for, so other queues see its effects.
+    /// The command succeeded and was waited for, so other queues see its effects.
     Awaited,
-    /// It was waited for, and nothing before it failed.
+    /// The command was waited for, and nothing before it failed.
     Confirmed,
 }
 
@@ -89,8 +90,9 @@ impl Command {
         self.0.progress.fetch_max(progress as u8, Ordering::AcqRel);
     }
 
-    /// Whether other queues see its effects without waiting for it. One that is known to be
-    /// complete is waited for here, which takes no time and saves each of them a barrier.
+    /// Whether other queues see the command's effects without waiting for it. A command that is
+    /// known to be complete is waited for here, which takes no time and saves each of them a
+    /// barrier.
     pub(super) fn is_visible_to_other_queues(&self) -> Result<bool> {
         if self.has_reached(Progress::Complete) && !self.has_reached(Progress::Awaited) {
             self.wait()?;
@@ -98,8 +100,8 @@ impl Command {
         Ok(self.has_reached(Progress::Awaited))
     }
 
-    /// Whether it was waited for and nothing before it failed, so that the host may use the memory
-    /// that it touched. Asks the driver nothing.
+    /// Whether the command was waited for and nothing before it failed, so that the host may use
+    /// the memory that it touched. Asks the driver nothing.
     pub(crate) fn is_confirmed(&self) -> bool {
         self.has_reached(Progress::Confirmed)
     }
@@ -127,7 +129,7 @@ impl Command {
         })
     }
 
-    /// Whether it has succeeded or failed.
+    /// Whether the command has succeeded or failed.
     pub(crate) fn has_ended(&self) -> Result<bool> {
         Ok(!matches!(self.status()?, Status::Unfinished))
     }

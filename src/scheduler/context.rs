@@ -21,7 +21,8 @@ static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 
 /// One device in one OpenCL context.
 pub(crate) struct Context {
-    /// Declared first, to be released before the context is.
+    /// What the layers above keep for this context, by type. It is declared first, so that it is
+    /// released before the context is.
     attachments: RwLock<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>,
     profiler: Profiler,
     logs: Logs,
@@ -32,7 +33,8 @@ pub(crate) struct Context {
 
 impl Context {
     pub(super) fn open(device: &Device, path: TransferPath) -> Result<Arc<Self>> {
-        // Without it the choice of platform is the loader's, and the `ocl` crate cannot share ours.
+        // Unless the platform is named, the loader chooses it, and the `ocl` crate cannot share our
+        // context.
         let properties = [CL_CONTEXT_PLATFORM, device.platform_id() as isize, 0];
         let raw = create_context(&[device.id()], properties.as_ptr(), None, ptr::null_mut());
         // SAFETY: a new context comes with one reference.
@@ -40,6 +42,9 @@ impl Context {
         Ok(Self::register(&mut CONTEXTS.lock(), handle, device.clone(), path))
     }
 
+    /// The `Context` for an OpenCL context that other code made: the one that already wraps it for
+    /// this device, or else a new one that retains it.
+    ///
     /// # Safety
     /// `raw` is a live context that holds `device`.
     pub(super) unsafe fn adopt(raw: cl_context, device: Device) -> Result<Arc<Self>> {
@@ -74,7 +79,8 @@ impl Context {
         self.handle.get()
     }
 
-    /// Keeps the OpenCL context alive without keeping this, for what an attachment holds.
+    /// The OpenCL context's handle. An attachment holds it to keep that context alive without
+    /// keeping this `Context`.
     pub(crate) fn handle(&self) -> &Arc<ContextHandle> {
         &self.handle
     }

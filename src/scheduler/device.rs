@@ -71,7 +71,8 @@ pub struct Device(Arc<Facts>);
 
 struct Facts {
     raw: cl::Device,
-    /// A sub-device is destroyed at its last release. OpenCL has had references to devices since 1.2.
+    /// A sub-device is destroyed at its last release. OpenCL has had references to devices since
+    /// 1.2.
     _reference: Option<DeviceHandle>,
     name: String,
     platform: Platform,
@@ -101,7 +102,7 @@ struct Facts {
 
 /// The largest shapes of images, outermost first.
 struct ImageLimits {
-    /// An image of one axis may be as wide as one of two.
+    /// The largest image of two axes. An image of one axis may be as wide.
     plane: [usize; 2],
     volume: [usize; 3],
     /// The texels of an image over a buffer.
@@ -109,7 +110,7 @@ struct ImageLimits {
 }
 
 impl ImageLimits {
-    /// `None` for a device without images.
+    /// Asks a device for its limits on images. `None` for a device without images.
     fn query(device: cl::Device) -> opencl3::Result<Option<Self>> {
         if !device.image_support()? {
             return Ok(None);
@@ -127,7 +128,7 @@ impl ImageLimits {
 }
 
 impl Device {
-    /// `id` is a live device.
+    /// Asks the driver for the properties of `id`, which must be a live device.
     pub(super) fn query(id: cl_device_id) -> Result<Self> {
         const INFO: &str = "clGetDeviceInfo";
         let raw = cl::Device::new(id);
@@ -148,7 +149,7 @@ impl Device {
                 != 0;
         let platform = Platform::new(raw.platform().called(INFO)?);
         let extensions = raw.extensions().called(INFO)?;
-        // Only the embedded profile may lack them (OpenCL Embedded Profile).
+        // Only the embedded profile may lack 64-bit integers (OpenCL Embedded Profile).
         let has_64_bit_integers = raw.profile().called(INFO)? != "EMBEDDED_PROFILE"
             || is_listed("cles_khr_int64", &extensions);
         let reference = (version_number(&version) >= (1, 2)).then(|| {
@@ -197,17 +198,17 @@ impl Device {
         &self.0.name
     }
 
-    /// The name of its platform, which is to say its driver.
+    /// The name of the device's platform, which is to say its driver.
     pub fn platform_name(&self) -> &str {
         &self.0.platform_name
     }
 
-    /// The version of its driver, in the vendor's own words.
+    /// The version of the device's driver, in the vendor's own words.
     pub fn driver_version(&self) -> &str {
         &self.0.driver_version
     }
 
-    /// Whether it lists an extension, such as `cl_khr_fp16`. The whole name must match.
+    /// Whether the device lists an extension, such as `cl_khr_fp16`. The whole name must match.
     ///
     /// ```
     /// let device = cltensor::Device::preferred()?;
@@ -219,17 +220,17 @@ impl Device {
         is_listed(name, &self.0.extensions)
     }
 
-    /// Whether it is a GPU or a CPU.
+    /// Whether the device is a GPU, a CPU or something else.
     pub fn kind(&self) -> DeviceKind {
         self.0.kind
     }
 
-    /// How many work-groups it can run side by side.
+    /// The device's number of compute units, each of which runs work-groups of its own.
     pub fn compute_units(&self) -> usize {
         self.0.compute_units as usize
     }
 
-    /// The bytes of memory that it has for buffers.
+    /// The bytes of memory that the device has for buffers.
     pub fn global_memory_size(&self) -> u64 {
         self.0.memory_size
     }
@@ -297,31 +298,34 @@ impl Device {
         self.0.fine_grained_svm
     }
 
-    /// Oclgrind crashes when two threads call it, so the library starts none of its own there.
+    /// Whether two threads may call the driver. Oclgrind crashes if they do, so the library starts
+    /// no thread of its own there.
     pub(crate) fn is_thread_safe(&self) -> bool {
         self.0.platform_name != "Oclgrind"
     }
 
-    /// Oclgrind 21.10 lacks some of what its own optimiser writes, such as `llvm.abs`.
+    /// Whether kernels may be built with optimisation. Oclgrind 21.10 lacks some of what its own
+    /// optimiser writes, such as `llvm.abs`.
     pub(crate) fn has_sound_optimiser(&self) -> bool {
         self.0.platform_name != "Oclgrind"
     }
 
-    /// On Rusticl 22.3, `clFinish` waits for nothing unless the queue has an unflushed command.
-    /// Version 25.0 is sound, but which version was the first is not known.
+    /// Whether `clFinish` waits for commands that have been flushed. On Rusticl 22.3, it waits for
+    /// nothing unless the queue has an unflushed command. Version 25.0 is sound, but which version
+    /// was the first is not known.
     pub(super) fn finishes_flushed_commands(&self) -> bool {
         self.0.platform_name != "rusticl"
     }
 
-    /// After how many steps of all its loops the driver silently ends a work-item's. Rusticl 22.3
-    /// does so on llvmpipe, and 25.0 does not.
+    /// The driver's limit on a work-item's total loop steps, past which it silently ends every
+    /// loop. Rusticl 22.3 has one on llvmpipe, and 25.0 does not.
     pub(crate) fn loop_limit(&self) -> Option<usize> {
         let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
         (self.0.name.starts_with("llvmpipe") && major < Some(25u32)).then_some(65_535)
     }
 
-    /// Whether the driver may do a read that a branch skips, or that a loop has ended before. Rusticl
-    /// 26.1 does so on llvmpipe, if all work-items of a group would read the same address.
+    /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
+    /// Rusticl 26.1 does so on llvmpipe, if all work-items of a group would read the same address.
     pub(crate) fn does_skipped_reads(&self) -> bool {
         self.0.name.starts_with("llvmpipe")
     }
@@ -337,27 +341,29 @@ impl Device {
             && self.0.raw.compute_capability_major_nv().is_ok_and(|major| major >= 8)
     }
 
-    /// Whether the driver may kill a launch that runs too long. Only NVIDIA's can say that it will not.
+    /// Whether the driver may kill a launch that runs too long. Only NVIDIA's can say that it will
+    /// not.
     pub(crate) fn may_have_watchdog(&self) -> bool {
         let is_exempt = self.has_extension("cl_nv_device_attribute_query")
             && self.0.raw.compute_kernel_exec_timeout_nv().is_ok_and(|timeout| timeout == 0);
         self.0.kind == DeviceKind::Gpu && !is_exempt
     }
 
-    /// PoCL-Remote 7.1 crashes when a kernel is launched on a sub-buffer.
+    /// Whether kernels may be given sub-buffers. PoCL-Remote 7.1 crashes when a kernel is launched
+    /// on one.
     pub(crate) fn has_sound_sub_buffers(&self) -> bool {
         !self.0.is_remote
     }
 
-    /// PoCL 3.1 crashes at a launch whose only memory object is an image over a buffer. Version 7.1
-    /// does not, and those between have not been tried.
+    /// Whether a launch's only memory object may be an image over a buffer. PoCL 3.1 crashes at
+    /// such a launch. Version 7.1 does not, and those between have not been tried.
     pub(crate) fn launches_on_a_lone_image_buffer(&self) -> bool {
         let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
         self.0.platform_name != "Portable Computing Language" || major >= Some(7u32)
     }
 
-    /// Whether its server has gone. PoCL-Remote may then report as complete a command that never
-    /// ran, and this is the only way to tell.
+    /// Whether a remote device's server has gone. PoCL-Remote may then report as complete a command
+    /// that never ran, and this is the only way to tell.
     pub(super) fn is_lost(&self) -> Result<bool> {
         Ok(self.0.is_remote && !self.0.raw.available().called("clGetDeviceInfo")?)
     }
@@ -375,8 +381,8 @@ impl Device {
         }
     }
 
-    /// Greater is better: one that can run the library's kernels, then a GPU, then one with memory
-    /// of its own, then the larger.
+    /// A key that ranks devices for the default, greater being better: one that can run the
+    /// library's kernels, then a GPU, then one with memory of its own, then the larger.
     pub(super) fn merit(&self) -> impl Ord + use<> {
         let Facts { kind, shares_host_memory, compute_units, memory_size, .. } = *self.0;
         let gpu = kind == DeviceKind::Gpu;
@@ -389,7 +395,7 @@ fn is_listed(name: &str, extensions: &str) -> bool {
     extensions.split_whitespace().any(|extension| extension == name)
 }
 
-/// Reads "OpenCL major.minor anything".
+/// The major and minor numbers in "OpenCL major.minor anything", or zeros if it has another form.
 fn version_number(version: &str) -> (u32, u32) {
     let number = version.split(' ').nth(1).and_then(|number| number.split_once('.'));
     number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok())).unwrap_or((0, 0))

@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Event {
-    /// `None` for a launch of no work-items, which queues nothing.
+    /// The kernel's command. `None` for a launch of no work-items, which queues nothing.
     command: Option<Command>,
     scheduler: Scheduler,
     timed: bool,

@@ -16,13 +16,14 @@ use std::time::{Duration, Instant};
 use super::command::QueueId;
 use super::log::Log;
 
-/// Enough to compile a kernel. Work that takes longer, or can never end, is left behind.
+/// How long an ending thread waits for its queues, which is enough to compile a kernel. Work that
+/// takes longer, or can never end, is left behind.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The queues that one thread has launched on.
 struct UsedQueues {
     logs: BTreeMap<QueueId, Weak<Log>>,
-    /// At this length, the queues that have been dropped are forgotten.
+    /// The length of `logs` at which the queues that have been dropped are removed from it.
     prune_at: usize,
 }
 
@@ -52,7 +53,8 @@ impl Drop for UsedQueues {
 #[inline]
 pub(super) fn wait_at_thread_exit(log: &Arc<Log>) {
     thread_local! {
-        /// Spares a run of launches on one queue the search of `USED`.
+        /// The queue of the thread's last launch, so that more launches there need not search
+        /// `USED`.
         static LATEST: Cell<Option<QueueId>> = const { Cell::new(None) };
     }
     // Windows stops a driver's threads before it destroys anything, so the wait could not end.
@@ -70,7 +72,7 @@ fn remember(log: &Arc<Log>) {
         static USED: RefCell<UsedQueues> =
             const { RefCell::new(UsedQueues { logs: BTreeMap::new(), prune_at: 0 }) };
     }
-    // It fails only in another thread-local's destructor, when it is too late to help.
+    // `try_with` fails only in another thread-local's destructor, when it is too late to help.
     let _ = USED.try_with(|used| {
         let mut used = used.borrow_mut();
         if !used.logs.contains_key(&log.queue()) {

@@ -14,8 +14,8 @@ use super::command::{Command, Place, QueueId, Status};
 use super::raw::EventHandle;
 use crate::error::{Error, Result};
 
-/// Waits keep a log short. One that grows this long is trimmed as commands are queued, which slows
-/// the queueing.
+/// The length from which a log is trimmed as commands are queued, which slows the queueing. Waits
+/// usually keep a log shorter.
 const LONG_LOG: usize = 512;
 
 /// A long log is trimmed each time it grows by this many.
@@ -29,7 +29,7 @@ pub(super) struct Log {
 
 #[derive(Default)]
 struct Entries {
-    /// Oldest first.
+    /// The commands that are not yet known to have ended, oldest first.
     commands: VecDeque<Command>,
     ever_queued: u64,
 }
@@ -52,8 +52,8 @@ impl Log {
 /// The logs of one context.
 #[derive(Default)]
 pub(super) struct Logs {
-    /// Only those that hold a command, so that idle queues cost nothing. A log is listed and
-    /// unlisted under its own lock, which is therefore never taken under this one.
+    /// The logs that hold a command, so that idle queues cost nothing. A log is listed and unlisted
+    /// under its own lock, which is therefore never taken under this one.
     busy: Mutex<BTreeMap<QueueId, Arc<Log>>>,
     failure: OnceLock<Error>,
 }
@@ -77,7 +77,7 @@ impl Logs {
         call: &'static str,
         enqueue: impl FnOnce() -> Result<EventHandle>,
     ) -> Result<Command> {
-        // Held across the call, so that the log has the queue's order.
+        // The lock is held across the call, so that the log has the queue's order.
         let mut entries = log.entries.lock();
         let Entries { commands, ever_queued } = &mut *entries;
         if commands.len() >= LONG_LOG && commands.len().is_multiple_of(TRIM_INTERVAL) {

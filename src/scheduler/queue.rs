@@ -194,7 +194,8 @@ impl Scheduler {
         self.0.handle.get()
     }
 
-    /// Whether objects and programs of the two can be used together.
+    /// Whether two schedulers have one context, so that their objects and programs can be used
+    /// together.
     pub fn shares_context_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0.context, &other.0.context)
     }
@@ -243,7 +244,8 @@ impl Scheduler {
     }
 
     /// Starts the queued commands. Every operation ends with this, so any queue may wait for any
-    /// command (Flush and Finish). After a failure that no longer holds, so it fails the context.
+    /// command (Flush and Finish). After a failed flush that no longer holds, so one fails the
+    /// context.
     #[inline]
     pub(crate) fn flush(&self) -> Result<()> {
         cl::flush(self.cl_queue())

@@ -26,7 +26,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 type Key = (Place, u64);
 
 struct Watched {
-    /// A waker runs the executor's code even when it is dropped, so never under the lock.
+    /// The watched commands and their wakers. A waker runs the executor's code even when it is
+    /// dropped, so none is woken or dropped under the lock.
     entries: BTreeMap<Key, (Command, Waker)>,
     has_thread: bool,
 }
@@ -52,7 +53,7 @@ impl Watch {
         if has_thread {
             CHANGED.notify_one();
         } else {
-            // The executor does the polling instead.
+            // With no thread to watch the command, the task is woken at once and polls for itself.
             waker.wake_by_ref();
         }
         Self(key)

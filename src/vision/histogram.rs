@@ -39,8 +39,8 @@ pub fn histogram<T: Sample, const N: usize>(
     })
 }
 
-/// A value's bin is `(value - offset) * bins / range`. That ratio is kept in units of 2⁻⁶⁴, rounded
-/// up, which is exact for 32-bit distances and needs no division.
+/// Finds a value's bin, `(value - offset) * bins / range`. The ratio `bins / range` is kept in
+/// units of 2⁻⁶⁴, rounded up, which is exact for 32-bit distances and needs no division.
 struct Binning {
     offset: i64,
     range: i64,
@@ -53,7 +53,7 @@ impl Binning {
         Self { offset: bins.offset().into(), range: bins.range().into(), ratio }
     }
 
-    /// -1 for a value outside the range.
+    /// The bin of `value`, or -1 for a value outside the range.
     fn bin_of(&self, value: Index) -> Index {
         let above = value - self.offset;
         let distance = above.cast::<u32>().cast::<u64>();

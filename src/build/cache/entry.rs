@@ -16,7 +16,8 @@ pub(in crate::build) struct Entry {
 }
 
 impl Entry {
-    /// `None` if there is no cache, or if this outcome may not be kept.
+    /// The cache entry for compiling `input`. `None` if there is no cache, or if the outcome may
+    /// not be kept.
     pub(in crate::build) fn of(
         device: &Device,
         input: &Input<'_>,
@@ -45,7 +46,8 @@ impl Entry {
     }
 }
 
-/// Another release of Rust may hash otherwise, which is only a miss.
+/// The hash that names and checks a file of the cache. Another release of Rust may hash
+/// differently, which only causes a miss.
 fn hash(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(bytes);

@@ -9,10 +9,10 @@ use std::time::SystemTime;
 
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
-/// Past this, the files that were used longest ago go.
+/// The most bytes in the cache. Past this, the least recently used files are deleted.
 const MAX_BYTES: u64 = 256 << 20;
 
-/// No file may push out most of the others.
+/// The largest file that is cached, so that no file pushes out most of the others.
 const MAX_FILE_BYTES: u64 = MAX_BYTES / 4;
 
 /// The least that a file counts as, which bounds their number too.
@@ -24,11 +24,13 @@ const SUFFIX: &str = ".cltensor";
 /// The name of the cache's folder inside a folder that it shares.
 const SUBFOLDER: &str = "cltensor";
 
-/// A folder that only this user can write. A binary is code, which a CPU driver runs in our process.
+/// A folder that only this user can write. A binary is code, which a CPU driver runs in our
+/// process.
 pub(super) struct Folder(PathBuf);
 
 impl Folder {
-    /// The one that `CLTENSOR_CACHE` names, or else ours in the user's cache folder.
+    /// Opens the folder that `CLTENSOR_CACHE` names, or else ours in the user's cache folder.
+    /// `None` if the cache is off, or no private folder can be made.
     pub(super) fn open() -> Option<Self> {
         let path = match env::var_os("CLTENSOR_CACHE").filter(|value| !value.is_empty()) {
             Some(value) if value.eq_ignore_ascii_case("off") => return None,
@@ -59,19 +61,20 @@ impl Folder {
 
     pub(super) fn read(&self, name: u64) -> io::Result<Vec<u8>> {
         let mut file = File::open(self.path_of(name))?;
-        // Asked of the open file too, as the folder may have been swapped since it was checked.
+        // The open file is checked too, as the folder may have been swapped since it was checked.
         let metadata = file.metadata()?;
         if !is_private(&metadata) || metadata.len() > MAX_FILE_BYTES {
             return Err(ErrorKind::InvalidData.into());
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        // Marks it as used. A read-only cache still serves.
+        // Marks the file as recently used. If that fails, a read-only cache still works.
         let _ = file.set_modified(SystemTime::now());
         Ok(bytes)
     }
 
-    /// The file appears whole, by a rename. It is not synced: the checksum finds one that a crash cut.
+    /// Writes a file atomically, by a rename, and trims the folder. The file is not synced: the
+    /// checksum detects one that a crash cut short.
     pub(super) fn write(&self, name: u64, bytes: &[u8]) -> io::Result<()> {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(ErrorKind::FileTooLarge.into());
@@ -82,7 +85,8 @@ impl Folder {
         self.trim_to(MAX_BYTES)
     }
 
-    /// Another process may be adding and removing files meanwhile.
+    /// Deletes our least recently used files until the rest fit in `limit` bytes. Another process
+    /// may be adding and removing files meanwhile.
     fn trim_to(&self, limit: u64) -> io::Result<()> {
         let files = fs::read_dir(&self.0)?.flatten();
         let ours = files.filter(|file| file.file_name().to_string_lossy().ends_with(SUFFIX));
@@ -110,7 +114,8 @@ fn is_private(metadata: &Metadata) -> bool {
     metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
 }
 
-/// Windows keeps a profile's folders to their user. Access lists are not read.
+/// Takes every file to be private. Windows keeps a profile's folders to their user, and access
+/// lists are not read.
 #[cfg(not(unix))]
 fn is_private(_: &Metadata) -> bool {
     true

@@ -9,7 +9,8 @@ use opencl3::platform::platform::{CL_PLATFORM_VERSION, get_platform_data};
 use crate::build::input::Input;
 use crate::scheduler::Device;
 
-/// The number changes with the form of an entry or of its records.
+/// The version that every key includes. Its last number must change with the format of an entry or
+/// of its records.
 const VERSION: &str = concat!("cltensor ", env!("CARGO_PKG_VERSION"), ", form 3");
 
 /// The environment variables that change what a driver's compiler makes.
@@ -49,7 +50,8 @@ pub(in crate::build) enum Purpose {
     Note,
 }
 
-/// `None` if the outcome depends on more than a key can hold. No key is a prefix of another.
+/// The cache key of a compilation, or `None` if the outcome depends on more than a key can hold. No
+/// key is a prefix of another.
 pub(super) fn key(device: &Device, input: &Input<'_>, purpose: Purpose) -> Option<Vec<u8>> {
     let variables = BUILD_VARIABLES.map(|name| env::var_os(name).unwrap_or_default());
     let options = variables.iter().map(|value| value.to_str());
@@ -73,7 +75,8 @@ pub(super) fn key(device: &Device, input: &Input<'_>, purpose: Purpose) -> Optio
     Some(key)
 }
 
-/// Errs on the side of true: it does not tell code from comments and strings.
+/// Whether a source may include a file or use the date or time. It errs on the side of true, as it
+/// does not tell code from comments and strings.
 fn reads_files_or_clock(source: &str) -> bool {
     const WORDS: [&str; 5] =
         ["__has_include", "__has_embed", "__DATE__", "__TIME__", "__TIMESTAMP__"];

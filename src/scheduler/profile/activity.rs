@@ -29,7 +29,7 @@ pub(crate) struct Work<'a> {
 }
 
 impl<'a> Activity<'a> {
-    /// The first command of an operation that reads and writes this many bytes in all.
+    /// Describes the first command of an operation that reads and writes this many bytes in all.
     #[inline]
     pub(crate) fn moving(self, bytes: usize) -> Work<'a> {
         Work { activity: self, bytes: Some(bytes), is_launch: false }
@@ -37,13 +37,13 @@ impl<'a> Activity<'a> {
 }
 
 impl Work<'_> {
-    /// A later command of the same operation.
+    /// Describes a later command of the same operation, which adds time but no count and no bytes.
     #[inline]
     pub(crate) fn continued(self) -> Self {
         Self { bytes: None, ..self }
     }
 
-    /// The same work, done by a kernel.
+    /// Marks the command as a kernel launch.
     #[inline]
     pub(crate) fn launched(self) -> Self {
         Self { is_launch: true, ..self }

@@ -26,7 +26,7 @@ pub(super) struct Recording {
     unfinished: VecDeque<(usize, Command)>,
 }
 
-/// A profile that is being taken. Dropping it, as a panic does, stops that.
+/// A guard for a profile that is being taken. Dropping it, as a panic does, stops the recording.
 pub(super) struct Started<'a> {
     profiler: &'a Profiler,
     number: u64,
@@ -65,7 +65,7 @@ impl Profiler {
 }
 
 impl Started<'_> {
-    /// Stops recording, and gives what has been recorded since the start or the last call.
+    /// Stops recording, and returns what was recorded. A second call returns an empty recording.
     pub(super) fn stop(&self) -> Recording {
         let mut recordings = self.profiler.recordings.lock();
         let recording = recordings.remove(&self.number).unwrap_or_default();
@@ -81,7 +81,8 @@ impl Drop for Started<'_> {
 }
 
 impl Recording {
-    /// The whole profile. `wait` returns once a command has succeeded.
+    /// Waits for the remaining commands, and returns the whole profile. `wait` must return once a
+    /// command has succeeded.
     pub(super) fn finish(mut self, wait: impl Fn(&Command) -> Result<()>) -> Result<Profile> {
         self.read_times(|command| wait(command).map(|()| true))?;
         Ok(self.profile)

@@ -13,7 +13,7 @@ use super::activity::{Activity, Work};
 /// `Display` gives a table, with the slowest row first.
 #[derive(Clone, Default)]
 pub struct Profile {
-    /// In the order in which they were first met.
+    /// The rows, in the order in which they were first met.
     pub(super) rows: Vec<ProfileRow>,
     row_by_name: BTreeMap<String, usize>,
     pub(super) spans: Vec<Span>,
@@ -25,15 +25,17 @@ pub struct Profile {
 pub struct ProfileRow {
     /// A call's `file:line`, `kernel NAME`, `fill`, `copy`, `upload`, `download`, `map` or `unmap`.
     pub name: String,
-    /// How many times it was done.
+    /// How many times the call, kernel, fill or transfer was done.
     pub count: usize,
-    /// How many kernels it launched. One call may launch several.
+    /// How many kernels were launched for this row. One call may launch several.
     pub launches: usize,
-    /// How long its commands ran, by the device's clock.
+    /// How long the row's commands ran, by the device's clock.
     pub time: Duration,
-    /// The bytes that it read and wrote. A kernel is taken to touch each element of its objects once.
+    /// The bytes that the row's commands read and wrote. A kernel is taken to touch each element of
+    /// its objects once.
     pub bytes: u64,
-    /// How many sources the driver compiled for it. One from the program cache does not count.
+    /// How many sources the driver compiled for this row. One from the program cache does not
+    /// count.
     pub builds: usize,
 }
 
@@ -43,7 +45,7 @@ pub(super) struct Span {
     /// The position of the command's row in the profile.
     pub(super) row: usize,
     pub(super) queue: u64,
-    /// By the device's clock, whose zero means nothing.
+    /// The command's start and end by the device's clock, whose zero means nothing.
     pub(super) nanoseconds: Range<u64>,
 }
 
@@ -67,7 +69,8 @@ impl Profile {
         self.rows.iter().map(|row| row.launches).sum()
     }
 
-    /// The time of all commands together, by the device's clock. The gaps between them are not in it.
+    /// The time of all commands together, by the device's clock. The gaps between them are not in
+    /// it.
     pub fn time(&self) -> Duration {
         self.rows.iter().map(|row| row.time).sum()
     }
@@ -119,7 +122,7 @@ impl fmt::Display for Profile {
     }
 }
 
-/// The rows, and not each command.
+/// Shows the rows, and not each command.
 impl fmt::Debug for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Profile").field("rows", &self.rows()).finish_non_exhaustive()

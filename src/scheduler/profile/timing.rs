@@ -58,6 +58,9 @@ impl Scheduler {
         }
     }
 
+    /// Queues a command on the profiling sibling of this queue, in order with this queue's commands
+    /// before and after it, and records it in the profiles that are being taken.
+    ///
     /// # Safety
     /// As for [`enqueue`](Self::enqueue).
     #[cold]
