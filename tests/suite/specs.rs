@@ -64,6 +64,20 @@ fn a_formula_that_overflows_or_has_no_value_is_an_error() -> Result<()> {
 }
 
 #[test]
+fn a_shift_that_assigns_is_checked_too() -> Result<()> {
+    cl_object! {
+        struct Shifted(up: u32, down: u32) {
+            element: u8,
+            size: { let mut size = 1usize; size <<= up; size >>= down; size },
+        }
+    }
+    assert_eq!(Shifted::new(3, 1)?.shape(), [4]);
+    assert_refused(Shifted::new(200, 0), &["Shifted", "up = 200"]);
+    assert_refused(Shifted::new(0, 200), &["Shifted", "down = 200"]);
+    Ok(())
+}
+
+#[test]
 fn unsigned_terms_below_zero_are_not_divided_or_shifted() -> Result<()> {
     cl_object! {
         struct Steps(len: usize, window: usize, step: usize) { element: u8, size: (len - window) / step + 1 }

@@ -154,6 +154,8 @@ fn operation(operator: BinOp) -> Option<(Ident, bool)> {
         BinOp::MulAssign(_) => ("times", true),
         BinOp::DivAssign(_) => ("over", true),
         BinOp::RemAssign(_) => ("modulo", true),
+        BinOp::ShlAssign(_) => ("shift_left", true),
+        BinOp::ShrAssign(_) => ("shift_right", true),
         _ => return None,
     };
     Some((Ident::new(method, operator.span()), assigns))
