@@ -1,7 +1,7 @@
 //! Pyramidal Lucas-Kanade optical flow, with OpenCV's default parameters.
 
-use cltensor::compute::{self, Border, Expr, Index, Input, branch, constant, fold_while, parallel};
-use cltensor::{DeviceKind, Element, Result, Tensor};
+use cltensor::compute::{self, Border, Expr, Index, Input, constant, fold_while, parallel};
+use cltensor::{Element, Result, Tensor};
 
 use super::filters::{Grey, gradients, halve, least_eigenvalue};
 
@@ -9,17 +9,12 @@ const WINDOW: usize = 21;
 const RADIUS: f32 = (WINDOW / 2) as f32;
 const COARSEST_LEVEL: i32 = 3;
 const MAX_STEPS: usize = 30;
-const STEPS_IN_GPU_LAUNCH: usize = 10;
 /// A step of fewer pixels than this ends the search in a level.
 const TOLERANCE: f32 = 0.01;
 /// A window whose structure tensor has a lesser eigenvalue is too flat to follow.
 const MIN_EIGENVALUE: f32 = 0.1024 * (WINDOW * WINDOW) as f32;
 const SCHARR: &[i32] = &[3, 10, 3];
 const SCHARR_GAIN: f32 = 32.0;
-
-const MOVING: u32 = 0;
-const SETTLED: u32 = 1;
-const LOST: u32 = 2;
 
 /// A point in each of two frames, as `[y, x]`.
 #[derive(Clone, Copy, Default, Element)]
@@ -28,7 +23,8 @@ pub struct Track {
     pub from: [f32; 2],
     pub to: [f32; 2],
     last_step: [f32; 2],
-    status: u32,
+    /// 1 if the point has left the frame or has too little texture, and else 0.
+    is_lost: u32,
 }
 
 /// Follows points from one frame to the next, and leaves out those that are NaN, that leave the
@@ -38,7 +34,7 @@ pub fn follow(points: &Tensor<[f32; 2], 1>, frames: [&Grey; 2]) -> Result<Vec<Tr
         constant(Track::default()).with(|t| &t.from, points.at(i)).with(|t| &t.to, points.at(i))
     })?;
     refine(&mut tracks, frames, 0)?;
-    Ok(tracks.to_vec()?.into_iter().filter(|track| track.status != LOST).collect())
+    Ok(tracks.to_vec()?.into_iter().filter(|track| track.is_lost == 0).collect())
 }
 
 /// Moves the tracks' ends to their best match in the coarser levels, and then in this one.
@@ -48,22 +44,11 @@ fn refine(tracks: &mut Tensor<Track, 1>, [first, second]: [&Grey; 2], level: i32
     }
     let scale = 0.5f32.powi(level);
     let templates = templates(tracks, first, scale)?;
-    compute::update(tracks, (), |track, _, ()| {
-        track.with(|t| &t.status, MOVING).with(|t| &t.last_step, [f32::INFINITY; 2])
-    })?;
-    // A GPU needs a team of work-items for each window. Sums get one only outside device loops, so
-    // its steps unroll on the host, in a few launches to keep the kernel small.
-    let is_gpu = tracks.scheduler().device().kind() == DeviceKind::Gpu;
-    for _ in 0..if is_gpu { MAX_STEPS / STEPS_IN_GPU_LAUNCH } else { 1 } {
-        compute::update(tracks, (&templates, second), |track, [i], (templates, frame)| {
-            let step = gauss_newton(|[y, x]| templates.at([i, y, x]).channels(), frame, scale);
-            if is_gpu {
-                return (0..STEPS_IN_GPU_LAUNCH).fold(track, |track, _| step(track).1);
-            }
-            fold_while(0, MAX_STEPS, track, |track, _| step(track))
-        })?;
-    }
-    Ok(())
+    compute::update(tracks, (&templates, second), |track, [i], (templates, frame)| {
+        let step = gauss_newton(|[y, x]| templates.at([i, y, x]).channels(), frame, scale);
+        let track = track.with(|t| &t.last_step, [f32::INFINITY; 2]);
+        fold_while(0, MAX_STEPS, track, |track, _| step(track))
+    })
 }
 
 /// The position of a pixel of the window around `centre`.
@@ -82,7 +67,7 @@ fn templates(tracks: &Tensor<Track, 1>, frame: &Grey, scale: f32) -> Result<Tens
 }
 
 /// Makes the step of the search for `template` in `frame`, which gives whether the track is still
-/// moving, and the track. One that has stopped reads nothing, and stays where it is.
+/// moving, and the track. One that cannot be followed stays where it is.
 fn gauss_newton(
     template: impl Fn([Index; 2]) -> [Expr<f32>; 3],
     frame: Input<u8, 2>,
@@ -98,10 +83,9 @@ fn gauss_newton(
     };
     move |track| {
         let centre = track.field(|t| &t.to) * [scale; 2];
-        let is_moving = track.field(|t| &t.status).eq(MOVING) & can_follow(centre);
+        let is_moving = can_follow(centre);
         let error = |i| template(i)[2] - frame.border(Border::Reflect).linear(in_window(centre, i));
-        let term = |i, a: usize| branch(is_moving, || error(i) * template(i)[a], || constant(0.0));
-        let [by, bx] = [0, 1].map(|axis| parallel::sum([WINDOW; 2], |i| term(i, axis)));
+        let [by, bx] = [0, 1].map(|a| parallel::sum([WINDOW; 2], |i| error(i) * template(i)[a]));
         let step = [xx * by - xy * bx, yy * bx - xy * by].map(|each| each / (yy * xx - xy * xy));
         // A step that undoes the last one has the match halfway between them.
         let [net_y, net_x] = (track.field(|t| &t.last_step) + step).channels();
@@ -109,8 +93,7 @@ fn gauss_newton(
         let is_undoing = !is_short & net_y.abs().max(net_x.abs()).lt(TOLERANCE);
         let next = is_moving.select(centre + step.map(|s| is_undoing.select(s * 0.5, s)), centre);
         let goes_on = is_moving & !is_short & !is_undoing;
-        let status = can_follow(next).select(goes_on.select(MOVING, SETTLED), LOST);
         let moved = track.with(|t| &t.to, next * [scale.recip(); 2]).with(|t| &t.last_step, step);
-        (goes_on, moved.with(|t| &t.status, status))
+        (goes_on, moved.with(|t| &t.is_lost, (!can_follow(next)).cast::<u32>()))
     }
 }

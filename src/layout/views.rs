@@ -135,7 +135,7 @@ impl Layout {
             return Err(Error::Layout {
                 problem: LayoutProblem::Padding,
                 reason: format!(
-                    "cannot turn {:?} into {shape:?}: it has {:?}; `view().reshape()` steps over that",
+                    "cannot turn {:?} into {shape:?}: it has {:?}; `reshape()` steps over that",
                     self.shape,
                     self.padding()
                 ),

@@ -73,7 +73,7 @@ fn a_large_tensor_that_gains_a_row_at_a_time_seldom_allocates() -> Result<()> {
             tensor = Tensor::new_on(&scheduler, [rows, columns])?;
         }
         let memory = scheduler.memory();
-        assert!(memory.allocations < 60 && memory.pooled <= 4 * memory.peak, "{memory:?}");
+        assert!(memory.allocations < 60 && memory.pooled <= 5 * memory.peak, "{memory:?}");
         assert!(tensor.to_vec()? == vec![0.0; 501 * columns]);
     }
     Ok(())

@@ -23,6 +23,8 @@ pub(in crate::compute) struct Flow {
     depends: Vec<Coordinates>,
     /// For each region, the nodes outside it that it uses.
     captures: Vec<Vec<NodeId>>,
+    /// For each test for overflow, the coordinates that decide whether it runs and what it finds.
+    of_checks: Vec<Coordinates>,
 }
 
 impl Flow {
@@ -32,6 +34,7 @@ impl Flow {
             is_live: needed_by(graph, &formula.effect.roots(), |_| true),
             depends: Vec::with_capacity(graph.nodes.len()),
             captures: vec![Vec::new(); graph.regions.len()],
+            of_checks: Vec::new(),
         };
         for node in graph.all() {
             let mut depends = 0;
@@ -44,7 +47,27 @@ impl Flow {
             };
             flow.depends.push(depends);
         }
+        flow.of_checks = graph.checks.iter().map(|check| flow.depends(check.node)).collect();
+        for region in
+            graph.all().filter(|&node| !graph.checks.is_empty() && graph.as_region(node).is_some())
+        {
+            let (body, controlling) = (graph.body(region), flow.controlling(graph, region));
+            let inside = graph
+                .checks
+                .iter()
+                .zip(&mut flow.of_checks)
+                .filter(|(check, _)| body.contains(&check.node));
+            inside.for_each(|(_, coordinates)| *coordinates |= controlling);
+        }
         flow
+    }
+
+    /// The coordinates that an overflow at a node depends on. A node that is not tested has none.
+    pub fn of_overflow_at(&self, graph: &Graph, node: NodeId) -> Coordinates {
+        graph
+            .checks
+            .binary_search_by_key(&node, |check| check.node)
+            .map_or(0, |check| self.of_checks[check])
     }
 
     /// Whether the formula's effect needs the node.

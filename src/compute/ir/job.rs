@@ -126,6 +126,11 @@ impl Job {
         &self.formula.graph
     }
 
+    /// The shapes of the job's operands, of its parallel values, and of the job itself.
+    pub fn shapes(&self) -> impl Iterator<Item = &Axes> {
+        self.operands.iter().map(|operand| &operand.shape).chain(&self.overs).chain([&self.shape])
+    }
+
     pub fn operand_at(&self, place: NodeId) -> &Operand {
         &self.operands[self.graph().place(place).operand as usize]
     }

@@ -39,7 +39,7 @@ impl Operand {
         let (mut strides, mut stride) = (shape, element_size);
         for axis in (0..shape.len()).rev() {
             strides[axis] = stride;
-            stride *= shape[axis];
+            stride = stride.saturating_mul(shape[axis]);
         }
         Self { shape, strides, misalignment: 0, word_size: element_size, is_written }
     }

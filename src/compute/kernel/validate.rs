@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::expression::{Id, Instruction, Memory, WorkItem};
+use super::expression::{Id, Instruction, WorkItem};
 use super::statement::{Kernel, Statement};
 
 #[derive(Debug, Error, PartialEq)]
@@ -99,11 +99,11 @@ impl Validator {
 }
 
 /// Whether what a statement declares may differ within a work-group even if its operands do not.
+/// A load does not: no kernel has a race, so all that read one address get one value.
 fn varies_by_itself(statement: &Statement) -> bool {
     match statement {
         Statement::Let(_, expression) => match expression.instruction {
             Instruction::WorkItem(which) => which != WorkItem::Group,
-            Instruction::Load(access) => matches!(access.memory, Memory::Local(_)),
             _ => false,
         },
         Statement::Atomic { .. } | Statement::LoadMatrices { .. } => true,

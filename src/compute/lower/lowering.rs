@@ -22,6 +22,8 @@ pub(super) struct Lowering<'a> {
     pub facts: &'a Facts,
     pub code: Builder,
     pub block: Block,
+    /// The work-item's place in its team, once a kernel of the row strategy has found it.
+    pub team: Option<Membership>,
 }
 
 impl<'a> Lowering<'a> {
@@ -35,6 +37,7 @@ impl<'a> Lowering<'a> {
             facts: &variant.facts,
             code: Builder::new(schedule.group, schedule.style.vector_lanes),
             block: Block::new(formula.graph.nodes.len()),
+            team: None,
         }
     }
 
@@ -74,4 +77,13 @@ impl<'a> Lowering<'a> {
 /// The range of the indices below `size`.
 pub(super) fn below(size: Value) -> Range {
     Range { low: 0, high: size.range().high - 1 }
+}
+
+/// Where a work-item is in its team.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    pub member: Value,
+    pub members: Value,
+    /// The distance in the work-group from one member to the next.
+    pub distance: Value,
 }

@@ -21,8 +21,9 @@ impl Lowering<'_> {
             return;
         };
 
+        let relevant = self.flow.of_overflow_at(self.graph, check.node);
         let coordinate = |level: &Option<usize>| {
-            let used = level.filter(|level| self.flow.depends(check.node) >> level & 1 == 1);
+            let used = level.filter(|level| relevant >> level & 1 == 1);
             used.map_or(Value::index(0), |level| self.block.coordinate(level).at(lane))
         };
         let fields: Vec<(usize, Value)> = [(report::CHECK_NUMBER, Value::index(check.number))]

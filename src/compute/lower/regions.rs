@@ -27,7 +27,7 @@ impl Lowering<'_> {
         let results = match self.graph.region(node).kind {
             RegionKind::Loop { .. } => self.run_loop(node, dimensions),
             RegionKind::Branch { condition, .. } => self.run_branch(node, dimensions, condition),
-            RegionKind::Parallel(_) => self.own_results(node, dimensions, None),
+            RegionKind::Parallel(_) => self.parallel_value(node, dimensions),
         };
         results.into_iter().map(|values| self.block.per_lane(dimensions, values)).collect()
     }
@@ -89,6 +89,7 @@ impl Lowering<'_> {
                 });
             }
             self.code.set_all(state.iter().zip(&values));
+            let goes_on = self.agreed(node, goes_on);
             self.code.unless(goes_on, Statement::Break);
             self.code.close();
         }

@@ -1,22 +1,36 @@
 //! The kernel in which a team of work-items shares the parallel values of some rows.
 
-use super::lowering::Lowering;
-use super::team::Membership;
+use super::block::Dimensions;
+use super::lowering::{Lowering, Membership};
 use super::terms::{Total, by_lane, by_result, merge};
 use crate::compute::ir::operation::{Binary, NodeId};
 use crate::compute::ir::region::Combine;
+use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::builder::memory::Address;
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::kernel::statement::Statement;
-use crate::compute::plan::schedule::Row;
+use crate::compute::plan::schedule::{Row, Strategy};
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     pub(super) fn row(&mut self, row: &Row) {
         let blocks = self.size("blocks", row.blocks);
         let own = self.join_team(row.team, blocks);
         let entered = self.enter_block(&row.axes, own.number);
-        for &value in &row.values {
-            self.shared_value(row, value, own.team);
+        let is_in_loop =
+            |value: &&NodeId| row.loops.iter().any(|&each| self.graph.body(each).contains(value));
+        let mut shared: Vec<NodeId> = row
+            .values
+            .iter()
+            .filter(|value| !is_in_loop(value))
+            .chain(&row.loops)
+            .copied()
+            .collect();
+        shared.sort_unstable();
+        self.team = own.team;
+        shared.iter().for_each(|&region| self.evaluate(&[region]));
+        if row.reads_target && !row.loops.is_empty() {
+            // A loop of no steps has no barrier to come between the reads of the target and its write.
+            self.code.effect(Statement::Barrier { orders_global: true });
         }
 
         let [member, _] = own.member();
@@ -31,27 +45,47 @@ impl Lowering<'_> {
         }
     }
 
-    /// Gives every member of the team the results of a parallel value.
-    fn shared_value(&mut self, row: &Row, value: NodeId, team: Option<Membership>) {
-        self.evaluate(self.flow.captures(self.graph, value));
-        let dimensions = self.dimensions_of_region(value);
-        let mut results =
-            self.own_results(value, dimensions, team.map(|team| [team.member, team.members]));
-        if let Some(team) = team {
-            if value != row.values[0] {
-                // Other work-items may still be reading the previous value's results.
-                self.code.barrier();
-            }
-            results = self.team_results(
-                self.graph.parallel(value).combine,
-                team,
-                &results,
-                row.reads_target,
-            );
+    /// The row strategy and the work-item's team, if they compute a value or run a loop together.
+    fn sharing(&self, region: NodeId) -> Option<(&'a Row, Membership)> {
+        let Strategy::Row(row) = &self.variant.schedule.strategy else { return None };
+        (row.values.contains(&region) || row.loops.contains(&region)).then_some((row, self.team?))
+    }
+
+    /// The results of a parallel value, in each lane of `dimensions`. If a team shares the value, each
+    /// member gets them.
+    pub(super) fn parallel_value(
+        &mut self,
+        value: NodeId,
+        dimensions: Dimensions,
+    ) -> Vec<Vec<Value>> {
+        let Some((row, team)) = self.sharing(value) else {
+            return self.own_results(value, dimensions, None);
+        };
+        let own = self.own_results(value, dimensions, Some([team.member, team.members]));
+        if value != row.values[0] || !row.loops.is_empty() {
+            // Other work-items may still be reading the previous value's results.
+            self.code.barrier();
         }
-        let results =
-            results.into_iter().map(|values| self.block.per_lane(dimensions, values)).collect();
-        self.block.define(value, results);
+        self.team_results(self.graph.parallel(value).combine, team, &own, row.reads_target)
+    }
+
+    /// Whether a loop takes another step. If a team runs it, all take the first member's word for that,
+    /// so that they are certain to meet at the same barriers.
+    pub(super) fn agreed(&mut self, region: NodeId, goes_on: Value) -> Value {
+        let Some((_, team)) = self.sharing(region).filter(|_| goes_on.as_constant().is_none())
+        else {
+            return goes_on;
+        };
+        let [no, yes] = [0, 1].map(|bit| Value::constant(Scalar::U32, bit));
+        let word =
+            self.code.local_array("totals", size_of::<u32>()).at(Value::index(0), size_of::<u32>());
+        let (own, is_first) =
+            (self.code.select(goes_on, yes, no), self.code.equal(team.member, Value::index(0)));
+        self.code.barrier();
+        self.when(is_first, |this| this.code.store([word.write(own)]));
+        self.code.barrier();
+        let agreed = self.code.load(word, 0, Scalar::U32);
+        self.code.equal(agreed, yes)
     }
 
     /// Combines the results of a team's members, as a tree in local memory.

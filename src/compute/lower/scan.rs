@@ -5,8 +5,8 @@
 
 use super::block::Lane;
 use super::grid::Entered;
-use super::lowering::Lowering;
-use super::team::{Assignment, Membership};
+use super::lowering::{Lowering, Membership};
+use super::team::Assignment;
 use crate::compute::bounds::low_bits::LowBits;
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::job::{self, Effect};

@@ -1,21 +1,12 @@
 //! Finding a work-item's team, and its place there.
 
-use super::lowering::{Lowering, below};
+use super::lowering::{Lowering, Membership, below};
 use crate::compute::bounds::range::Range;
 use crate::compute::ir::operation::Binary;
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::kernel::expression::WorkItem;
 use crate::compute::kernel::statement::Statement;
 use crate::compute::plan::schedule::Team;
-
-/// Where a work-item is in its team.
-#[derive(Clone, Copy)]
-pub(super) struct Membership {
-    pub member: Value,
-    pub members: Value,
-    /// The distance in the work-group from one member to the next.
-    pub distance: Value,
-}
 
 /// A work-item's team, among all those of the launch.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 //! So a context whose kernels are frozen never has to build. The sizes of a plan still follow the
 //! job, as they are a kernel's arguments.
 
-use super::cut::{Cut, digits, plain_cuts, plain_cuts_of};
+use super::cut::{digits, plain_cuts, plain_cuts_of};
 use super::hardware::{MAX_GROUP, WARP, power_of_two_below};
 use super::planner::Planner;
 use super::scan::bytes_of_member;
@@ -26,6 +26,11 @@ const MIN_STEPS: usize = 4;
 /// The most rows that one GPU work-item loops over. Several rows share the cost of turning the
 /// work-item's id into coordinates.
 const MAX_ROWS: usize = 8;
+
+/// Where a CPU reads an input transposed, work-items in a row do short runs of this many neighbouring
+/// rows of the target, and so share the input's cache lines.
+const TRANSPOSED_ROWS: usize = 16;
+const TRANSPOSED_RUN: usize = 16;
 
 /// The part that a job plays in the call that it was split from.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +56,11 @@ impl Planner<'_> {
         if let (Some(own), Effect::Store(_)) = (own, effect) {
             return Decision::Launch(self.general_row(own.value).into());
         }
-        let first = candidates.iter().find(|each| each.uses.count_ones() as usize <= MAX_RANK);
+        // A value inside another gains from launches of its own only if several terms share a result.
+        let first = candidates.iter().find(|each| {
+            each.uses.count_ones() as usize <= MAX_RANK
+                && each.around.is_none_or(|around| around & !each.uses != 0)
+        });
         if let Some(first) = first.filter(|_| may_split) {
             // A value that uses no coordinate would have one team, so its terms are divided into
             // parts.
@@ -97,13 +106,29 @@ impl Planner<'_> {
                 let rows = indices_of(&self.job.shape) / self.hardware.busy_items;
                 cuts[rank - 2].run = Some((rows.clamp(1, MAX_ROWS), None));
             }
-            (false, rank) => cuts[rank - 1].run = Some((self.run_length(&cuts), None)),
+            (false, rank) => {
+                let mut length = self.run_length(&cuts);
+                if let Some(across) = self.level_along_transposed_read() {
+                    (length, cuts[across].tile) = (length.min(TRANSPOSED_RUN), TRANSPOSED_ROWS);
+                }
+                cuts[rank - 1].run = Some((length, None));
+            }
         }
-        let items: usize = cuts.iter().map(Cut::items).product();
+        let items: usize = cuts.iter().map(|cut| cut.items().next_multiple_of(cut.tile)).product();
         let axes = cuts.iter().map(|cut| cut.axis(&mut sizes, false)).collect();
         let map = Map { axes, items: sizes.count(items), has_remainder: false };
         let group = self.hardware.group;
         self.general_plan(Strategy::Map(map), sizes, [items.div_ceil(group), group])
+    }
+
+    /// The coordinate along which some read is contiguous, if that read moves to another of its
+    /// input's rows at each step along the target's.
+    fn level_along_transposed_read(&self) -> Option<Level> {
+        let (usage, row) = (Usage::of_effect(self), self.job.shape.len() - 1);
+        usage.places.iter().filter(|&&place| usage.depends(place, row)).find_map(|&place| {
+            let last = *self.graph.place(place).indices.last()?;
+            (0..row).rev().find(|&level| usage.depends(last, level) && !usage.depends(last, row))
+        })
     }
 
     /// The general plan in which a team of work-items reduces `value` for each index of the job.
@@ -136,6 +161,7 @@ impl Planner<'_> {
         let cuts = plain_cuts(0, &self.job.shape);
         let strategy = Strategy::Row(Row {
             values: vec![value],
+            loops: Vec::new(),
             axes: cuts.iter().map(|cut| cut.axis(&mut sizes, false)).collect(),
             blocks: sizes.count(blocks),
             team: team(members, group, is_along_terms, &mut sizes),

@@ -48,7 +48,7 @@ impl Planner<'_> {
         let at_every_index =
             |shared: &[NodeId]| self.work(all.clone(), shared).time * count_of(shape, !0);
         let instructions = match &plan.schedule.strategy {
-            Strategy::Row(row) => {
+            Strategy::Row(row) if row.loops.is_empty() => {
                 let of_value = |&value: &NodeId| {
                     let once = self.work(value..self.graph.region(value).end, &[]).time;
                     once * count_of(shape, self.flow.depends(value))
@@ -61,7 +61,7 @@ impl Planner<'_> {
                     + PRODUCT_INSTRUCTIONS * terms as f64 * count_of(shape, !0)
             }
             Strategy::Sort(_) => at_every_index(&[]) + SORT_INSTRUCTIONS * count_of(shape, !0),
-            Strategy::Map(_) | Strategy::Scatter(_) | Strategy::Scan(_) => at_every_index(&[]),
+            _ => at_every_index(&[]),
         };
         // A work-group that is too small, or a job with too few indices, leaves lanes idle.
         let simultaneous = self.hardware.simultaneous_items as f64;

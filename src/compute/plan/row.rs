@@ -30,6 +30,8 @@ const MAX_KEPT_NODES: usize = 4096;
 /// Some parallel values that depend on the same coordinates, and how their terms are shared out.
 pub(super) struct Rows {
     pub values: Vec<NodeId>,
+    /// The loops that some of the values are in. Each depends on all of the job's coordinates.
+    loops: Vec<NodeId>,
     /// The coordinates that the values depend on, and the job's others.
     pub own: Coordinates,
     pub rest: Coordinates,
@@ -46,9 +48,9 @@ pub(super) struct Rows {
 }
 
 impl Planner<'_> {
-    pub(super) fn rows(&self, values: Vec<NodeId>) -> Rows {
+    pub(super) fn rows(&self, values: Vec<NodeId>, loops: Vec<NodeId>) -> Rows {
         let shape = &self.job.shape;
-        let own = self.flow.depends(values[0]) & varying(shape);
+        let own = self.flow.depends(*loops.first().unwrap_or(&values[0])) & varying(shape);
         let routes = self.routes_of(&values);
         let across =
             own.checked_ilog2().filter(|_| !routes.iter().any(|route| route.is_along_rows));
@@ -62,6 +64,7 @@ impl Planner<'_> {
             .min(power_of_two_below(self.hardware.local_bytes / self.result_bytes(&values)));
         let mut rows = Rows {
             values,
+            loops,
             own,
             rest: varying(shape) & !own,
             routes,
@@ -71,6 +74,10 @@ impl Planner<'_> {
             members: 1,
         };
         rows.members = self.members(&rows);
+        if !rows.loops.is_empty() {
+            // Teams may leave a loop at different steps, and could then not meet at the same barriers.
+            rows.group = rows.members;
+        }
         rows
     }
 
@@ -158,6 +165,7 @@ impl Planner<'_> {
             });
             let row = Row {
                 values: rows.values.clone(),
+                loops: rows.loops.clone(),
                 axes: cuts.iter().map(|cut| cut.axis(&mut sizes, false)).collect(),
                 blocks: sizes.count(blocks),
                 team,

@@ -203,6 +203,9 @@ pub(in crate::compute) struct SharedFactor {
 pub(in crate::compute) struct Row {
     /// The parallel values that a team computes together, in order.
     pub values: Vec<NodeId>,
+    /// The loops that have some of those values in their bodies. A team takes their steps together,
+    /// and is then a whole work-group.
+    pub loops: Vec<NodeId>,
     /// The axes of the coordinates that the values depend on. Each team has one block of them.
     pub axes: Vec<Axis>,
     pub blocks: Size,

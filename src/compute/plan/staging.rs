@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::planner::{Planner, count_of, varying};
+use super::planner::{Planner, count_of};
 use super::split::Split;
 use crate::compute::ir::flow::{Coordinates, levels_below, levels_in, needed_by};
 use crate::compute::ir::operation::NodeId;
@@ -10,7 +10,7 @@ use crate::compute::ir::region::Combine;
 use crate::layout::MAX_RANK;
 
 /// The fewest terms for which it pays to write a result to a temporary and read it back.
-const MIN_TERMS: usize = 32;
+pub(super) const MIN_TERMS: usize = 32;
 
 /// A live parallel value that is in no loop and no branch, so that it runs whenever the job does.
 pub(super) struct Candidate {
@@ -51,7 +51,7 @@ impl Planner<'_> {
                 [extents, &self.job.over(value)].concat(),
             );
             let terms = uses & !Coordinates::from(self.graph.parallel(value).is_partial)
-                | varying(&inside) & !levels_below(extents.len());
+                | self.varying(&inside) & !levels_below(extents.len());
             self.find_candidates(self.graph.body(value), (&inside, Some(terms)), candidates);
             candidates.push(Candidate { value, uses, around, extents: extents.to_vec() });
         }

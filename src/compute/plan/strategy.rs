@@ -5,9 +5,10 @@ use super::product::Contraction;
 use super::row::Rows;
 use super::schedule::Sequence;
 use super::split::Split;
-use super::staging::Candidate;
-use crate::compute::ir::job::Effect;
+use super::staging::{Candidate, MIN_TERMS};
+use crate::compute::ir::job::{Effect, indices_of};
 use crate::compute::ir::operation::NodeId;
+use crate::compute::ir::region::RegionKind;
 
 pub(in crate::compute) enum Decision {
     Launch(Sequence),
@@ -51,6 +52,14 @@ impl Planner<'_> {
             return Cooperation::None;
         }
         let outermost = || candidates.iter().filter(|candidate| candidate.around.is_none());
+        if let Some(loops) = self.loops_for_teams() {
+            let of_every_index = outermost().filter(|each| each.uses == varying(&self.job.shape));
+            let in_loops = loops.iter().flat_map(|&each| self.values_in(self.graph.body(each)));
+            let mut values: Vec<NodeId> =
+                of_every_index.map(|each| each.value).chain(in_loops).collect();
+            values.sort_unstable();
+            return Cooperation::Rows(self.rows(values, loops));
+        }
         let results = |candidate: &&Candidate| count_of(&self.job.shape, candidate.uses) as usize;
         let Some(most) = outermost().max_by_key(results) else {
             let mut regions = self.graph.outermost(NodeId(0)..self.graph.end());
@@ -62,8 +71,31 @@ impl Planner<'_> {
             outermost().filter(|each| each.uses == most.uses).map(|each| each.value).collect();
         match values.iter().rev().find_map(|&value| self.contraction(value)) {
             Some(product) => Cooperation::Product(product),
-            None => Cooperation::Rows(self.rows(values)),
+            None => Cooperation::Rows(self.rows(values, Vec::new())),
         }
+    }
+
+    /// The loops whose parallel values should get a team, because the job has too few indices to keep
+    /// the device busy. Such a loop is in no other region, depends on every coordinate, and has the same
+    /// bounds for all indices.
+    fn loops_for_teams(&self) -> Option<Vec<NodeId>> {
+        let (graph, all) = (self.graph, varying(&self.job.shape));
+        let values_in = |node: NodeId| self.values_in(graph.body(node));
+        let suits = |&node: &NodeId| match graph.as_region(node).map(|region| &region.kind) {
+            Some(&RegionKind::Loop { start, end, .. }) => {
+                self.flow.is_live(node)
+                    && self.flow.depends(start) | self.flow.depends(end) == 0
+                    && self.flow.depends(node) & all == all
+                    && values_in(node).next().is_some()
+            }
+            _ => false,
+        };
+        let loops: Vec<NodeId> = graph.outermost(NodeId(0)..graph.end()).filter(suits).collect();
+        let is_long = |value: NodeId| indices_of(&self.job.over(value)) >= MIN_TERMS;
+        let is_wanted = indices_of(&self.job.shape) < self.hardware.enough_items
+            && loops.iter().any(|&each| values_in(each).any(is_long));
+        (self.hardware.group > 1 && !loops.is_empty() && self.choices.flag(is_wanted))
+            .then_some(loops)
     }
 
     /// The first value that needs launches of its own.

@@ -56,7 +56,7 @@ impl<'a> Usage<'a> {
         let mut reported = 0;
         for node in nodes {
             // A report of an overflow gives the index, so its axes must not be merged.
-            reported |= graph.check_of(node).map_or(0, |_| planner.flow.depends(node));
+            reported |= planner.flow.of_overflow_at(graph, node);
             match graph[node].operation {
                 Operation::Place(_) => {
                     usage.places.push(node);

@@ -44,11 +44,12 @@ pub(in crate::compute) fn run(
     let job =
         Job { formula, integers, operands: std::mem::take(&mut bindings.operands), shape, overs };
     let (context, cache) = (scheduler.context(), Cache::of(scheduler.context())?);
-    if cache.samples.are_wanted() {
-        cache.samples.take(scheduler, &job, &arguments, &bindings);
-    }
+    let sampled = cache.samples.are_wanted().then(|| job.clone());
     let prepared =
         cache.prepared(job, &arguments, |job| prepare(context, &cache, job, &arguments))?;
+    if let Some(job) = sampled {
+        cache.samples.take(scheduler, job, &arguments, &bindings)?;
+    }
     launch(scheduler, (site, &prepared), bindings, &arguments)
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::cache::Cache;
 use super::launch::launch_idly;
 use super::prepare::build_general;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::scheduler::Scheduler;
 
 impl Scheduler {
@@ -36,12 +36,8 @@ impl Scheduler {
         let mut formulas = Vec::new();
         for known in cache.all_known() {
             let Some((job, num_arguments)) = known.first_job.get() else { continue };
-            match build_general(context, &cache, job, *num_arguments) {
-                Ok(()) => formulas.push(job.formula.clone()),
-                // The device lacks something that the expression needs, so its calls fail anyway.
-                Err(Error::Unsupported { .. }) => {}
-                Err(error) => return Err(error),
-            }
+            build_general(context, &cache, job, *num_arguments)?;
+            formulas.push(job.formula.clone());
         }
         let mut launched = HashSet::default();
         for known in cache.all_known() {

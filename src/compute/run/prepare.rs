@@ -48,14 +48,25 @@ pub(super) struct Candidate {
     pub seconds: f64,
 }
 
+/// Proves and plans a call's job, and builds whatever kernels it lacks.
 pub(super) fn prepare(
     context: &Context,
     cache: &Cache,
     job: &Job,
     arguments: &[u64],
 ) -> Result<Prepared> {
-    check_limit("an expression's number of objects", job.operands.len(), MAX_OPERANDS)?;
+    let prepared = check_and_plan(context, cache, job, arguments)?;
     cache.known(&job.formula).first_job.get_or_init(|| (job.clone(), arguments.len()));
+    Ok(prepared)
+}
+
+fn check_and_plan(
+    context: &Context,
+    cache: &Cache,
+    job: &Job,
+    arguments: &[u64],
+) -> Result<Prepared> {
+    check_limit("an expression's number of objects", job.operands.len(), MAX_OPERANDS)?;
     if job.shape.contains(&0) {
         return Ok(Prepared::default());
     }

@@ -291,7 +291,8 @@ impl Preparer<'_> {
     /// bindings.
     fn add_temporaries(&mut self, operands: &[Operand]) -> Range<usize> {
         let first = self.num_own + self.prepared.temporaries.len();
-        self.prepared.temporaries.extend(operands.iter().map(Operand::span));
+        let bytes = |operand: &Operand| operand.num_elements() * operand.element_size();
+        self.prepared.temporaries.extend(operands.iter().map(bytes));
         first..first + operands.len()
     }
 

@@ -11,5 +11,6 @@ mod proof;
 mod random;
 mod sample;
 mod snapshots;
+mod team_loops;
 mod term;
 mod watchdog;

@@ -57,9 +57,9 @@ impl ProfileRow {
 }
 
 impl Profile {
-    /// A row for each call, kernel, fill and transfer that ran, with the slowest first.
+    /// A row for each call, kernel, fill and transfer that ran or was built, with the slowest first.
     pub fn rows(&self) -> Vec<&ProfileRow> {
-        let mut rows: Vec<_> = self.rows.iter().filter(|row| row.count > 0).collect();
+        let mut rows: Vec<_> = self.rows.iter().collect();
         rows.sort_by_key(|row| Reverse(row.time));
         rows
     }

@@ -83,6 +83,16 @@ fn a_large_number_of_frames_of_any_counts_builds_nothing() {
 }
 
 #[test]
+fn a_value_inside_one_with_no_terms_takes_no_memory() -> Result<()> {
+    let over = [0, usize::MAX >> 8];
+    let total = compute::tensor([2], (), |[x], ()| {
+        parallel::sum(over, |[a, b]| x + parallel::sum([2], |[k]| a + b + k))
+    })?;
+    assert_eq!(total.to_vec()?, [0, 0]);
+    Ok(())
+}
+
+#[test]
 fn a_frozen_call_is_still_proved_and_a_new_one_still_runs() -> Result<()> {
     let scheduler = other_context();
     let row = Tensor::from_slice_on(&scheduler, [4], &[1u8, 2, 3, 4])?;

@@ -44,6 +44,10 @@ fn an_overflow_is_an_error_with_its_line_index_and_operands() {
         let line = line!() + 1;
         let sums = compute::tensor([3], &grey, |[y], a| sum_over(2, |k| a.at([y, k + 7])));
         assert_eq!(overflow(sums), (line, "200 + 100".into(), vec![2]));
+        let guarded = compute::tensor([9], &grey, |[x], a| {
+            branch(x.eq(6), || a.at([2.into(), 7.into()]) + 56, || 0.into())
+        });
+        assert_eq!(overflow(guarded).2, [6]);
         Ok(())
     });
 }

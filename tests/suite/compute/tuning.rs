@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use cltensor::compute::{self, Sum, parallel};
-use cltensor::{DeviceKind, List, Result, Scheduler, Tensor};
+use cltensor::{DeviceKind, Error, List, Result, Scheduler, Tensor};
 use cltensor_layer::Isolated;
 
 use crate::support::other_context;
@@ -29,6 +29,15 @@ fn tuning_leaves_what_the_calls_left() -> Result<()> {
         (runs, compute::sum(&whole)?, bins.to_vec()?, list.to_vec()?),
         (1, 42, vec![6, 6], vec![6, 6])
     );
+    Ok(())
+}
+
+#[test]
+fn a_call_that_is_refused_is_not_tuned() -> Result<()> {
+    let scheduler = other_context();
+    let endless =
+        || compute::tensor_on(&scheduler, [1], (), |_, ()| parallel::sum([usize::MAX], |[k]| k));
+    assert!(matches!(scheduler.tune(Duration::from_secs(1), endless)?, Err(Error::Limit { .. })));
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use crate::compute::ir::operation::Binary;
 use crate::compute::kernel::builder::scopes::Builder;
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::lower::lowering::Lowering;
-use crate::compute::lower::team::Membership;
+use crate::compute::lower::lowering::Membership;
 use crate::compute::lower::terms::{by_result, get_totals};
 use crate::compute::plan::hardware::halvings;
 use crate::compute::plan::schedule::{Sort, Team};

@@ -68,48 +68,74 @@ impl Samples {
         Collector(self)
     }
 
-    /// Counts a call that is about to be launched, and copies its objects if its class is new. A
-    /// job that is too large to copy, or fails to be copied, is left untuned.
+    /// Counts a call that is about to be launched, and copies its objects if its class is new. A job
+    /// that there is no room to copy is left untuned.
     #[cold]
     pub fn take(
         &self,
         scheduler: &Scheduler,
-        job: &Job,
+        job: Job,
         arguments: &[u64],
         bindings: &Bindings<'_>,
-    ) {
-        let Collection { by_class, bytes } = &mut *self.collection.lock();
+    ) -> Result<()> {
+        let mut collection = self.collection.lock();
         // A sample keeps its context alive, so none may be added after the last collector has gone.
         if !self.are_wanted() {
-            return;
+            return Ok(());
         }
-        let sample = by_class.entry(Class::of(job)).or_insert_with(|| {
-            let mut shapes = job
-                .operands
-                .iter()
-                .map(|operand| &operand.shape)
-                .chain(&job.overs)
-                .chain([&job.shape]);
-            let needed: u64 = job.operands.iter().map(|operand| operand.span() as u64).sum();
-            let room = (scheduler.device().global_memory_size() / SHARE_OF_MEMORY).min(MAX_BYTES);
-            if shapes.any(|shape| shape.contains(&0)) || *bytes + needed > room {
-                return None;
+        let class = Class::of(&job);
+        if let Some(met) = collection.by_class.get_mut(&class) {
+            met.iter_mut().for_each(|sample| sample.calls += 1);
+            return Ok(());
+        }
+        let mut sample = None;
+        if let Some(mut objects) = collection.allocate(scheduler, &job, bindings) {
+            // An error here may be one that a guard's drop left in a buffer, so the call must return it.
+            for (position, object) in objects.iter_mut().enumerate() {
+                object.fill(&job, bindings, position)?;
             }
-            let copy = |position| PrivateCopy::of(scheduler, job, bindings, position);
-            let objects = (0..job.operands.len()).map(copy).collect::<Result<_>>().ok()?;
-            *bytes += needed;
-            let (scheduler, job, arguments) = (scheduler.clone(), job.clone(), arguments.to_vec());
-            Some(Sample { scheduler, job, arguments, objects, calls: 0 })
-        });
-        sample.iter_mut().for_each(|sample| sample.calls += 1);
+            let (scheduler, arguments) = (scheduler.clone(), arguments.to_vec());
+            sample = Some(Sample { scheduler, job, arguments, objects, calls: 1 });
+        }
+        collection.by_class.insert(class, sample);
+        Ok(())
+    }
+}
+
+impl Collection {
+    /// A zeroed buffer for each of a job's operands. `None` if the job has an empty shape, or if there
+    /// is no room.
+    fn allocate(
+        &mut self,
+        scheduler: &Scheduler,
+        job: &Job,
+        bindings: &Bindings<'_>,
+    ) -> Option<Vec<PrivateCopy>> {
+        let needed: u64 = job.operands.iter().map(|operand| operand.span() as u64).sum();
+        let room = (scheduler.device().global_memory_size() / SHARE_OF_MEMORY).min(MAX_BYTES);
+        if job.shapes().any(|shape| shape.contains(&0)) || self.bytes + needed > room {
+            return None;
+        }
+        let zeroed = |(operand, &(data_type, old_elements)): (&Operand, _)| {
+            let bytes = Tensor::new_on(scheduler, [operand.misalignment + operand.span()]).ok()?;
+            Some(PrivateCopy { bytes, first: operand.misalignment, data_type, old_elements })
+        };
+        let objects =
+            job.operands.iter().zip(&bindings.contents).map(zeroed).collect::<Option<_>>()?;
+        self.bytes += needed;
+        Some(objects)
     }
 }
 
 impl Collector<'_> {
-    /// Stops collecting, and gives the samples.
+    /// Stops collecting. The last collector to finish gets all the samples, and any other gets none.
     pub fn finish(self) -> Vec<Sample> {
-        let collection = std::mem::take(&mut *self.0.collection.lock());
-        collection.by_class.into_values().flatten().collect()
+        let mut collection = self.0.collection.lock();
+        let is_last = self.0.collectors.load(Ordering::Relaxed) == 1;
+        let by_class =
+            if is_last { std::mem::take(&mut collection.by_class) } else { BTreeMap::new() };
+        drop(collection);
+        by_class.into_values().flatten().collect()
     }
 }
 
@@ -123,29 +149,20 @@ impl Drop for Collector<'_> {
 }
 
 impl PrivateCopy {
-    /// A copy of one of a job's operands, which are those of `bindings`.
-    fn of(
-        scheduler: &Scheduler,
-        job: &Job,
-        bindings: &Bindings<'_>,
-        position: usize,
-    ) -> Result<Self> {
-        let (operand, (data_type, old_elements)) =
-            (&job.operands[position], bindings.contents[position]);
-        let Operand { shape, strides, misalignment: first, .. } = *operand;
-        let bytes = Tensor::new_on(scheduler, [first + operand.span()])?;
-        let mut copy = Self { bytes, first, data_type, old_elements };
-        if old_elements == OldElements::Kept {
-            let (last, offset) = (shape.len() - 1, bindings.buffers[position].1);
-            let region =
-                Region::new(offset, &shape[..last], &strides[..last], shape[last] * strides[last]);
-            let source = bindings.accesses[position];
-            // SAFETY: the access and the region are those of one view of the call, which is
-            // borrowed until the call returns. An input of `compute` is no image, and has the
-            // target's context.
-            unsafe { copy.elements_mut()?.handle_mut().view.copy_with_gaps(source, region) }?;
+    /// Copies in one of a job's operands, which are those of `bindings`, if the job needs its elements.
+    fn fill(&mut self, job: &Job, bindings: &Bindings<'_>, position: usize) -> Result<()> {
+        if self.old_elements == OldElements::Replaced {
+            return Ok(());
         }
-        Ok(copy)
+        let (Operand { shape, strides, .. }, offset) =
+            (&job.operands[position], bindings.buffers[position].1);
+        let last = shape.len() - 1;
+        let region =
+            Region::new(offset, &shape[..last], &strides[..last], shape[last] * strides[last]);
+        let source = bindings.accesses[position];
+        // SAFETY: the access and the region are those of one view of the call, which is borrowed until
+        // the call returns. An input of `compute` is no image, and has the target's context.
+        unsafe { self.elements_mut()?.handle_mut().view.copy_with_gaps(source, region) }
     }
 
     /// Another buffer like this one, of zeros.

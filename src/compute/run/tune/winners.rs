@@ -19,9 +19,7 @@ pub(in crate::compute::run) struct Class(String);
 impl Class {
     pub fn of(job: &Job) -> Self {
         let mut hasher = DefaultHasher::new();
-        let shapes =
-            job.operands.iter().map(|operand| &operand.shape).chain(&job.overs).chain([&job.shape]);
-        for extent in shapes.flat_map(|shape| shape.iter()) {
+        for extent in job.shapes().flat_map(|shape| shape.iter()) {
             extent.checked_next_power_of_two().hash(&mut hasher);
         }
         Self(format!("tuning of {} {:x}", job.formula.name(), hasher.finish()))
