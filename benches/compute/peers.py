@@ -1,17 +1,20 @@
 """Runs the compute benchmark, and times its rows in the peers that are installed.
 
-Usage: peers.py BENCHMARK [FILTER ...]. PyTorch and CuPy use CUDA, so the benchmark should then be on the
+Usage: peers.py BENCHMARK [--save FILE.json] [FILTER ...]. chart.py draws what is saved.
+
+PyTorch and CuPy use CUDA, so the benchmark should then be on the
 same NVIDIA GPU. Without PyTorch the peer is NumPy, on the CPU, with sides divided by four.
 """
 
+import argparse
 import importlib.util
 import json
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 Matrix = TypeVar("Matrix")
@@ -163,7 +166,10 @@ def microseconds(work: Work, wait: Work) -> float:
 
 def main() -> None:
     on_gpu = importlib.util.find_spec("torch") is not None
-    command = [*sys.argv[1:], "--json", f"--shrink={1 if on_gpu else CPU_SHRINK}"]
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--save", type=Path)
+    options, benchmark = parser.parse_known_args()
+    command = [*benchmark, "--json", f"--shrink={1 if on_gpu else CPU_SHRINK}"]
     rows = [json.loads(line) for line in subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()]
     known = [("PyTorch", "torch", pytorch), ("CuPy", "cupy", cupy)] if on_gpu else [("NumPy", "numpy", numpy)]
     peers = {name: make() for name, module, make in known if importlib.util.find_spec(module)}
@@ -175,8 +181,11 @@ def main() -> None:
         name, ours = row["work"], row["cltensor"]
         cells = [name, f"{ours:,.0f}", f"{ours / row['floor']:.2f}" if row["floor"] else ""]
         cells += [f"{row['other'] / ours:.2f} {row['beside']}" if row["other"] else ""]
-        cells += [f"{microseconds(ways[name], wait) / ours:.2f}" if name in ways else "" for ways, wait in peers.values()]
+        row["peers"] = {peer: microseconds(ways[name], wait) for peer, (ways, wait) in peers.items() if name in ways}
+        cells += [f"{row['peers'][peer] / ours:.2f}" if peer in row["peers"] else "" for peer in peers]
         print("| " + " | ".join([*cells, f"{row['first_call_ms']:.0f}"]) + " |")
+    if options.save:
+        options.save.write_text("[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n")
 
 
 if __name__ == "__main__":

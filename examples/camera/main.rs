@@ -13,8 +13,8 @@ mod sensor;
 mod tuning;
 
 use std::io::{self, ErrorKind, Write};
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
@@ -40,9 +40,9 @@ struct Arguments {
     /// Draw the corners on the blurred picture, and save it here
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
-    /// Process the frame this many times. A profile is of the last
-    #[arg(long, value_name = "N", default_value = "1")]
-    frames: NonZero<usize>,
+    /// First process the frame this many times, and print each time to the standard error
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    timed_frames: usize,
     #[command(flatten)]
     tuning: tuning::Tuning,
     #[command(flatten)]
@@ -57,7 +57,7 @@ fn shape(text: &str) -> Result<[usize; 2]> {
 }
 
 fn main() -> Result<()> {
-    let Arguments { input, nv12, size, capacity, output, frames, tuning, profiling } =
+    let Arguments { input, nv12, size, capacity, output, timed_frames, tuning, profiling } =
         Arguments::parse();
     let frame = match &input {
         Some(path) => open_frame(path, nv12).with_context(|| path.display().to_string())?,
@@ -66,10 +66,13 @@ fn main() -> Result<()> {
     let shape = size.unwrap_or([frame.height(), frame.width()].map(|extent| extent * 2 / 3));
 
     let mut list = List::new(capacity)?;
-    let mut process = || Ok(pipeline::process(&frame, shape, &mut list)?);
+    let mut process = || anyhow::Ok(pipeline::process(&frame, shape, &mut list)?);
     tuning.run(|| process().map(drop))?;
-    // The earlier frames build the kernels, so the profile is of the last alone.
-    (1..frames.get()).try_for_each(|_| process().map(drop))?;
+    for _ in 0..timed_frames {
+        let start = Instant::now();
+        process()?.scheduler().finish()?;
+        eprintln!("ms={:.3}", start.elapsed().as_secs_f64() * 1e3);
+    }
     let mut picture = profiling.run(process)?;
     let (mut corners, dropped) = (list.to_vec()?, list.dropped()?);
     corners.sort_unstable();

@@ -3,7 +3,8 @@
 The arguments are the example's executable, and perhaps a folder to keep the model in.
 
 The model has the shape of Llama-3.2-1B and made-up weights,
-and both sides run it in f16. PyTorch's token is one replay of a CUDA graph and a wait for its result.
+and both sides run it in f16. PyTorch's token is one replay of a CUDA graph and a wait for its
+result. The graph is of a lean version of the network, with fewer kernels than `transformers` has.
 """
 
 import re
@@ -17,7 +18,8 @@ from pathlib import Path
 import made_up
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import LlamaConfig, LlamaForCausalLM, StaticCache
+from torch.nn import functional
+from transformers import LlamaForCausalLM
 
 CHAT = sys.argv[1]
 CONFIG = made_up.LLAMA_3_2_1B
@@ -44,16 +46,45 @@ def ours(folder, prompt, kind, *options):
     return [float(each) for each in times[-1]]
 
 
-def graph_token(model, prompt):
-    """The milliseconds of a token that follows the prompt."""
-    cache = StaticCache(config=model.config, max_cache_len=128)
-    model(prompt, past_key_values=cache)
-    token, position = prompt[:, -1:].clone(), torch.tensor([prompt.shape[1]], device="cuda")
-    mask = (torch.arange(128, device="cuda") <= position).view(1, 1, 1, -1)
+def graph_token(weights):
+    """The milliseconds of one token at position SHORT, with projections joined as they are in `chat`."""
+    heads, groups, size = (CONFIG[key] for key in ["num_attention_heads", "num_key_value_heads", "head_dim"])
+    half = {"device": "cuda", "dtype": torch.float16}
+    token, cos, sin = torch.tensor([1], device="cuda"), torch.rand(size, **half), torch.rand(size, **half)
+
+    def layer_weights(number):
+        def joined(*names):
+            return torch.cat([weights[f"model.layers.{number}.{name}.weight"] for name in names])
+
+        return [
+            joined("input_layernorm"),
+            joined(*(f"self_attn.{letter}_proj" for letter in "qkv")),
+            joined("self_attn.o_proj"),
+            joined("post_attention_layernorm"),
+            joined("mlp.gate_proj", "mlp.up_proj"),
+            joined("mlp.down_proj"),
+            torch.zeros(2, 1, groups, SHORT + TOKENS // 2, size, **half),
+        ]
+
+    def normalize(x, gains):
+        return functional.rms_norm(x, gains.shape, gains, CONFIG["rms_norm_eps"])
+
+    layers = [layer_weights(number) for number in range(CONFIG["num_hidden_layers"])]
+    embedding = weights["model.embed_tokens.weight"]
 
     def step():
-        output = model(token, mask, position[None], past_key_values=cache, cache_position=position)
-        return output.logits[0, -1].argmax()
+        x = embedding[token]
+        for first_norm, to_heads, from_heads, second_norm, gate_and_up, down, cache in layers:
+            every = functional.linear(normalize(x, first_norm), to_heads).view(-1, size)
+            turned = every[: heads + groups]
+            turned.copy_(torch.addcmul(turned * cos, turned.roll(size // 2, 1), sin))
+            cache[:, 0, :, SHORT] = every[heads:].view(2, groups, size)
+            queries = every[:heads].view(1, heads, 1, size)
+            mixed = functional.scaled_dot_product_attention(queries, cache[0], cache[1], enable_gqa=True)
+            x.addmm_(mixed.reshape(1, -1), from_heads.T)
+            gate, up = functional.linear(normalize(x, second_norm), gate_and_up).chunk(2, 1)
+            x.addmm_(functional.silu(gate) * up, down.T)
+        return functional.linear(normalize(x, weights["model.norm.weight"]), embedding).argmax()
 
     step()
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
@@ -66,29 +97,27 @@ def race(folder):
     torch.manual_seed(1)
     weights = made_up.weights(CONFIG, lambda shape: torch.randn(shape, device="cuda").half())
     made_up.write_all_but_weights(folder, CONFIG)
-    save_file(weights, folder / "model.safetensors")
-    with torch.device("cuda"):
-        model = LlamaForCausalLM(LlamaConfig.from_pretrained(folder)).eval()
-    rotary = model.model.rotary_emb.inv_freq.clone()
-    model.half().load_state_dict(weights, strict=False)
-    model.model.rotary_emb.inv_freq = rotary
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
     prompt = torch.randint(CONFIG["vocab_size"], [1, LONG], device="cuda")
     print(torch.cuda.get_device_name())
 
+    for kind in ["f16", "q4"]:
+        _, token = ours(folder, prompt[0, :SHORT].tolist(), kind, "--tokens", str(TOKENS))
+        print(f"a token in {kind}: {token:.3f} ms")
+    print(f"a token in PyTorch's CUDA graph: {graph_token(weights):.3f} ms")
+
     path = folder / "logits.safetensors"
     own_prompt, _ = ours(folder, prompt[0].tolist(), "f16", "--tokens", "4", "--logits", path)
+    print(f"a prompt of {LONG}: {own_prompt:.2f} ms")
+    model = LlamaForCausalLM.from_pretrained(folder, dtype=torch.float16).cuda()
+    eager = milliseconds(lambda: model(prompt, logits_to_keep=1).logits.argmax().item(), 9)
+    print(f"the same in eager PyTorch: {eager:.2f} ms")
+
     steps = sorted(load_file(path).items())
     answer = torch.tensor([[int(name.split()[-1]) for name, _ in steps[:-1]]], device="cuda")
     expected = model(torch.cat([prompt, answer], 1), logits_to_keep=4).logits[0].float().cpu()
     difference = (torch.stack([logits for _, logits in steps]) - expected).abs().max()
     print(f"logits of up to {expected.abs().max():.2f} differ by at most {difference:.4f}")
-    eager = milliseconds(lambda: model(prompt, logits_to_keep=1).logits.argmax().item(), 9)
-    print(f"a prompt of {LONG}: {own_prompt:.2f} ms, and {eager:.2f} in eager PyTorch")
-
-    for kind in ["f16", "q4"]:
-        _, token = ours(folder, prompt[0, :SHORT].tolist(), kind, "--tokens", str(TOKENS))
-        print(f"a token in {kind}: {token:.3f} ms")
-    print(f"a token in PyTorch's CUDA graph: {graph_token(model, prompt[:, :SHORT]):.3f} ms")
     assert difference < 0.05
 
 

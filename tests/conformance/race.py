@@ -14,8 +14,6 @@ import samples
 import track
 from programs import output_of
 
-ROUNDS = 5
-
 
 def milliseconds(work):
     """The median of as many runs as fit in half a second, and at least three, after one more."""
@@ -67,6 +65,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bench", type=Path, help="the built `vision` benchmark")
     parser.add_argument("video", type=Path, help="OpenCV's vtest.avi")
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     street = samples.grey(samples.street(arguments.video))
     frame, photograph = cv2.resize(street, (1920, 1080)), cv2.resize(street, (3840, 2160))
@@ -81,7 +80,7 @@ def main():
         cv2.imwrite(files[2], next_frame)
         cv2.imwrite(files[3], photograph)
         nv12.tofile(files[4])
-        for _ in range(ROUNDS):
+        for _ in range(arguments.rounds):
             device, times = time_cltensor(arguments.bench.resolve(), files)
             on_gpu = device.startswith("Gpu")
             # Without a device, OpenCV would quietly use the CPU.

@@ -137,10 +137,12 @@ fn rotated<T: Cast>(
     (own * heads.at([t, head, h, i]) + partner * heads.at([t, head, 1 - h, i])).cast()
 }
 
+#[track_caller]
 fn product<W: Matrix>(matrix: &W, rows: usize, x: &Tensor<W::Number, 2>) -> Result<Tensor<f32, 2>> {
     compute::tensor([x.shape()[0], rows], (matrix, x), |i, (w, x)| multiply::<W>(&w, x, i))
 }
 
+#[track_caller]
 fn add_product<W: Matrix>(sum: &mut Tensor<f32, 2>, w: &W, x: &Tensor<W::Number, 2>) -> Result<()> {
     compute::update(sum, (w, x), |sum, i, (w, x)| sum + multiply::<W>(&w, x, i))
 }
