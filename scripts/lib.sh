@@ -90,6 +90,15 @@ build_executable() {
     executable_of "$@" --manifest-path "$ROOT/Cargo.toml" --all-features
 }
 
+# Compiles the program $1 as $2, against the build of the library that the examples have.
+compile_with_library() {
+    local library
+    library=$(cargo build --quiet --all-features --example devices --message-format json |
+        grep -o '[^"]*/libcltensor-[0-9a-f]*\.rlib')
+    rustc --edition 2024 --deny warnings "$1" -o "$2" \
+        --extern "cltensor=$library" -L "dependency=$(dirname "$library")"
+}
+
 # Makes the folder $1 a user's crate of edition $2, whose manifest goes on with the standard input.
 # It has our versions of the dependencies, so that a new release of one breaks no test, and our
 # profile, so that they need not be built again.

@@ -29,6 +29,9 @@ mod readme {}
 #[doc = include_str!("../docs/recipes.md")]
 mod recipes {}
 
+#[doc = include_str!("../docs/tuning.md")]
+mod tuning {}
+
 #[cfg(feature = "vision")]
 #[doc = include_str!("../docs/vision.md")]
 mod vision {}
