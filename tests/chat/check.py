@@ -42,6 +42,7 @@ class Chat(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.folder, cls.tiny = Path(folder.name), Path(folder.name, "tiny")
+        os.environ["CLTENSOR_CACHE"] = str(cls.folder / "cache")
         made_up.write_all_but_weights(cls.tiny, TINY)
         random = np.random.default_rng(1)
         weights = made_up.weights(TINY, lambda shape: random.standard_normal(shape, np.float32))
