@@ -61,7 +61,8 @@ pub trait Targets<const N: usize> {
     -> Option<()>;
 }
 
-/// The objects of one call. Nothing outside can name it, which seals the traits above.
+/// The inputs and outputs that one call of `compute` has collected. Other crates cannot name this
+/// type, which seals `Inputs` and `Targets`.
 pub struct Call<'a> {
     pub(super) id: RecordingId,
     pub(super) bindings: Bindings<'a>,
@@ -69,7 +70,7 @@ pub struct Call<'a> {
     pub(super) old_elements: OldElements,
 }
 
-/// The stores that a call makes at one index, while they are being recorded.
+/// Collects the writes to the outputs at one index, while a call of `compute` is being recorded.
 pub struct Stores<'r, const N: usize> {
     pub(super) recorder: &'r mut Recorder,
     pub(super) index: [Index; N],
@@ -80,7 +81,8 @@ pub struct Stores<'r, const N: usize> {
 /// Marks an input as one object of rank `N`, so that its impl of `Inputs` overlaps no other.
 pub struct Rank<const N: usize>;
 
-/// Marks an input as a kind with `input:`, so that its impl of `Inputs` overlaps no other.
+/// Marks an input as a `cl_object!` type that is declared with `input:`, so that its impl of
+/// `Inputs` overlaps no other.
 pub struct WholeKind;
 
 impl<'a> Call<'a> {
@@ -94,7 +96,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The closure's `Input` for the operand that is bound next, which has this layout.
+    /// Makes the `Input` through which the closure sees the next array to be added to the call.
+    /// That array has `layout`.
     #[inline]
     fn trace<T: Element, const N: usize>(&mut self, layout: &Layout) -> Input<T, N> {
         let operand = self.bindings.len() as u32;
@@ -126,7 +129,7 @@ impl<'a> InputBinder<'a> for Call<'a> {
 }
 
 impl<const N: usize> Stores<'_, N> {
-    /// Records a store of every word of `value` to the target's element at this index.
+    /// Records a store of each scalar piece of `value` to the element of `target` at `self.index`.
     #[inline]
     pub(super) fn add<T: Element>(&mut self, target: Input<T, N>, value: Expr<T>) -> Option<()> {
         let place = target.locate(self.recorder, self.index, self.site)?;

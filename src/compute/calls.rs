@@ -42,7 +42,8 @@ impl Reduction {
     }
 }
 
-/// Writes every element of `targets`, as `element` says it from its index and `inputs`.
+/// Sets every element of `targets` to what the closure `element` computes from its index and
+/// `inputs`.
 ///
 /// It returns without waiting. The work goes to the first target's scheduler, whose context all the
 /// objects share.
@@ -207,8 +208,8 @@ pub fn append<T: Element, I: Inputs<M>, M, const K: usize>(
     })
 }
 
-/// [`assign`], whose closure gets the targets too, for their scales. It must not read their
-/// elements, so it is never a user's.
+/// Like [`assign`], but the closure also gets the targets, for their quantization scales. It must
+/// not read their elements, so it is never a user's closure.
 #[track_caller]
 pub(crate) fn assign_seeing_target<O: Targets<N>, I: Inputs<M>, M, const N: usize>(
     targets: O,
@@ -239,7 +240,8 @@ fn store<'a, O: Targets<N> + 'a, const N: usize>(
     })
 }
 
-/// Records what `describe` does, and runs it at each index of `shape`.
+/// Records the operations of `describe` as an expression, and queues the kernels that run it at
+/// each index of `shape`.
 #[track_caller]
 #[inline]
 pub(super) fn finish(

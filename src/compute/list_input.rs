@@ -27,14 +27,14 @@ pub struct ListInput<T> {
 }
 
 impl<T: Element> ListInput<T> {
-    /// How many items the list holds. The proof knows that it is in `0..=capacity`.
+    /// How many items the list holds. The bounds check knows that this is in `0..=capacity`.
     #[allow(clippy::len_without_is_empty, reason = "only the device knows")]
     pub fn len(self) -> Index {
         self.count.at([0.into()]).cast::<i64>().min(self.slots.extent(0))
     }
 
-    /// The item at an index, which must be proved to be below the capacity. From [`len`](Self::len)
-    /// on, it is whatever that slot last held.
+    /// The item at an index, which the bounds check must show to be below the capacity. From
+    /// [`len`](Self::len) on, it is whatever that slot last held.
     #[track_caller]
     pub fn at(self, index: [Index; 1]) -> Expr<T> {
         self.slots.at(index)

@@ -45,7 +45,8 @@ pub fn max<T: Number, const K: usize>(
     combined(over, Binary::Max, identity_of(Binary::Max), term)
 }
 
-/// The index of the least `term`, which is proved to be inside `over`.
+/// The index of the least `term` over the shape `over`. The bounds check knows that it is inside
+/// `over`.
 ///
 /// Among equals it is the first in row-major order. NaN is skipped, and if all terms are NaN the
 /// index is zeros. An empty `over` makes the call an error.

@@ -28,14 +28,15 @@ const MAX_NODES: usize = 1 << 15;
 /// The longest chain of operations in which each uses the one before. Compilers recurse along it.
 const MAX_DEPTH: u32 = 1 << 11;
 
-/// The limits on one kind of region. A compiler's time grows faster than their number.
+/// How many loops, branches or reductions an expression may have, and how deeply they may nest. A
+/// compiler's time grows faster than their number.
 struct RegionLimits {
     count: (&'static str, usize),
     nesting: (&'static str, usize),
 }
 
-/// The limits on loops, on branches and on parallel values. Nested as deeply as these allow, they
-/// open fewer than 64 coordinates.
+/// The limits on loops, on branches and on reductions, in that order. At the deepest nesting that
+/// they allow, fewer than 64 index variables are in scope.
 const REGION_LIMITS: [RegionLimits; 3] = [
     RegionLimits {
         count: ("an expression's number of loops", 128),
@@ -64,8 +65,8 @@ thread_local! {
     static RECORDINGS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Identifies one call's recording, to tell its values from another's. It is unique only within a
-/// thread, which no value can leave.
+/// Identifies the recording of one `compute` closure, to tell its `Expr`s from another's. It is
+/// unique only within a thread, which no `Expr` can leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RecordingId(u64);
 
@@ -76,7 +77,7 @@ impl RecordingId {
     }
 }
 
-/// The scales of one quantized operand.
+/// The quantization scales and offsets of one input or output array.
 pub(super) struct Scales {
     pub operand: u32,
     pub values: QuantizationInfo,
@@ -92,17 +93,19 @@ pub(super) fn channel_words(values: &QuantizationInfo) -> Vec<u32> {
         .concat()
 }
 
-/// What a closure did.
+/// The operations that a `compute` closure did, as a graph, with the numbers and shapes that it
+/// used.
 #[derive(Default)]
 pub(super) struct Recording {
     pub graph: Graph,
-    /// The bits of each `Operation::Integer`.
+    /// The bits of each captured integer, indexed by `Operation::Integer`.
     pub integers: SmallVec<[u64; 8]>,
-    /// The bits of each `Operation::Argument`.
+    /// The bits of each number that is always a kernel argument, indexed by `Operation::Argument`.
     pub arguments: SmallVec<[u64; 8]>,
-    /// The shape of each parallel value.
+    /// The shape that each reduction ranges over.
     pub overs: Vec<Axes>,
-    /// The per-channel scales that the closure reads, which become operands after the call's own.
+    /// The per-channel quantization scales that the closure reads. Each table becomes an extra
+    /// input, after the call's own arrays.
     pub tables: Vec<Scales>,
 }
 
@@ -114,20 +117,20 @@ struct Position {
     scope: u32,
 }
 
-/// A region, or one side of a branch, that is being recorded.
+/// A loop, a reduction or one side of a branch, while it is being recorded.
 struct Scope {
     id: u32,
     region: NodeId,
-    /// The region's position in `REGION_LIMITS`.
+    /// Whether the scope is a loop, a branch or a reduction, as a position in `REGION_LIMITS`.
     kind: usize,
-    /// How many coordinates are open inside it.
+    /// How many index variables are visible inside the scope.
     levels: Level,
 }
 
 pub(super) struct Recorder {
     id: RecordingId,
     num_operands: u32,
-    /// The rank of the job's shape.
+    /// The rank of the shape that the closure is evaluated over.
     rank: usize,
     checks_overflow: bool,
     scales: Vec<Scales>,
@@ -136,13 +139,13 @@ pub(super) struct Recorder {
     open_scopes: Vec<Scope>,
     num_scopes: u32,
     num_regions: [usize; REGION_LIMITS.len()],
-    /// The words of every value that has several, one value after another.
+    /// The nodes of the scalar pieces of every array or struct value, one value after another.
     words: Vec<NodeId>,
     mistake: Option<Box<Error>>,
 }
 
-/// Records the operations of `closure`, which may return `None` only after a mistake has been
-/// noted.
+/// Runs `closure`, and returns the graph of its operations with its result, or the first error that
+/// they caused. `closure` may return `None` only after such an error.
 pub(super) fn record<R>(
     id: RecordingId,
     num_operands: usize,
@@ -175,8 +178,8 @@ fn install(recorder: Option<Recorder>) -> Option<Recorder> {
     CURRENT.with_borrow_mut(|current| std::mem::replace(&mut **current, recorder))
 }
 
-/// Adds to the thread's recording. `None` if there is none, or it has a mistake. `add` must not run
-/// a user's code.
+/// Calls `add` with the thread's recorder. `None` if nothing is being recorded, or the recording
+/// has already failed. `add` must not run a user's code.
 #[inline]
 pub(super) fn with_recorder<R>(add: impl FnOnce(&mut Recorder) -> Option<R>) -> Option<R> {
     CURRENT
@@ -241,13 +244,14 @@ impl Recorder {
         self.refuse(ExpressionProblem::Escaped, reason.into())
     }
 
-    /// Fails unless something that was made in recording `id` belongs here.
+    /// Fails unless `id` is this recording's, which catches an `Expr` or an `Input` from another
+    /// closure.
     #[inline]
     pub(super) fn check_owns(&mut self, id: RecordingId) -> Option<()> {
         if id == self.id { Some(()) } else { self.refuse_escaped() }
     }
 
-    /// Fails if the node's region has ended.
+    /// Returns `node`, or fails if the loop, branch or reduction that it was made in has ended.
     #[inline]
     pub(super) fn in_scope(&mut self, node: NodeId) -> Option<NodeId> {
         match self.positions[node.index()].scope {
@@ -301,7 +305,7 @@ impl Recorder {
         }
     }
 
-    /// Adds a place, whose indices are in scope.
+    /// Adds a node that refers to an array element, whose indices are in scope.
     pub(super) fn locate(&mut self, place: Place) -> Option<NodeId> {
         let operation = self.recording.graph.locate(place);
         self.push(Scalar::BOOL, operation)
@@ -317,18 +321,20 @@ impl Recorder {
         self.push(scalar, Operation::Argument(self.recording.arguments.len() as u32 - 1))
     }
 
-    /// The level that the coordinates of a region that opens now start at.
+    /// The nesting depth that the first index variable of a loop or reduction gets if it opens now.
     pub(super) fn level(&self) -> Level {
         self.open_scopes.last().map_or(self.rank, |scope| scope.levels)
     }
 
-    /// Notes the shape of a parallel value, and gives its position.
+    /// Stores the shape that a reduction ranges over, and returns its position in
+    /// `Recording::overs`.
     pub(super) fn keep_over(&mut self, over: Axes) -> usize {
         self.recording.overs.push(over);
         self.recording.overs.len() - 1
     }
 
-    /// Opens a region, whose inputs are in scope.
+    /// Starts recording a loop, branch or reduction, whose inputs are in scope. Returns the node
+    /// that opens it.
     pub(super) fn open(&mut self, kind: RegionKind) -> Option<NodeId> {
         let (position, rank) = match &kind {
             RegionKind::Loop { .. } => (0, 1),
@@ -351,8 +357,8 @@ impl Recorder {
         Some(region)
     }
 
-    /// Fails unless `region` is the innermost open region or, for `None`, no region is open. Only a
-    /// panic that the closure has caught can leave another open.
+    /// Fails unless `region` is the innermost open loop, branch or reduction or, for `None`, none
+    /// is open. Only a panic that the closure has caught can leave another open.
     fn check_innermost(&mut self, region: Option<NodeId>) -> Option<()> {
         if self.open_scopes.last().map(|scope| scope.region) == region {
             return Some(());
@@ -375,7 +381,8 @@ impl Recorder {
         Some(())
     }
 
-    /// Ends a region, which gives `yields`. A loop may stop early by `stops_unless`.
+    /// Ends the loop, branch or reduction at `opening`, whose body produces `yields`. A loop stops
+    /// early at the first iteration in which `stops_unless` is false.
     pub(super) fn close(
         &mut self,
         opening: NodeId,
@@ -398,7 +405,8 @@ impl Recorder {
         Some(())
     }
 
-    /// Keeps the words of one value, and says where they start.
+    /// Stores the nodes of the scalar pieces of one array or struct value, and returns the position
+    /// of the first, for `kept_word`.
     pub(super) fn keep_words(&mut self, words: &[NodeId]) -> Option<u32> {
         let first = self.words.len();
         self.check_limit(
@@ -419,8 +427,8 @@ impl Recorder {
         found.map(|scales| scales.values.clone()).or_else(|| self.fail(QuantizationInfo::missing()))
     }
 
-    /// The number of the operand that holds the per-channel scales of `operand`. The table is added
-    /// at its first use.
+    /// The number of the extra input that holds the per-channel quantization scales of the array
+    /// numbered `operand`. That input is added at its first use.
     pub(super) fn table_of(&mut self, operand: u32, values: QuantizationInfo) -> u32 {
         let tables = &mut self.recording.tables;
         let position =

@@ -14,28 +14,30 @@ use crate::compute::ir::operand::{Operand, WIDEST_ACCESS};
 use crate::compute::ir::operation::{NodeId, Operation};
 use crate::layout::MAX_RANK;
 
-/// The greatest magnitude of an integer that is called short. A short index plus a block's constant
-/// offsets still fits 32 bits.
+/// The greatest magnitude of an integer that a kernel may compute in 32 bits. It leaves room for
+/// the constant offsets that unrolled code adds to an index.
 pub(in crate::compute) const SHORT: i128 = (1 << 31) - (1 << 27);
 
-/// The greatest count of bytes or of indices. Such a count plus a block's constant offsets still
-/// fits 64 bits.
+/// The greatest count of bytes or of indices. It leaves room in 64 bits for the constant offsets
+/// that unrolled code adds.
 const LONG: i128 = 1 << 62;
 
-/// The range that a kernel assumes for a count of bytes or of indices.
+/// The range that a kernel assumes for a count of bytes or of indices: within 32 bits if
+/// `is_short`, and else within 64.
 pub(in crate::compute) fn range_of_size(is_short: bool) -> Range {
     Range { low: 0, high: if is_short { SHORT } else { LONG } }
 }
 
 const IS_SHORT: u32 = 1;
 const IS_NATURAL: u32 = 1 << 1;
-/// The first of the flags about a place's indices. Each flag is shifted left by the index's axis.
+/// The flag that an array access's index is never negative. It is shifted left by the index's axis.
 const IS_FROM_START: u32 = 1 << 2;
 const IS_BEFORE_END: u32 = IS_FROM_START << MAX_RANK;
 const IS_AT_MOST_END: u32 = IS_BEFORE_END << MAX_RANK;
 const IS_NEAR: u32 = IS_AT_MOST_END << MAX_RANK;
 
-/// A set of facts for each node. A node that never runs has them all.
+/// What the bounds check found about each node that a kernel may rely on, such as that an index
+/// fits 32 bits, as bit flags. A node that never runs has every flag.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub struct Facts(Vec<u32>);
 
@@ -65,7 +67,7 @@ impl Facts {
         Self(facts.collect())
     }
 
-    /// No facts at all, which is true of every job.
+    /// Facts that claim nothing about any node of `job`, and so hold for any shapes and integers.
     pub(in crate::compute) fn none(job: &Job) -> Self {
         Self(vec![0; job.graph().nodes.len()])
     }
@@ -80,22 +82,25 @@ impl Facts {
         Range { low: if self.has(node, IS_NATURAL) { 0 } else { -high }, high }
     }
 
-    /// Whether an index of a place with a border is never negative.
+    /// Whether the index along `axis` of an array access with a border mode is never negative.
     pub(in crate::compute) fn is_from_start(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_FROM_START << axis)
     }
 
-    /// Whether an index of a place with a border is always less than its axis's extent.
+    /// Whether the index along `axis` of an array access with a border mode is always less than the
+    /// axis's extent.
     pub(in crate::compute) fn is_before_end(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_BEFORE_END << axis)
     }
 
-    /// Whether an index of a place with a border is never greater than its axis's extent.
+    /// Whether the index along `axis` of an array access with a border mode is never greater than
+    /// the axis's extent.
     pub(in crate::compute) fn is_at_most_end(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_AT_MOST_END << axis)
     }
 
-    /// Whether an index of a place with a border is always within one reflection of its axis.
+    /// Whether the index along `axis` of an array access with a border mode is always so near that
+    /// one reflection brings it in bounds.
     pub(in crate::compute) fn is_near(&self, place: NodeId, axis: usize) -> bool {
         self.has(place, IS_NEAR << axis)
     }
@@ -105,7 +110,8 @@ impl Facts {
         Self(self.0.iter().zip(&other.0).map(|(a, b)| a & b).collect())
     }
 
-    /// Adds the facts about places that hold in a part of the job's shape.
+    /// A copy with what `part` knows about the bounds of array accesses added. `part` holds the
+    /// facts for a sub-range of the call's indices, and the result is true only there.
     pub(in crate::compute) fn with_places_of(&self, part: &Self) -> Self {
         Self(self.0.iter().zip(&part.0).map(|(a, b)| a | b & !(IS_SHORT | IS_NATURAL)).collect())
     }
@@ -120,17 +126,17 @@ impl Facts {
     }
 }
 
-/// What a kernel may rely on about one operand.
+/// What a kernel may assume about the layout of one input or output array.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct OperandFacts {
     pub element_size: usize,
     pub is_written: bool,
-    /// Whether the operand is known to have no elements.
+    /// Whether the array is known to have no elements.
     pub is_empty: bool,
-    /// Whether the kernel must find out for itself if the operand has elements.
+    /// Whether the kernel must test at run time if the array has any elements.
     pub may_be_empty: bool,
     /// Whether every extent and stride, and every element's offset from the first, is at most
-    /// `SHORT`.
+    /// `SHORT`, so that 32-bit arithmetic suffices.
     pub is_short: bool,
     /// The alignment of the first element.
     pub first: LowBits,
@@ -139,14 +145,14 @@ pub(in crate::compute) struct OperandFacts {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct AxisFacts {
-    /// The stride, if it is written into the source.
+    /// The stride in bytes, if it is a constant in the kernel's source.
     pub stride: Option<usize>,
     pub stride_alignment: LowBits,
     pub extent_alignment: LowBits,
 }
 
-/// How much a kernel knows about its operands' layouts. Each thing that it knows costs a build when
-/// it changes.
+/// How much of its arrays' layouts is compiled into a kernel. A change in anything that is compiled
+/// in costs another build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Specialization {
     /// The kernel knows only the size of an element.
@@ -159,7 +165,7 @@ pub(in crate::compute) enum Specialization {
 }
 
 impl OperandFacts {
-    /// What is true of every operand that has this one's rank and element size.
+    /// Facts that hold for every array that has the rank and element size of `operand`.
     pub fn general(operand: &Operand) -> Self {
         let own = Self::of(operand, Specialization::None);
         Self { is_empty: false, may_be_empty: true, is_short: false, ..own }

@@ -10,11 +10,12 @@ use crate::compute::ir::place::Edge;
 use crate::compute::ir::region::RegionKind;
 use crate::compute::ir::scalar::Scalar;
 
-/// The most parts of one condition that are looked at. The others narrow nothing.
+/// The most sub-expressions of a branch's condition that are analysed to narrow the ranges of
+/// integers. Any others are ignored.
 const MAX_PARTS: usize = 256;
 
-/// For each node, the first that is the same expression. Two such nodes have one value wherever
-/// both are in scope.
+/// Value numbering: for each node, the first node that is an equal expression. Two such nodes have
+/// one value wherever both are in scope.
 pub(super) struct Classes(Vec<NodeId>);
 
 #[derive(PartialEq, Eq, Hash)]
@@ -24,13 +25,14 @@ enum Likeness {
     Operation(Scalar, Operation),
 }
 
-/// The range that some classes of nodes are known to be in.
+/// The ranges that branch conditions imply for some expressions, each keyed by the first node that
+/// computes it.
 #[derive(Clone, Default)]
 pub(super) struct Constraints(HashMap<NodeId, Range>);
 
 impl Classes {
-    /// Finds the job's equal expressions. `None` for a job with no branches, which needs no
-    /// classes.
+    /// Groups the nodes that are equal expressions. `None` if there are no branches, as only their
+    /// conditions need the groups.
     pub fn of(job: &Job) -> Option<Self> {
         let graph = job.graph();
         graph.regions.iter().find(|region| matches!(region.kind, RegionKind::Branch { .. }))?;
@@ -53,8 +55,8 @@ impl Classes {
         Some(Self(classes))
     }
 
-    /// What follows from a condition's having this truth, or `None` if it cannot have it. `range`
-    /// gives what is known so far.
+    /// The ranges that follow if `condition` evaluates to `truth`, or `None` if it cannot. `range`
+    /// gives each node's range as known so far.
     pub fn implied_by(
         &self,
         graph: &Graph,
@@ -110,7 +112,7 @@ impl Reader<'_> {
         self.implied_by(a.0, a.1)?.and(self.implied_by(b.0, b.1)?)
     }
 
-    /// What follows from `lesser + gap <= greater`.
+    /// The ranges that follow from `lesser + gap <= greater`, or `None` if that cannot hold.
     fn ordered(&self, lesser: NodeId, greater: NodeId, gap: i128) -> Option<Constraints> {
         let (low, high) = ((self.range)(lesser).low, (self.range)(greater).high);
         let of_lesser = self.within(lesser, Range { low, high: high - gap })?;
@@ -129,7 +131,8 @@ impl Constraints {
         self.0.get(&classes.0[node.index()]).map_or(Some(range), |known| known.meet(range))
     }
 
-    /// What is known if both hold, or `None` if they cannot.
+    /// The ranges that are known if both sets of constraints hold, or `None` if they contradict
+    /// each other.
     pub fn and(mut self, other: Self) -> Option<Self> {
         for (class, range) in other.0 {
             let known = self.0.entry(class).or_insert(range);
@@ -138,7 +141,7 @@ impl Constraints {
         Some(self)
     }
 
-    /// What is known if either holds. `None` stands for a case that cannot be.
+    /// The ranges that are known if `a` or `b` holds. `None` stands for an impossible case.
     fn or(a: Option<Self>, b: Option<Self>) -> Option<Self> {
         a.into_iter().chain(b).reduce(|a, b| {
             let joined =

@@ -10,30 +10,31 @@ use crate::compute::ir::operation::{NodeId, Operation};
 use crate::compute::ir::region::RegionKind;
 use crate::error::Result;
 
-/// How many times a condition is applied, since one comparison can narrow an operand of an earlier
-/// one.
+/// How many times a branch's condition is used to narrow the ranges of integers, since one
+/// comparison can narrow an operand of an earlier one.
 const NARROWING_ROUNDS: usize = 2;
 
-/// The proof that every read that a job runs is inside its operand, with the range that it found
-/// for each node. No kernel runs without one.
+/// The result of showing, by interval arithmetic, that every read of a call is in bounds. It holds
+/// the range that was found for each node. No kernel runs without one.
 pub(in crate::compute) struct Proof {
     /// The range that each node's operation gives, or `None` for a node that never runs. An
     /// operation that may wrap has all of its type's, whatever a branch's condition says about its
     /// result.
     ranges: Vec<Option<Range>>,
-    /// The ranges of the indices of each place with a border, where the place is read.
+    /// For each array access that has a border mode, the ranges of its indices.
     indices: Vec<Vec<Range>>,
 }
 
 impl Proof {
-    /// Proves the job's reads, or fails with the one that may be outside its operand. The job's
-    /// shape must not be empty.
+    /// Shows that every read of `job` is in bounds, or fails with the one that may not be. The
+    /// job's shape must not be empty.
     pub fn of(job: &Job) -> Result<Self> {
         check_alignment(job)?;
         Self::within(job, job.shape.iter().map(|&extent| Range::below(extent)).collect())
     }
 
-    /// The proof for a job that is planned but never launched, so that none of its nodes runs.
+    /// A stand-in that checks nothing and says that no node runs, for a kernel that is built but
+    /// not launched.
     pub fn of_no_run(job: &Job) -> Self {
         let graph = job.graph();
         Self {
@@ -42,7 +43,8 @@ impl Proof {
         }
     }
 
-    /// The proof for only those indices of the job's shape that are within `coordinates`.
+    /// Shows that every read is in bounds for only the indices of `job`'s shape that are within
+    /// `coordinates`, which has a range for each axis.
     pub fn within(job: &Job, coordinates: Vec<Range>) -> Result<Self> {
         let graph = job.graph();
         let mut prover = Prover {
@@ -64,7 +66,8 @@ impl Proof {
         self.ranges[node.index()]
     }
 
-    /// The ranges of the indices of one of the graph's `places`, if it has a border and may run.
+    /// The ranges of the indices of array access number `place`. It is empty unless the access has
+    /// a border mode and may run.
     pub fn indices(&self, place: u32) -> &[Range] {
         &self.indices[place as usize]
     }
@@ -73,15 +76,16 @@ impl Proof {
 struct Prover<'a> {
     job: &'a Job,
     proof: Proof,
-    /// The range of each node where the proof is now, after the open branches have narrowed it.
+    /// The range of each node at the point being analysed, as narrowed by the conditions of the
+    /// enclosing branches.
     narrowed: Vec<Option<Range>>,
-    /// The range of each open coordinate.
+    /// The range of each index variable that is in scope.
     coordinates: Vec<Range>,
-    /// Which nodes are equal expressions. `None` for a job with no branches.
+    /// Which nodes are equal expressions. `None` if the graph has no branches.
     classes: Option<Classes>,
-    /// What the conditions of the open branches imply.
+    /// The ranges that the conditions of the enclosing branches imply.
     constraints: Constraints,
-    /// The nodes that are in scope, in order, if the job has branches.
+    /// The nodes that are in scope, in order. It stays empty if the graph has no branches.
     visible: Vec<NodeId>,
     /// The ranges of the results of the branch that has ended last.
     branch_results: Vec<Range>,
@@ -92,7 +96,8 @@ impl Prover<'_> {
         self.narrowed[node.index()].expect("only a node that may run is used by one")
     }
 
-    /// Proves the nodes of one scope. They stay visible.
+    /// Finds the range of each node of one scope, and fails if a read may be out of bounds. The
+    /// nodes stay in scope afterwards.
     fn prove(&mut self, nodes: ops::Range<NodeId>) -> Result<()> {
         let job = self.job;
         for node in job.graph().outermost(nodes) {
@@ -126,7 +131,8 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// The range of a node whose value follows from the job's numbers and from other nodes.
+    /// The range of a node's value, from the call's integers and shapes and the ranges of its
+    /// operands. `None` for a node that those do not decide, such as a read.
     fn computed_range(&self, node: NodeId) -> Option<Range> {
         let (job, graph) = (self.job, self.job.graph());
         let scalar = graph[node].scalar;
@@ -186,8 +192,8 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// Proves one side of a branch, and returns the ranges of what it yields, or `None` if it
-    /// cannot run.
+    /// Checks that the reads on one side of a branch are in bounds. Returns the ranges of that
+    /// side's results, or `None` if it cannot run.
     fn prove_side(
         &mut self,
         (condition, truth): (NodeId, bool),
@@ -209,7 +215,8 @@ impl Prover<'_> {
         Ok(results)
     }
 
-    /// Narrows every visible node by a condition's having this truth. `None` if it cannot have it.
+    /// Narrows the range of every node in scope, given that `condition` evaluates to `truth`.
+    /// `None` if it cannot.
     fn assume(&mut self, condition: NodeId, truth: bool) -> Option<()> {
         let classes = self.classes.as_ref().expect("a job with branches has classes");
         let implied = classes.implied_by(self.job.graph(), condition, truth, &|n| self.range(n))?;

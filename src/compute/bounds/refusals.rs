@@ -10,7 +10,8 @@ use crate::compute::ir::place::{Edge, Place};
 use crate::error::problem::{ExpressionProblem, LayoutProblem};
 use crate::error::{Error, Result};
 
-/// Fails unless a place whose indices have these ranges is always an element of its operand.
+/// Fails unless an array access whose indices have the ranges `indices` is always in bounds, or has
+/// a border mode that can handle it.
 pub(super) fn check_place(
     job: &Job,
     place: &Place,
@@ -76,7 +77,7 @@ pub(super) fn check_channel(index @ Range { low, high }: Range, count: u32) -> R
     })
 }
 
-/// Fails unless each operand's numbers are aligned to their size, as a device requires. 32-bit x86
+/// Fails unless each array's numbers are aligned to their size, as a device requires. 32-bit x86
 /// aligns numbers of eight bytes to four, so a cast there can make a view that is not.
 pub(super) fn check_alignment(job: &Job) -> Result<()> {
     let is_aligned = |operand: &Operand| {

@@ -11,9 +11,11 @@ use crate::layout::MAX_RANK;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct OverflowCheck {
     pub node: NodeId,
-    /// The check's position in the call's own graph. It stays the same when the job is split.
+    /// The check's position in the graph as it was recorded. Splitting the graph among several
+    /// kernels does not change it.
     pub number: usize,
-    /// For each axis of the call's shape, the coordinate that runs along it, if this job has one.
+    /// For each axis of the call's shape, the index variable that runs along it, or `None` if this
+    /// kernel has none for it.
     pub axes: SmallVec<[Option<Level>; MAX_RANK]>,
     /// Where the user wrote the operation. `None` if it is inside the standard library, as in the
     /// sum of an iterator.

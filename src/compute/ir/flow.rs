@@ -5,10 +5,10 @@ use super::job::Formula;
 use super::operation::{Level, NodeId, Operation};
 use super::region::RegionKind;
 
-/// A set of coordinates, with a bit for each [`Level`].
+/// A set of index variables (coordinates), with a bit for each [`Level`].
 pub(in crate::compute) type Coordinates = u64;
 
-/// The set of the coordinates below a level.
+/// The set of the index variables whose nesting depth is less than `level`.
 pub(in crate::compute) fn levels_below(level: Level) -> Coordinates {
     (1 << level) - 1
 }
@@ -21,9 +21,10 @@ pub(in crate::compute) fn levels_in(set: Coordinates) -> impl Iterator<Item = Le
 pub(in crate::compute) struct Flow {
     is_live: Vec<bool>,
     depends: Vec<Coordinates>,
-    /// For each region, the nodes outside it that it uses.
+    /// For each loop, branch or reduction, the nodes outside it that it uses.
     captures: Vec<Vec<NodeId>>,
-    /// For each test for overflow, the coordinates that decide whether it runs and what it finds.
+    /// For each test for overflow, the index variables that decide whether it runs and what it
+    /// finds.
     of_checks: Vec<Coordinates>,
 }
 
@@ -62,7 +63,8 @@ impl Flow {
         flow
     }
 
-    /// The coordinates that an overflow at a node depends on. A node that is not tested has none.
+    /// The index variables that an overflow at `node` depends on. A node that is not tested for
+    /// overflow has none.
     pub fn of_overflow_at(&self, graph: &Graph, node: NodeId) -> Coordinates {
         graph
             .checks
@@ -70,23 +72,24 @@ impl Flow {
             .map_or(0, |check| self.of_checks[check])
     }
 
-    /// Whether the formula's effect needs the node.
+    /// Whether `node` contributes to what the kernel writes, and so is not dead code.
     pub fn is_live(&self, node: NodeId) -> bool {
         self.is_live[node.index()]
     }
 
-    /// The coordinates that the node's value may change with. All of a region's results are taken
-    /// to depend on whatever any does.
+    /// The index variables that the node's value may change with. All results of a loop, branch or
+    /// reduction are taken to depend on whatever any of them does.
     pub fn depends(&self, node: NodeId) -> Coordinates {
         self.depends[node.index()]
     }
 
-    /// The nodes outside a region that it uses, in order.
+    /// The outside nodes that the loop, branch or reduction at `region` uses, in order.
     pub fn captures(&self, graph: &Graph, region: NodeId) -> &[NodeId] {
         &self.captures[graph.region_number(region).expect("the node opens a region")]
     }
 
-    /// The outer coordinates that decide which of a region's nodes run, and how often.
+    /// The outer index variables that decide which nodes of the loop, branch or reduction at `node`
+    /// run, and how often.
     pub fn controlling(&self, graph: &Graph, node: NodeId) -> Coordinates {
         let region = graph.region(node);
         let depends = match region.kind {
@@ -99,7 +102,8 @@ impl Flow {
         depends & levels_below(region.level)
     }
 
-    /// Notes what a region captures, and gives the outer coordinates that it depends on.
+    /// Notes which outside nodes the loop, branch or reduction at `opening` uses, and returns the
+    /// outer index variables that it depends on.
     fn capture(&mut self, graph: &Graph, opening: NodeId, number: usize) -> Coordinates {
         let region = graph.region(opening);
         let (mut used, mut depends) = (Vec::new(), 0);
@@ -121,8 +125,8 @@ impl Flow {
     }
 }
 
-/// Whether each node is one of `roots` or is used by one, however indirectly. A region's insides
-/// count only if `enters` accepts the node that opens it.
+/// Whether each node is one of `roots` or is used by one, however indirectly. The body of a loop,
+/// branch or reduction counts only if `enters` accepts the node that opens it.
 pub(in crate::compute) fn needed_by(
     graph: &Graph,
     roots: &[NodeId],

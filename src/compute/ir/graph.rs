@@ -8,8 +8,8 @@ use super::place::Place;
 use super::region::{Combine, Parallel, Region};
 use super::scalar::Scalar;
 
-/// A recorded expression. Its nodes are in the order in which they were recorded, so the nodes of a
-/// region follow the node that opens it. A node uses only earlier ones.
+/// A recorded expression. Its nodes are in the order in which they were recorded, so the body of a
+/// loop, branch or reduction follows the node that opens it. A node uses only earlier ones.
 ///
 /// A graph holds none of the closure's numbers, so it is the same whatever they are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,26 +43,26 @@ impl Graph {
         node
     }
 
-    /// Adds a place (an element of an operand) to `places`, and returns the operation that refers
-    /// to it.
+    /// Adds a reference to an array element to `places`, and returns the operation that stands for
+    /// it.
     #[inline]
     pub fn locate(&mut self, place: Place) -> Operation {
         self.places.push(place);
         Operation::Place(self.places.len() as u32 - 1)
     }
 
-    /// Adds a region to `regions`, and returns the operation that opens it.
+    /// Adds a loop, branch or reduction to `regions`, and returns the operation that opens it.
     pub fn open(&mut self, region: Region) -> Operation {
         self.regions.push(region);
         Operation::Region(self.regions.len() as u32 - 1)
     }
 
-    /// Every node, whatever its region.
+    /// Every node, including those inside loops, branches and reductions.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
         between(NodeId(0)..self.end())
     }
 
-    /// The nodes of a range that are in no region that opens within it.
+    /// The nodes of a range, skipping the body of each loop, branch or reduction that opens in it.
     pub fn outermost(&self, nodes: Range<NodeId>) -> impl Iterator<Item = NodeId> {
         let mut next = nodes.start;
         std::iter::from_fn(move || {
@@ -72,7 +72,7 @@ impl Graph {
         })
     }
 
-    /// What a `Place` node stands for.
+    /// The array element that an `Operation::Place` node refers to.
     pub fn place(&self, node: NodeId) -> &Place {
         match self[node].operation {
             Operation::Place(place) => &self.places[place as usize],
@@ -80,7 +80,7 @@ impl Graph {
         }
     }
 
-    /// The position in `regions` of the region that a node opens, if it opens one.
+    /// The position in `regions` of the loop, branch or reduction that `node` opens, if any.
     pub fn region_number(&self, node: NodeId) -> Option<usize> {
         match self[node].operation {
             Operation::Region(region) => Some(region as usize),
@@ -105,7 +105,7 @@ impl Graph {
         self.region(node).as_parallel().expect("the node opens a parallel value")
     }
 
-    /// The types of a parallel value's results.
+    /// The types of the results of the reduction that the node `value` opens.
     pub fn result_types(&self, value: NodeId) -> Vec<Scalar> {
         match self.parallel(value).combine {
             Combine::Dot(factor) => vec![Combine::sum_of_products(factor)],
@@ -118,7 +118,8 @@ impl Graph {
         Some(&self.checks[self.checks.binary_search_by_key(&node, |check| check.node).ok()?])
     }
 
-    /// The operands of a checked node, as the user wrote them. An `abs` has its one operand twice.
+    /// The operands of a node that is tested for overflow, as the user wrote them. An `abs` has its
+    /// one operand twice.
     pub fn checked_operands(&self, node: NodeId) -> [NodeId; 2] {
         match self[node].operation {
             // A shift's count is cast to the type of what is shifted, which may drop its high bits.
@@ -132,7 +133,7 @@ impl Graph {
         }
     }
 
-    /// The nodes inside the region that a node opens.
+    /// The nodes inside the loop, branch or reduction that `node` opens.
     pub fn body(&self, node: NodeId) -> Range<NodeId> {
         NodeId(node.0 + 1)..self.region(node).end
     }

@@ -12,22 +12,25 @@ use super::region::Nodes;
 use super::scalar::Scalar;
 use crate::layout::Axes;
 
-/// One call, reduced to all that its proof, schedule and source depend on, so that equal jobs can
-/// share those. It leaves out the buffers, the views' offsets and the `Argument`s.
+/// One call of `compute`, reduced to what its bounds check, plan and kernel source depend on, so
+/// that equal calls can share them. It leaves out the buffers, the views' offsets and the values of
+/// `Operation::Argument`s.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Job {
     pub formula: Formula,
-    /// The bits of each `Operation::Integer`.
+    /// The bits of each integer that the closure captured, indexed by `Operation::Integer`.
     pub integers: SmallVec<[u64; 8]>,
-    /// The inputs in order, then the targets, any tables of scales, and any temporaries.
+    /// The layouts of the arrays that are read or written: the inputs in order, then the outputs,
+    /// any tables of quantization scales, and any temporaries.
     pub operands: Vec<Operand>,
-    /// The effect happens once for each index of this shape.
+    /// The index space: the expression is evaluated once for each index of this shape.
     pub shape: Axes,
-    /// The shape of each parallel value.
+    /// The shape that each reduction in the expression ranges over.
     pub overs: Vec<Axes>,
 }
 
-/// The part of a job that stays the same while its sizes and numbers change.
+/// The expression of a call of `compute`, and what it writes, without the shapes and captured
+/// numbers that change from call to call.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Formula {
     /// Where the call is in the user's program.
@@ -38,7 +41,7 @@ pub(in crate::compute) struct Formula {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Effect {
-    /// Writes every word of every target.
+    /// Overwrites every element of every output.
     Store(SmallVec<[Store; 4]>),
     Scatter(Scatter),
     Append(Append),
@@ -53,7 +56,7 @@ pub(in crate::compute) struct Store {
     pub value: NodeId,
 }
 
-/// Combines `value` with the element at `place`, if that is inside its operand.
+/// Combines `value` with the array element at `place`, unless that is out of bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Scatter {
     pub place: NodeId,
@@ -67,9 +70,10 @@ pub(in crate::compute) struct Scatter {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Append {
     pub condition: NodeId,
-    /// The item's words, in order.
+    /// The nodes that give the item's scalar pieces, in order.
     pub words: Nodes,
-    /// The operand of the list's slots. The next is its count.
+    /// The position among the call's arrays of the one that holds the list's items. The next array
+    /// holds the list's count.
     pub slots: u32,
 }
 
@@ -85,8 +89,8 @@ pub(in crate::compute) struct Scan {
     pub axis: usize,
 }
 
-/// Fills each row of the operand `order` with the positions of the least keys along the job's last
-/// axis. A key is a `U32` or a `U64`.
+/// An argsort: fills each row of the array numbered `order` with the positions of the least keys
+/// along the call's last axis. A key is a `U32` or a `U64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Sort {
     pub key: NodeId,
@@ -94,15 +98,16 @@ pub(in crate::compute) struct Sort {
 }
 
 impl Sort {
-    /// The words that hold a key of some type and then its position. A short key shares one word
-    /// with its position.
+    /// The types of the integers that hold a key of type `key` and then its position. A 32-bit key
+    /// shares one `U64` with its position.
     pub fn words(self, key: Scalar) -> &'static [Scalar] {
         if key == Scalar::U32 { &[Scalar::U64] } else { &[Scalar::U64, Scalar::U32] }
     }
 }
 
 impl Formula {
-    /// A name that the formula has in every process.
+    /// A name for the expression, made of its source location and hash, that is equal in every
+    /// process.
     pub fn name(&self) -> String {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
@@ -111,7 +116,7 @@ impl Formula {
 }
 
 impl Job {
-    /// Whether the effect can change no element, because the job's shape or its target has none.
+    /// Whether the call can change no element, because its index space or its output is empty.
     pub fn does_nothing(&self) -> bool {
         let target = match self.formula.effect {
             Effect::Scatter(scatter) => self.operand_at(scatter.place).shape,
@@ -126,7 +131,7 @@ impl Job {
         &self.formula.graph
     }
 
-    /// The shapes of the job's operands, of its parallel values, and of the job itself.
+    /// The shapes of the call's arrays, of its reductions, and of its own index space.
     pub fn shapes(&self) -> impl Iterator<Item = &Axes> {
         self.operands.iter().map(|operand| &operand.shape).chain(&self.overs).chain([&self.shape])
     }
@@ -135,7 +140,7 @@ impl Job {
         &self.operands[self.graph().place(place).operand as usize]
     }
 
-    /// The shape of the parallel value that a node opens.
+    /// The shape that the reduction at the node `value` ranges over.
     pub fn over(&self, value: NodeId) -> Axes {
         self.overs[self.graph().parallel(value).over]
     }
@@ -161,7 +166,7 @@ impl Effect {
         effect
     }
 
-    /// The nodes that the effect uses.
+    /// The graph nodes that the write uses directly: its values, destinations, keys and conditions.
     pub fn roots(&self) -> Vec<NodeId> {
         let mut roots = Vec::new();
         self.map_roots(|root| {

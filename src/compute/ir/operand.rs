@@ -5,18 +5,18 @@ use crate::layout::{Axes, Layout};
 /// The most bytes that one aligned access moves. Every buffer starts at a multiple of it.
 pub(in crate::compute) const WIDEST_ACCESS: usize = 16;
 
-/// The longest axis that counts as a pixel's channels.
+/// The greatest extent at which a last axis is taken to hold a pixel's channels, as in RGBA.
 pub(in crate::compute) const MAX_CHANNELS: usize = 4;
 
-/// The layout of one view that a job reads or writes, relative to the view's first element.
+/// The layout of one array that a kernel reads or writes, relative to its first element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Operand {
     pub shape: Axes,
     /// The stride of each axis in bytes. The last is the element's size.
     pub strides: Axes,
-    /// How far the first element is past a multiple of `WIDEST_ACCESS`.
+    /// How many bytes the first element is past a multiple of `WIDEST_ACCESS`.
     pub misalignment: usize,
-    /// The size of the words that an element is read and written as.
+    /// The size in bytes of the scalar pieces in which an element is read and written.
     pub word_size: usize,
     pub is_written: bool,
 }

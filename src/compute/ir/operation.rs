@@ -12,34 +12,39 @@ impl NodeId {
     }
 }
 
-/// Names a coordinate by how many others are open around it. The job's `shape` has the first
-/// levels, and each loop and parallel value adds its own, so regions side by side share levels.
+/// Names an index variable (a coordinate) by its nesting depth. The axes of the call's shape come
+/// first, and each loop and reduction adds its own, so sibling loops reuse the same levels.
 pub(in crate::compute) type Level = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Operation {
-    /// One of the job's `integers`. It may be written into the source.
+    /// An integer that the closure captured, as a position in `Job::integers`. Its value may be
+    /// compiled into the kernel as a constant.
     Integer(u32),
-    /// One of the call's other numbers. It is always an argument, and nothing is proved from it.
+    /// A captured number that is always passed as a kernel argument, as a position among such
+    /// numbers. The bounds check assumes nothing about its value.
     Argument(u32),
-    /// The only index along an axis of one element.
+    /// The index 0, along an axis that has only one element.
     Zero,
-    /// The index at a [`Level`].
+    /// The index variable, of the call's shape, a loop or a reduction, at this nesting [`Level`].
     Coordinate(u32),
     Extent {
         operand: u32,
         axis: u32,
     },
-    /// An element of an operand, as a position in the graph's `places`. The node has no value.
+    /// A reference to an array element, as a position in the graph's `places`. The node has no
+    /// value: reads and stores use it as their address.
     Place(u32),
-    /// The word at a byte offset in the element at a place.
+    /// Reads the scalar that is `offset` bytes into the array element at `place`.
     Read {
         place: NodeId,
         offset: u32,
     },
-    /// Whether a place's indices were inside its operand before its border mode moved them inside.
+    /// Whether the indices of an `Operation::Place` were in bounds before its border mode moved
+    /// them inside the array.
     IsInside(NodeId),
-    /// The value of `index`, which picks a channel and must be proved to be in `0..count`.
+    /// The value of `index`, which picks a channel of a pixel. The bounds check must show that it
+    /// is in `0..count`.
     Channel {
         index: NodeId,
         count: u32,
@@ -53,14 +58,15 @@ pub(in crate::compute) enum Operation {
         if_false: NodeId,
     },
     MulAdd(NodeId, NodeId, NodeId),
-    /// Opens one of the graph's `regions`, whose nodes follow. It has no value.
+    /// Opens a loop, branch or reduction, as a position in the graph's `regions`. The nodes of its
+    /// body follow. The node has no value.
     Region(u32),
-    /// A word of a loop's state, at the start of a step.
+    /// Scalar number `slot` of the state of the loop at `region`, at the start of an iteration.
     Carried {
         region: NodeId,
         slot: u32,
     },
-    /// A word of what a region gives once it has ended.
+    /// Scalar number `slot` of the result of the loop, branch or reduction at `region`.
     Result {
         region: NodeId,
         slot: u32,
@@ -69,7 +75,7 @@ pub(in crate::compute) enum Operation {
 
 impl Operation {
     /// A copy of the operation in which `map` has replaced each node that it uses. The nodes that a
-    /// place or a region uses are stored elsewhere, and are not mapped.
+    /// `Place` or a `Region` uses are stored elsewhere, and are not mapped.
     #[inline(always)]
     pub fn map_uses(self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
         use Operation::*;

@@ -9,23 +9,23 @@ use smallvec::SmallVec;
 use super::operation::NodeId;
 use crate::layout::MAX_RANK;
 
-/// One element of an operand.
+/// One element of an input or output array, which a kernel reads or writes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Place {
     pub operand: u32,
-    /// One `I64` for each of the operand's axes.
+    /// The node of the element's index, an `I64`, for each axis of the array.
     pub indices: SmallVec<[NodeId; MAX_RANK]>,
-    /// The border mode for indices outside the operand. With `None`, the indices must be proved to
-    /// be inside.
+    /// The border mode for indices outside the array. With `None`, the bounds check must show that
+    /// the indices are inside.
     pub edge: Option<Edge>,
     pub site: Site,
 }
 
-/// A border mode: where an index outside an operand is moved to.
+/// A border mode: where an index outside an array is moved to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Edge {
     /// The index moves to any element, and the graph uses `IsInside` to discard what is read there.
-    /// This is the only mode that suits an empty operand, which is then never touched.
+    /// This is the only mode that suits an empty array, which is then never touched.
     Ignored,
     Replicate,
     Reflect,

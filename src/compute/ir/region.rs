@@ -8,16 +8,16 @@ use crate::element::DataType;
 
 pub(in crate::compute) type Nodes = SmallVec<[NodeId; 4]>;
 
-/// A loop, a branch or a parallel value: the nodes from an `Operation::Region` to before `end`.
-/// They may use any earlier node of the regions around them, and nothing after `end` uses them.
+/// A loop, a branch or a reduction: the nodes from an `Operation::Region` to before `end`. They may
+/// use any earlier node of the scopes around them, and nothing after `end` uses them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Region {
-    /// The level of the region's first own coordinate.
+    /// The nesting depth of the first index variable that this loop or reduction introduces.
     pub level: Level,
     pub end: NodeId,
     pub kind: RegionKind,
-    /// A loop's next state, the words of a branch's first side and then of its second, or what a
-    /// parallel value combines.
+    /// The nodes that the body produces: a loop's next state, the results of a branch's first side
+    /// and then of its second, or the term that a reduction combines.
     pub yields: Nodes,
 }
 
@@ -28,24 +28,25 @@ pub(in crate::compute) enum RegionKind {
     Loop { start: NodeId, end: NodeId, initial: Nodes, go_on: Option<NodeId> },
     /// Runs the nodes before `otherwise` if the condition holds, and else the others.
     Branch { condition: NodeId, otherwise: NodeId },
-    /// Runs once for each index of a shape, in any order and on any work-items.
+    /// A reduction, whose body runs once for each index of a shape, in any order and on any
+    /// work-items.
     Parallel(Parallel),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Parallel {
-    /// The position in the job's `overs` of the shape that the terms range over.
+    /// The position in `Job::overs` of the shape that the reduction ranges over.
     pub over: usize,
     pub rank: usize,
     pub combine: Combine,
-    /// The bits of the first result when there are no terms.
+    /// The bits of the reduction's identity: its first result when there are no terms.
     pub identity: u64,
-    /// Whether the terms are divided into parts along the first axis of the job's shape, so that
-    /// each index on that axis gets the partial result of one part.
+    /// Whether the reduction is split into partial ones. Each index on the first axis of the
+    /// kernel's shape then gets the result for one part of the terms.
     pub is_partial: bool,
 }
 
-/// How the terms of a parallel value become its results.
+/// How a reduction combines its terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Combine {
     /// `Add`, `Min` or `Max` of single numbers.
@@ -84,7 +85,8 @@ impl Region {
         }
     }
 
-    /// The nodes that are needed before the region starts.
+    /// The nodes that are needed before the body runs: a loop's bounds and initial state, or a
+    /// branch's condition.
     pub fn inputs(&self) -> Nodes {
         match self.kind {
             RegionKind::Loop { start, end, ref initial, .. } => {
@@ -95,7 +97,8 @@ impl Region {
         }
     }
 
-    /// The nodes that are needed at the end of a run of the region.
+    /// The nodes that are needed at the end of the body: its results, and a loop's condition for
+    /// going on.
     pub fn outputs(&self) -> impl Iterator<Item = NodeId> {
         let go_on = match self.kind {
             RegionKind::Loop { go_on, .. } => go_on,
@@ -104,7 +107,7 @@ impl Region {
         self.yields.iter().copied().chain(go_on)
     }
 
-    /// What the first and the second side of a branch yield.
+    /// The result nodes of the first and of the second side of a branch.
     pub fn sides(&self) -> [&[NodeId]; 2] {
         self.yields.split_at(self.yields.len() / 2).into()
     }

@@ -4,8 +4,8 @@ use std::any::TypeId;
 
 use crate::element::DataType;
 
-/// A number that a device computes with, or a truth value. Its bits travel in a `u64`, with zeros
-/// above them.
+/// The type of a value in a kernel: a number or a `bool`. The bits of such a value are kept
+/// zero-extended in a `u64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Scalar(Option<DataType>);
 
@@ -78,7 +78,7 @@ impl Scalar {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
-    /// The integer of this type that has these bits.
+    /// The value of `bits`, read as an integer of this type.
     pub fn integer(self, bits: u64) -> i128 {
         let spare = 64 - self.bits();
         if self.is_signed_integer() {
@@ -100,8 +100,8 @@ impl Scalar {
     }
 }
 
-/// How a value of some type is held: as itself if it is a scalar, and else as unsigned words as
-/// wide as its alignment. That takes no knowledge of its fields.
+/// How a Rust type is cut into scalar pieces (words) for a kernel. A scalar is one word, and any
+/// other type is unsigned integers as wide as its alignment, so its fields need not be known.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Words {
     pub scalar: Scalar,
@@ -115,7 +115,7 @@ impl Words {
         Self { scalar, count: size_of::<T>() / scalar.size() }
     }
 
-    /// Where each word starts, in bytes.
+    /// The byte offset of each scalar piece within the value.
     pub fn offsets(self) -> impl Iterator<Item = usize> {
         (0..self.count).map(move |word| word * self.scalar.size())
     }

@@ -13,39 +13,42 @@ use crate::compute::ir::operation::NodeId;
 use crate::compute::kernel::builder::scopes::NOMINAL_INDICES;
 use crate::compute::kernel::cost::Cost;
 
-/// Roughly the most instructions in a kernel with blocks, for a CPU and for a GPU. Past that,
-/// builds are slow.
+/// Roughly the most instructions in a kernel that unrolls several indices for each work-item, for a
+/// CPU and for a GPU. Past that, builds are slow.
 const MAX_SIZE: [f64; 2] = [1536.0, 12288.0];
 
-/// The most nodes, over all lanes, that are lowered to find out a kernel's size.
+/// The most graph nodes, counting every unrolled copy, for which code is generated to estimate a
+/// kernel's size.
 const MAX_LOWERED_NODES: usize = 1 << 15;
 
 const MAX_LANES: usize = 256;
 
-/// The most lanes in a block that has loops, for a CPU and for a GPU. Each lane keeps its loop
-/// state in registers, and a CPU's registers hold whole vectors.
+/// The most indices that one work-item unrolls if the expression has loops, for a CPU and for a
+/// GPU. Each index keeps its loop state in registers, and a CPU's registers hold whole vectors.
 const MAX_LANES_OF_LOOPS: [usize; 2] = [64, 32];
 
-/// The longest block that is chosen only for what it shares: without loops, and with them.
+/// The most indices of an axis that are unrolled only so that they share reads and arithmetic: for
+/// an expression without loops, and for one with them.
 const MAX_SHARING_BLOCK: [usize; 2] = [4, 8];
 
-/// A longer block is chosen only if it cuts the estimated time to less than this fraction.
+/// More indices are unrolled only if that cuts the estimated time to less than this fraction.
 const REQUIRED_GAIN: f64 = 0.9;
 
-/// The axes of a strategy, while their blocks are being chosen.
+/// The search for a kernel's block sizes: how many indices of each axis one work-item computes in
+/// unrolled code.
 pub(super) struct Blocks<'a> {
     pub planner: &'a Planner<'a>,
     pub usage: &'a Usage<'a>,
     pub cuts: Vec<Cut>,
-    /// Makes the strategy's plan from a choice of blocks for each axis.
+    /// Makes the kernel's plan from a choice of unrolling for each axis.
     pub plan: &'a dyn Fn(&[Cut]) -> Plan,
-    /// The most lanes that the strategy has room for.
+    /// The most indices, over all axes, that one work-item may compute in unrolled code.
     pub max_lanes: usize,
 }
 
 impl<'a> Blocks<'a> {
-    /// Starts choosing blocks from `cuts`. `walks` are the reduction loops of the strategy's plans,
-    /// whose size limits how many lanes a block may have.
+    /// Starts the search for how far to unroll each axis, from `cuts`. `walks` are the kernel's
+    /// reduction loops, whose size limits the unrolling.
     pub fn new(
         (planner, usage): (&'a Planner<'a>, &'a Usage<'a>),
         cuts: Vec<Cut>,
@@ -68,8 +71,8 @@ impl<'a> Blocks<'a> {
         Self { planner, usage, cuts, plan, max_lanes: most.min(MAX_LOWERED_NODES / nodes) }
     }
 
-    /// The cost of the kernel with `cut` in place of the axis at `position`, and all the cuts then.
-    /// `None` if that block is not allowed or makes the kernel too large.
+    /// The kernel's cost if the axis at `position` is unrolled as `cut` says, and all the axes
+    /// after that change. `None` if that unrolling is not allowed or makes the kernel too large.
     pub fn cost_with(&self, position: usize, cut: Cut) -> Option<(Cost, Vec<Cut>)> {
         let mut cuts = self.cuts.clone();
         cuts[position] = cut;
@@ -83,13 +86,14 @@ impl<'a> Blocks<'a> {
         (lanes(&cuts) == 1 || cost.size <= max_size).then_some((cost, cuts))
     }
 
-    /// Puts `cut` in place of the axis at `position` if the kernel allows, and returns whether it
+    /// Unrolls the axis at `position` as `cut` says if the kernel allows, and returns whether it
     /// did.
     pub fn try_replace(&mut self, position: usize, cut: Cut) -> bool {
         self.cost_with(position, cut).map(|(_, cuts)| self.cuts = cuts).is_some()
     }
 
-    /// Gives an axis the longest blocks, up to `wanted`, that `cut` can make and the kernel allows.
+    /// Unrolls the axis at `position` by the greatest power of two, up to `wanted`, that the kernel
+    /// allows. `cut` gives the axis unrolled by a factor, if it can be.
     pub fn lengthen(
         &mut self,
         position: usize,
@@ -103,8 +107,8 @@ impl<'a> Blocks<'a> {
         longer.any(|longer| self.try_replace(position, longer));
     }
 
-    /// Unrolls the short axes at the end, and those that choose channels. Gives the position of the
-    /// last axis that is left, which runs along rows.
+    /// Fully unrolls the short innermost axes, and any short axis that picks a pixel's channel.
+    /// Returns the position of the innermost axis that is left, which runs along rows.
     pub fn unroll_short_axes(&mut self) -> usize {
         let mut row = self.cuts.len() - 1;
         while row > 0 && self.cuts[row].is_short() && self.try_replace(row, self.cuts[row].whole())
@@ -120,9 +124,9 @@ impl<'a> Blocks<'a> {
         row
     }
 
-    /// Lengthens blocks along the axes at `positions` for as long as that pays. `cut` gives an axis
-    /// with blocks of a length, if it can have them. Each block has `workers` work-items, and no
-    /// index takes less time than `floor`.
+    /// Unrolls the axes at `positions` further for as long as the estimated time falls. `cut` gives
+    /// an axis unrolled by a factor, if it can be. `workers` work-items share each unrolled block
+    /// of indices, and no index takes less time than `floor`.
     pub fn grow(
         &mut self,
         positions: &[usize],
@@ -167,7 +171,8 @@ impl<'a> Blocks<'a> {
         }
     }
 
-    /// Roughly the instructions for one index, given the cost of the kernel for these cuts.
+    /// Roughly the instructions for one index, given the `cost` of the kernel whose axes are
+    /// unrolled as `cuts` says.
     pub fn time_per_index(&self, cost: Cost, cuts: &[Cut]) -> f64 {
         let blocks = if cuts.iter().any(|cut| cut.run.is_some()) { NOMINAL_INDICES } else { 1.0 };
         let in_blocks = cost.time / blocks / lanes(cuts) as f64;

@@ -10,24 +10,26 @@ use crate::compute::ir::operand::MAX_CHANNELS;
 use crate::compute::ir::operation::Level;
 use crate::compute::kernel::statement::Hint;
 
-/// An [`Axis`] with its sizes, while it is being planned. From `lead` on come `blocks` blocks. The
-/// indices before and after them are the remainder.
+/// An [`Axis`] while it is being planned, cut into blocks of indices that a work-item computes in
+/// unrolled code. From index `lead` on come `blocks` blocks of `block` indices. The indices before
+/// and after them are the remainder.
 ///
 /// Invariant: `blocks >= 1` and `block <= extent`. The blocks end within the extent, except that
 /// with no remainder the last may pass it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cut {
     pub level: Level,
-    /// The axis's length. It exceeds the coordinate's own extent if outer axes were merged into
-    /// this one.
+    /// The axis's length, times the lengths of any outer axes that were merged into it.
     pub extent: usize,
     pub block: usize,
     pub lead: usize,
     pub blocks: usize,
     pub is_whole: bool,
-    /// Whether the kernel allows for a remainder. If not, there is none.
+    /// Whether the axis may have indices outside its unrolled blocks. If false, the blocks cover
+    /// all of it.
     pub may_have_remainder: bool,
-    /// How many blocks one work-item loops over, if it loops.
+    /// How many unrolled blocks of indices one work-item loops over, if it loops, and the loop's
+    /// hint to the compiler.
     pub run: Option<(usize, Option<Hint>)>,
     pub tile: usize,
 }
@@ -58,8 +60,8 @@ impl Cut {
         }
     }
 
-    /// The axis with as many blocks of `block` indices as fit in the range `within`, or `None` if
-    /// none does. The other indices are the remainder.
+    /// The axis with as many unrolled blocks of `block` indices as fit in the range `within`, or
+    /// `None` if none does. The other indices are done one at a time.
     pub fn in_blocks(self, block: usize, within: Range<usize>) -> Option<Self> {
         let blocks = within.end.min(self.extent).saturating_sub(within.start) / block;
         let may_have_remainder = block > 1 || within != (0..self.extent);
@@ -72,20 +74,21 @@ impl Cut {
         })
     }
 
-    /// The axis covered by blocks, with no remainder. `None` if it is shorter than one block, or if
-    /// the last two blocks would overlap and `may_overlap` is false.
+    /// The axis wholly covered by unrolled blocks of `block` indices. `None` if it is shorter than
+    /// one block, or if the last two blocks would overlap and `may_overlap` is false.
     pub fn covered_by(self, block: usize, may_overlap: bool) -> Option<Self> {
         let blocks = self.extent.div_ceil(block);
         (block <= self.extent && (may_overlap || self.extent.is_multiple_of(block)))
             .then_some(Self { block, lead: 0, blocks, may_have_remainder: false, ..self })
     }
 
-    /// How many indices are outside the blocks.
+    /// How many of the axis's indices no unrolled block covers.
     pub fn remainder(&self) -> usize {
         self.extent.saturating_sub(self.blocks * self.block)
     }
 
-    /// How many indices are in both of the last two blocks.
+    /// How many indices the last two unrolled blocks share, where the last is moved back to end
+    /// with the axis.
     pub fn overlap(&self) -> usize {
         (self.blocks * self.block).saturating_sub(self.extent)
     }
@@ -94,7 +97,7 @@ impl Cut {
         self.remainder() as f64 / self.extent as f64
     }
 
-    /// How many work-items do the axis's blocks, not counting those of the remainder.
+    /// How many work-items do the axis's unrolled blocks, not counting those for leftover indices.
     pub fn block_items(&self) -> usize {
         self.blocks.div_ceil(self.run.map_or(1, |run| run.0))
     }
@@ -110,8 +113,8 @@ impl Cut {
         self.extent <= MAX_CHANNELS
     }
 
-    /// The schedule's form of this axis, whose counts are added to `sizes`. If `is_aligned`, the
-    /// kernel may rely on the alignment of the first block's start.
+    /// Converts to an `Axis`, whose counts are added to `sizes` to become kernel arguments. If
+    /// `is_aligned`, the kernel may rely on the alignment of the first unrolled block's start.
     pub fn axis(&self, sizes: &mut Sizes, is_aligned: bool) -> Axis {
         let modulus = if is_aligned { 1 << self.block.trailing_zeros() } else { 1 };
         let ends = match self {
@@ -157,17 +160,17 @@ pub(super) fn digits(cuts: &[Cut], sizes: &mut Sizes) -> Vec<Digit> {
     cuts.iter().map(|cut| cut.digit(sizes)).collect()
 }
 
-/// How many indices one block has, over all of `cuts`.
+/// How many indices a work-item computes in unrolled code, over all the axes in `cuts`.
 pub(super) fn lanes(cuts: &[Cut]) -> usize {
     cuts.iter().map(|cut| cut.block).product()
 }
 
-/// An unblocked axis for each extent, with levels that count up from `first`.
+/// An axis with no unrolling for each extent, with nesting levels that count up from `first`.
 pub(super) fn plain_cuts(first: Level, extents: &[usize]) -> Vec<Cut> {
     (first..).zip(extents).map(|(level, &extent)| Cut::plain(level, extent)).collect()
 }
 
-/// An unblocked axis for each coordinate in `set`, of a shape with these extents.
+/// An axis with no unrolling for each index variable in `set`, of a shape with these extents.
 pub(super) fn plain_cuts_of(set: Coordinates, extents: &[usize]) -> Vec<Cut> {
     levels_in(set).map(|level| Cut::plain(level, extents[level])).collect()
 }
@@ -179,9 +182,9 @@ pub(super) fn without_units(mut cuts: Vec<Cut>) -> Vec<Cut> {
     if cuts.is_empty() { last.into_iter().collect() } else { cuts }
 }
 
-/// Merges neighbouring axes wherever every access is contiguous across them. The inner coordinate
-/// then counts on past its extent, and the outer stays 0. Only an unblocked axis is merged, and
-/// only into one that has no remainder, so that blocks keep their order.
+/// Merges neighbouring axes wherever every access is contiguous across them. The inner index then
+/// counts on past its extent, and the outer stays 0. The outer axis must not be unrolled, and the
+/// inner must have no leftover indices, so that the order of the indices is kept.
 pub(super) fn merge(usage: &Usage<'_>, cuts: Vec<Cut>) -> Vec<Cut> {
     let mut merged: Vec<Cut> = Vec::new();
     for outer in cuts.into_iter().rev() {

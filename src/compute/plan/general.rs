@@ -32,20 +32,21 @@ const MAX_ROWS: usize = 8;
 const TRANSPOSED_ROWS: usize = 16;
 const TRANSPOSED_RUN: usize = 16;
 
-/// The part that a job plays in the call that it was split from.
+/// The part that a kernel plays in a call whose reductions may be split off into earlier launches.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::compute) enum Role {
-    /// The job has the call's own effect.
+    /// The kernel writes the call's own outputs.
     Whole,
-    /// The job has the call's own effect, and its first parallel value combines partial results.
+    /// The kernel writes the call's own outputs, and its first reduction combines an earlier
+    /// launch's partial results.
     Combiner,
-    /// The job writes one parallel value into temporaries.
+    /// The kernel writes the results of one reduction to temporary buffers.
     Producer,
 }
 
 impl Planner<'_> {
-    /// Chooses a general plan for the job, or else a parallel value to split off into launches of
-    /// its own. Nothing is split off if `may_split` is false.
+    /// Chooses a plan whose kernel suits any shapes, or else a reduction to split off into launches
+    /// of its own. Nothing is split off if `may_split` is false.
     pub fn decide_generally(&self, role: Role, may_split: bool) -> Decision {
         let (candidates, effect) = (self.candidates(), &self.job.formula.effect);
         let own = match candidates[..] {
@@ -79,8 +80,8 @@ impl Planner<'_> {
         })
     }
 
-    /// How many parts a value's terms are divided into. There are always at least two, because a
-    /// split into one part has other formulas, which would need other kernels.
+    /// How many partial reductions the reduction `value` is split into, for kernels that suit any
+    /// shapes. There are always at least two, because a split into one would need other kernels.
     fn general_parts(&self, value: NodeId) -> usize {
         let steps = indices_of(&self.job.over(value)).div_ceil(self.hardware.group);
         let busy = (self.hardware.busy_items / self.hardware.group).min(steps / MIN_STEPS);
@@ -121,8 +122,8 @@ impl Planner<'_> {
         self.general_plan(Strategy::Map(map), sizes, [items.div_ceil(group), group])
     }
 
-    /// The coordinate along which some read is contiguous, if that read moves to another of its
-    /// input's rows at each step along the target's.
+    /// The axis along which a transposed read is contiguous, if there is such a read: one that
+    /// moves to another row of its input at each step along a row of the output.
     fn level_along_transposed_read(&self) -> Option<Level> {
         let (usage, row) = (Usage::of_effect(self), self.job.shape.len() - 1);
         usage.places.iter().filter(|&&place| usage.depends(place, row)).find_map(|&place| {
@@ -131,7 +132,8 @@ impl Planner<'_> {
         })
     }
 
-    /// The general plan in which a team of work-items reduces `value` for each index of the job.
+    /// The plan, suiting any shapes, in which several work-items share the reduction `value` for
+    /// each output index.
     fn general_row(&self, value: NodeId) -> Plan {
         let (usage, mut sizes) = (Usage::inside(self, value), Sizes::new(true));
         let (level, over) = (self.graph.region(value).level, self.job.over(value));
@@ -187,7 +189,8 @@ impl Planner<'_> {
         )
     }
 
-    /// The general plan for a scan: one team scans each whole row, however long it is.
+    /// The plan for a prefix scan that suits any shapes: work-items of one work-group scan each
+    /// whole row, however long it is.
     fn general_scan(&self, scan: job::Scan) -> Plan {
         let (shape, mut sizes) = (&self.job.shape, Sizes::new(true));
         let room =
@@ -214,8 +217,9 @@ impl Planner<'_> {
         self.general_plan(strategy, sizes, [blocks.div_ceil(group / members), group])
     }
 
-    /// The general loop over the indices of a shape, which may be empty and whose coordinates start
-    /// at `level`. `workers` share the indices, and is `None` if every job has only one.
+    /// A loop that suits any extents, even 0, over the indices of a shape whose index variables
+    /// start at `level`. `workers` work-items share the indices, and `None` means that there is
+    /// always one.
     pub(super) fn general_walk(
         &self,
         (level, extents): (Level, &[usize]),
@@ -246,8 +250,8 @@ impl Planner<'_> {
     }
 }
 
-/// Divides a work-group into teams of `members` work-items, which may be 1. `None` if the
-/// work-group has only one work-item.
+/// Divides a work-group of `group` work-items into teams of `members`, which may be 1. Each team
+/// shares one reduction or scan. `None` if the work-group has only one work-item.
 fn team(members: usize, group: usize, are_neighbours: bool, sizes: &mut Sizes) -> Option<Team> {
     (group > 1).then(|| Team {
         members: sizes.limited(members, MAX_GROUP),

@@ -20,29 +20,32 @@ pub(in crate::compute) struct Hardware {
     pub group: usize,
     /// The `f32`s in one of a CPU's registers.
     pub register_lanes: usize,
-    /// The bytes along a row that one block should span.
+    /// The bytes along a row that one work-item should cover in unrolled code.
     pub block_bytes: usize,
-    /// The fewest work-items that keep the device busy. Blocks grow only while this many are left.
+    /// The fewest work-items that keep the device busy. Unrolling gives each work-item more indices
+    /// only while this many are left.
     pub min_items: usize,
     /// How many work-items a reduction is spread over, if it is long enough.
     pub busy_items: usize,
-    /// How many work-items are enough that a second launch would cost more than it gains.
+    /// With this many work-items, splitting a reduction over a second launch would cost more than
+    /// it gains.
     pub enough_items: usize,
-    /// A job of fewer operations than this gets the simplest kernel, with no blocks.
+    /// A call of fewer operations than this gets the simplest kernel, with no unrolling.
     pub small_work: f64,
-    /// The greatest share of an axis that may be left to the slow code outside its blocks.
+    /// The greatest fraction of an axis that may be left to slow code, one index at a time, outside
+    /// the unrolled code.
     pub max_remainder: f64,
-    /// The most steps that one work-item takes along a row or through terms, where there is a
-    /// choice.
+    /// The most loop iterations that one work-item takes along a row or through a reduction, where
+    /// there is a choice.
     pub max_steps: usize,
     /// The driver's limit on a work-item's total loop steps, past which it silently ends every
     /// loop.
     pub loop_limit: Option<usize>,
     /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
     pub does_skipped_reads: bool,
-    /// The local memory that a kernel may use.
+    /// The bytes of local memory that a kernel may use.
     pub local_bytes: usize,
-    /// The most bytes that one temporary may have.
+    /// The most bytes that one temporary buffer may have.
     pub temporary_bytes: usize,
     /// Whether kernels may use NVIDIA's instructions, as of compute capability 8.0.
     pub has_ptx: bool,
@@ -121,8 +124,8 @@ impl Hardware {
         }
     }
 
-    /// The constants to plan one job with. These are a plan's first questions, and the very first
-    /// is whether to plan for the other kind of device.
+    /// The hardware description to plan one call with, after a tuner's overrides in `choices`. The
+    /// first override is whether to plan a GPU as a CPU, or the reverse.
     pub fn chosen(self, device: &Device, choices: &Choices) -> Result<Self> {
         let mut chosen =
             if choices.flag(false) { Self::of_kind(device, !self.is_gpu)? } else { self };
@@ -146,8 +149,8 @@ pub(in crate::compute) fn power_of_two_below(value: usize) -> usize {
     1 << value.max(1).ilog2()
 }
 
-/// The powers of two from the one at or below `first` down to 1. A block is made to fit by taking
-/// the first of these that does.
+/// The powers of two from the one at or below `first` down to 1, for finding the largest size that
+/// fits.
 pub(in crate::compute) fn halvings(first: usize) -> impl Iterator<Item = usize> {
     (0..=first.max(1).ilog2()).rev().map(|exponent| 1 << exponent)
 }

@@ -14,31 +14,33 @@ use crate::compute::ir::operand::{Operand, WIDEST_ACCESS};
 use crate::compute::ir::operation::{Level, NodeId};
 use crate::compute::kernel::statement::Hint;
 
-/// Roughly the instructions in the run of one of a CPU's work-items.
+/// Roughly how many instructions one work-item's loop should run on a CPU.
 const RUN_TIME: f64 = 131072.0;
 
 /// Roughly how many instructions take as long as moving one byte. Once a kernel is limited by
-/// memory bandwidth, longer blocks gain nothing.
+/// memory bandwidth, more unrolling gains nothing.
 const BYTE_TIME: f64 = 3.5;
 
-/// A CPU's compiler vectorises a plain run by itself, and knows more kinds of access than the
-/// builder. So the builder's vectors are kept only if they shorten the time to this share.
+/// On a CPU, explicit vectors are used only if they cut the estimated time to this fraction. The
+/// driver's compiler vectorises a plain loop by itself, and knows more kinds of access.
 const VECTOR_GAIN: f64 = 0.17;
 
-/// A CPU's loop is interleaved if a step has at most `LIGHT_STEP` instructions and there are at
-/// least `LONG_RUN` steps. In a shorter loop, the leftover single steps cost more than it saves.
+/// The most instructions in an iteration of a CPU's loop that the compiler is asked to interleave.
 const LIGHT_STEP: f64 = 32.0;
+/// The fewest iterations of a CPU's loop that the compiler is asked to interleave. In a shorter
+/// loop, the leftover single iterations cost more than interleaving saves.
 const LONG_RUN: usize = 2048;
 
-/// The work-items along a row and across rows that share the cache lines of a transposed read, and
-/// the longest block across rows. Each is for a CPU and for a GPU.
+/// The work-items along a row and across rows that share the cache lines of a transposed read, for
+/// a CPU and for a GPU.
 const TILES: [[usize; 2]; 2] = [[1, 4], [4, 64]];
+/// The most rows that one work-item unrolls for a transposed read, for a CPU and for a GPU.
 const MAX_BLOCK_ACROSS: [usize; 2] = [1, 16];
 
 struct MapPlanner<'a> {
     planner: &'a Planner<'a>,
     usage: &'a Usage<'a>,
-    /// The coordinate that runs along the target's rows.
+    /// The index variable that runs along the output's rows.
     row: Level,
 }
 
@@ -72,7 +74,7 @@ impl Planner<'_> {
         plan(&blocks.cuts)
     }
 
-    /// How many blocks a CPU's work-item does in its loop.
+    /// How many iterations a CPU's work-item does in its loop, if each is unrolled as `cuts` says.
     pub(super) fn run_length(&self, cuts: &[Cut]) -> usize {
         let work = self.work(NodeId(0)..self.graph.end(), &[]);
         let lanes = lanes(cuts) as f64;
@@ -171,8 +173,8 @@ impl MapPlanner<'_> {
         streamed.map(Operand::element_size).sum()
     }
 
-    /// Cuts an axis into blocks that need no test of a border, or failing that into any blocks.
-    /// `align` moves the first block's start to the next allowed index.
+    /// Cuts an axis into unrolled blocks of `block` indices, if possible only where no read crosses
+    /// an input's edge. `align` moves the first block's start to the next allowed index.
     fn in_blocks(
         &self,
         cut: Cut,
@@ -193,7 +195,7 @@ impl MapPlanner<'_> {
         })
     }
 
-    /// The indices at which no read that follows this axis is past its input's edge.
+    /// The indices of the axis `cut` at which no read that moves along it is past its input's edge.
     fn interior(&self, cut: &Cut) -> Range<usize> {
         let Planner { job, graph, proof, .. } = *self.planner;
         let (mut first, mut last) = (0, cut.extent as i128 - 1);
@@ -223,7 +225,8 @@ impl MapPlanner<'_> {
         if first <= last { first as usize..last as usize + 1 } else { 0..0 }
     }
 
-    /// Gives rows the longest blocks, up to `wanted`, that suit the target's alignment.
+    /// Unrolls the axis at `row` by as many indices, up to `wanted`, as suit the output's
+    /// alignment.
     fn widen_row(&self, blocks: &mut Blocks<'_>, row: usize, wanted: usize) {
         let cuts = blocks.cuts.clone();
         let indices: usize =
@@ -237,8 +240,8 @@ impl MapPlanner<'_> {
         );
     }
 
-    /// The first index from `first` on at which a block of every row of the target is aligned. A
-    /// GPU writes blocks that are not aligned more slowly than single elements.
+    /// The first index from `first` on at which a store of `block` elements is aligned in every row
+    /// of the output. A GPU does unaligned wide stores more slowly than single elements.
     fn aligned_start(&self, cuts: &[Cut], row: usize, block: usize, first: usize) -> Option<usize> {
         if !self.planner.hardware.is_gpu {
             return Some(first);
@@ -273,7 +276,8 @@ impl MapPlanner<'_> {
         })
     }
 
-    /// Makes blocks and work-groups two-dimensional, so that both sides use whole cache lines.
+    /// Tiles a transposed read: unrolls and groups work-items along both the axes `row` and
+    /// `across`, so that the read and the write both use whole cache lines.
     fn tile(&self, blocks: &mut Blocks<'_>, row: usize, (across, step): (usize, f64)) {
         let (hardware, kind) = (self.planner.hardware, usize::from(self.planner.hardware.is_gpu));
         let wanted = (hardware.block_bytes as f64 / step) as usize;

@@ -10,20 +10,23 @@ use crate::compute::ir::operation::NodeId;
 /// The instructions that one compute unit of a slow GPU runs in a second.
 const SLOW_INSTRUCTIONS_PER_SECOND: f64 = 2e9;
 
-/// The seconds that a launch is planned to take on such a GPU, and the most that is thought safe.
+/// The seconds that a launch is planned to take on a slow GPU whose driver has a watchdog.
 const PLANNED_SECONDS: f64 = 0.125;
+/// The most seconds that a launch is thought able to run without a watchdog killing it.
 const SAFE_SECONDS: f64 = 0.25;
 
-/// Roughly the instructions for one term of a tiled product, and for one key in one pass of a sort.
+/// Roughly the instructions for one multiply-add of a tiled matrix product.
 const PRODUCT_INSTRUCTIONS: f64 = 2.0;
+/// Roughly the instructions for one key in one pass of a sort.
 const SORT_INSTRUCTIONS: f64 = 256.0;
 
-/// The estimated time of one pass on a slow device.
+/// The estimated time of one kernel on a slow device, by which it is cut into launches that a
+/// driver's watchdog allows.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Pace {
-    /// The time of one work-group. Each compute unit is taken to run one at a time.
+    /// The estimated seconds of one work-group. Each compute unit is taken to run one at a time.
     group_seconds: f64,
-    /// The time of all the work-groups.
+    /// The estimated seconds of all the kernel's work-groups.
     pub seconds: f64,
     /// Whether data may make some loop longer than the estimate allows for.
     is_underestimated: bool,
@@ -31,7 +34,8 @@ pub(in crate::compute) struct Pace {
 }
 
 impl Pace {
-    /// The most work-groups that one launch should have.
+    /// The most work-groups that one launch should have, to end well before a watchdog would kill
+    /// it.
     pub fn groups_per_launch(self) -> usize {
         ((PLANNED_SECONDS / self.group_seconds) as usize).max(1).saturating_mul(self.compute_units)
     }

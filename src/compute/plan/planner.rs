@@ -29,16 +29,18 @@ pub(in crate::compute) struct Planner<'a> {
     pub(super) choices: &'a Choices,
     /// Gives the cost of the kernel that a plan would have.
     pub(super) measure: &'a dyn Fn(&Plan) -> Cost,
-    /// Whether the job is too small to gain from a kernel that is specialized to its layout.
+    /// Whether the call has too little work to gain from a kernel that is specialized to its
+    /// layout.
     pub(super) is_small: bool,
-    /// Whether the schedule must follow from the formula alone, so that one kernel serves every
-    /// job.
+    /// Whether the kernel must not depend on the call's shapes or integers, so that it serves every
+    /// call of the expression.
     pub(super) is_general: bool,
     steps: OnceCell<Steps>,
 }
 
 impl<'a> Planner<'a> {
-    /// A planner for a job whose shape is not empty.
+    /// A planner for one call, `job`, whose shape is not empty. `measure` estimates the cost of a
+    /// candidate plan's kernel.
     pub fn new(
         (job, flow, proof): (&'a Job, &'a Flow, &'a Proof),
         hardware: Hardware,
@@ -68,12 +70,13 @@ impl<'a> Planner<'a> {
         planner
     }
 
-    /// Switches the planner to general kernels, which assume nothing about the job's sizes.
+    /// Switches the planner to kernels that assume nothing about the call's sizes.
     pub fn general(self) -> Self {
         Self { is_general: true, is_small: true, ..self }
     }
 
-    /// The coordinates of a shape that the kernel must allow to have more than one value.
+    /// The axes of a shape along which the kernel must allow more than one index: all of them, if
+    /// it is to suit any sizes.
     pub(super) fn varying(&self, extents: &[usize]) -> Coordinates {
         if self.is_general { levels_below(extents.len()) } else { varying(extents) }
     }
@@ -86,18 +89,20 @@ impl<'a> Planner<'a> {
         work_of((self.job, self.flow, self.proof), nodes, skipped)
     }
 
-    /// The live parallel values of a range that are in no region that opens within it.
+    /// The reductions among `nodes` that are not dead code, and not nested in a loop, branch or
+    /// reduction that opens among them.
     pub(super) fn values_in(&self, nodes: Range<NodeId>) -> impl Iterator<Item = NodeId> {
         self.graph.outermost(nodes).filter(|&node| self.is_value(node))
     }
 
-    /// Whether a node opens a parallel value that the job needs.
+    /// Whether `node` opens a reduction whose result is used.
     pub(super) fn is_value(&self, node: NodeId) -> bool {
         self.graph.as_region(node).is_some_and(|region| region.as_parallel().is_some())
             && self.flow.is_live(node)
     }
 
-    /// The style that suits the hardware. `has_blocks` unless the kernel does one index at a time.
+    /// The code generation options that suit the hardware. `has_blocks` says whether a work-item
+    /// computes several indices in unrolled code.
     pub(super) fn style(&self, has_blocks: bool) -> Style {
         let is_gpu = self.hardware.is_gpu;
         // Only a general kernel is used for a parallel value that has no terms.
@@ -126,12 +131,12 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The coordinates of a shape that have more than one value.
+/// The set of a shape's axes whose extent is more than 1.
 pub(super) fn varying(extents: &[usize]) -> Coordinates {
     extents.iter().enumerate().filter(|(_, extent)| **extent > 1).map(|(level, _)| 1 << level).sum()
 }
 
-/// How many combinations of values some coordinates of a shape have.
+/// The product of the extents of the axes in `set`.
 pub(super) fn count_of(extents: &[usize], set: Coordinates) -> f64 {
     levels_in(set & varying(extents)).map(|level| extents[level] as f64).product()
 }

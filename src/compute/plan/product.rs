@@ -13,35 +13,41 @@ use crate::compute::ir::operation::{Binary, NodeId, Operation};
 use crate::compute::ir::region::{Combine, RegionKind};
 use crate::element::DataType;
 
-/// The fewest rows or columns, and the fewest terms, for which a tiled product is worthwhile.
+/// The fewest rows, and the fewest columns, for which a tiled matrix product is worthwhile.
 const MIN_SIDE: usize = 12;
+/// The least inner dimension (K) for which a tiled matrix product is worthwhile.
 const MIN_DEPTH: usize = 8;
 
-/// The most nodes of a factor, and of the code that follows the product. A work-item has dozens of
-/// copies of each.
+/// The most graph nodes that may compute one factor of a tiled matrix product. A work-item has
+/// dozens of copies of them.
 const MAX_FACTOR_NODES: usize = 128;
+/// The most graph nodes in the epilogue of a tiled matrix product. A work-item has dozens of copies
+/// of them.
 const MAX_FOLLOWING_NODES: usize = 128;
 
-/// The numbers of parts that a product's depth may be split into (split-K).
+/// The numbers of parts that a matrix product's inner dimension may be split into (split-K).
 const PARTS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64];
 
-/// A sum of products that has the form of a matrix product: each of its two factors uses
-/// coordinates that the other does not.
+/// A sum of products that has the form of a matrix product: each of its two factors uses index
+/// variables that the other does not.
 pub(super) struct Contraction {
     pub value: NodeId,
     terms: Terms,
-    /// The factors, and the coordinates that only each uses: the rows and the columns.
+    /// The nodes of the left and the right factor.
     factors: [NodeId; 2],
+    /// The index variables that only the left factor uses (the rows), and only the right (the
+    /// columns).
     sides: [Coordinates; 2],
     depth: Vec<Cut>,
-    /// How many parts the depth is split into, if the job's first axis runs over such parts.
+    /// How many parts the inner dimension is split into (split-K), if the kernel's first axis runs
+    /// over such parts.
     parts: Option<usize>,
     problem: Problem,
 }
 
 impl Planner<'_> {
-    /// Recognizes a top-level region as a matrix product. `None` unless it has one result for each
-    /// index of the job, and tiling suits it.
+    /// Recognizes the top-level loop or reduction at `value` as a matrix product. `None` unless it
+    /// has one result for each output index, and tiling suits it.
     pub(super) fn contraction(&self, value: NodeId) -> Option<Contraction> {
         let (graph, shape) = (self.graph, &self.job.shape);
         let (terms, mut factors, extents) = self.factors_of(value)?;
@@ -100,7 +106,8 @@ impl Planner<'_> {
         following.nodes <= MAX_FOLLOWING_NODES && following.loop_steps == 0.0
     }
 
-    /// The factors of a region that adds up products, and the shape of its terms.
+    /// If the loop or reduction at `value` adds up products, returns how it adds them, their two
+    /// factors, and the shape that it sums over.
     fn factors_of(&self, value: NodeId) -> Option<(Terms, [NodeId; 2], Vec<usize>)> {
         let (graph, region) = (self.graph, self.graph.as_region(value)?);
         let binary = |node: NodeId, wanted| match graph[node].operation {
@@ -143,7 +150,8 @@ impl Planner<'_> {
         }
     }
 
-    /// How many nodes a factor computes, not counting numbers and coordinates.
+    /// How many graph nodes it takes to compute a matrix product's factor, not counting constants
+    /// and index variables.
     fn nodes_of(&self, factor: NodeId) -> usize {
         let is_needed = needed_by(self.graph, &[factor], |_| true);
         self.graph
@@ -156,8 +164,8 @@ impl Planner<'_> {
             .count()
     }
 
-    /// The tilings that the hardware has room for, each with its best number of `parts`, best
-    /// first.
+    /// The tilings of a matrix product that the hardware has room for, best first, each with the
+    /// best of the split-K counts in `parts`.
     fn tilings(&self, product: &Contraction, parts: &[usize]) -> Vec<(Tiling, usize)> {
         match self.hardware.is_gpu {
             true => tiling::for_gpu(&product.problem, parts, &self.hardware),
@@ -167,7 +175,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Into how many parts a product's depth should be split, each for work-groups of its own.
+    /// Into how many parts a matrix product's inner dimension should be split (split-K), each for
+    /// work-groups of its own.
     pub(super) fn depth_parts(&self, product: &Contraction) -> usize {
         if product.parts.is_some() || matches!(product.terms, Terms::InOrder(_)) {
             return 1;
@@ -247,8 +256,9 @@ impl Planner<'_> {
         Plan { schedule, sizes, work_groups: tiles * problem.batch * parts, interior: None }
     }
 
-    /// Decides how one factor is loaded. Returns its axes along its side and along the depth,
-    /// whether it is contiguous along the depth, and how many work-items read side by side.
+    /// Decides how one factor of a matrix product is loaded. Returns its axes along the rows or
+    /// columns and along the inner dimension, whether it is contiguous along the inner dimension,
+    /// and how many work-items read side by side.
     fn factor_cuts(
         &self,
         product: &Contraction,
@@ -308,7 +318,8 @@ impl Planner<'_> {
         ([in_runs(along_side, runs[0]), in_runs(along_depth, runs[1])], is_depth_fast, fast_items)
     }
 
-    /// Whether an index follows an axis, and is more than its plain coordinate.
+    /// Whether `index` is computed from the index variable of the axis `cut`, as `x + 1` is, and is
+    /// not just that variable.
     fn is_moved(&self, index: NodeId, cut: Cut) -> bool {
         self.flow.depends(index) >> cut.level & 1 == 1
             && !matches!(self.graph[index].operation, Operation::Coordinate(_))
@@ -320,7 +331,7 @@ fn longest_run(cut: Cut, most: usize) -> usize {
     halvings(most).find(|&run| cut.extent.is_multiple_of(run)).unwrap_or(1)
 }
 
-/// Cuts the last of some unblocked axes into the longest blocks, up to `most`, that divide it.
+/// Unrolls the last axis of `cuts` by the greatest power of two, up to `most`, that divides it.
 fn in_runs(mut cuts: Vec<Cut>, most: usize) -> Vec<Cut> {
     let last = cuts.last_mut().expect("a side has an axis");
     *last = last.covered_by(longest_run(*last, most), false).expect("the runs fill the axis");

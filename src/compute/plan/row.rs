@@ -11,39 +11,47 @@ use super::walk::{MAX_PARTS, Route};
 use crate::compute::ir::flow::Coordinates;
 use crate::compute::ir::operation::NodeId;
 
-/// The fewest steps for each work-item that outweigh the cost of combining its team's results.
+/// The fewest loop iterations for each work-item that outweigh the cost of combining its result
+/// with those of the others that share the reduction.
 const MIN_STEPS: usize = 4;
 
-/// A reduction is split into parts to fill the device only if each work-item keeps
-/// `MIN_STEPS_OF_PARTS` steps, and there are steps enough for `MIN_PARTS` parts.
+/// The fewest loop iterations that each work-item must keep when a reduction is split among more
+/// work-groups to fill the device.
 const MIN_STEPS_OF_PARTS: usize = 16;
+/// A reduction is split to fill the device only if it is long enough for this many parts.
 const MIN_PARTS: usize = 4;
 
-/// The fewest blocks side by side that still read whole cache lines.
+/// The fewest work-items side by side that still read whole cache lines, in a reduction down
+/// columns.
 const MIN_COLUMNS: usize = 4;
 
-/// The most steps whose values a work-item keeps in registers from one pass over a row to the next,
-/// and the most nodes over all those steps.
+/// The most loop iterations whose values a work-item keeps in registers from one pass over a row to
+/// the next.
 const MAX_KEPT_STEPS: usize = 8;
+/// The most graph nodes over all the iterations that are unrolled to keep a row in registers.
 const MAX_KEPT_NODES: usize = 4096;
 
-/// Some parallel values that depend on the same coordinates, and how their terms are shared out.
+/// Reductions that depend on the same output indices, and how their terms are shared among
+/// work-items.
 pub(super) struct Rows {
     pub values: Vec<NodeId>,
-    /// The loops that some of the values are in. Each depends on all of the job's coordinates.
+    /// The loops that have some of the reductions in their bodies. Each depends on every output
+    /// index.
     loops: Vec<NodeId>,
-    /// The coordinates that the values depend on, and the job's others.
+    /// The output axes that the reductions depend on.
     pub own: Coordinates,
+    /// The output axes that the reductions do not depend on, along which their results are reused.
     pub rest: Coordinates,
     routes: Vec<Route>,
-    /// Whether the reads are contiguous along the terms. If not, they are contiguous along the last
-    /// coordinate that the values depend on.
+    /// Whether the reads are contiguous along the reduced axes. If not, they are contiguous along
+    /// the last output axis that the reductions depend on.
     is_along_terms: bool,
     /// How many neighbouring results one work-item should compute at once, so that its reads are
     /// wide.
     columns: usize,
-    /// The work-items in a work-group, and in a team.
+    /// The work-items in a work-group.
     group: usize,
+    /// The work-items that share one reduction.
     pub members: usize,
 }
 
@@ -81,7 +89,8 @@ impl Planner<'_> {
         rows
     }
 
-    /// The local memory that a work-item needs for one lane of any one of some values.
+    /// The bytes of local memory that a work-item needs for one partial result of any one of the
+    /// reductions in `values`.
     pub(super) fn result_bytes(&self, values: &[NodeId]) -> usize {
         let bytes = |&value: &NodeId| {
             self.graph.result_types(value).iter().map(|scalar| scalar.size().max(4)).sum()
@@ -89,12 +98,13 @@ impl Planner<'_> {
         values.iter().map(bytes).max().expect("there is a value")
     }
 
-    /// How many blocks of rows there are, as far as the shapes alone say.
+    /// How many separate sets of work-items the reductions need, if each set computes
+    /// `rows.columns` neighbouring results.
     fn blocks_of(&self, rows: &Rows) -> usize {
         (count_of(&self.job.shape, rows.own) as usize).div_ceil(rows.columns)
     }
 
-    /// How many work-items each block of rows needs in its team to keep the device busy.
+    /// How many work-items should share each reduction to keep the device busy.
     fn members(&self, rows: &Rows) -> usize {
         let (blocks, group) = (self.blocks_of(rows), rows.group);
         let wanted = self.hardware.busy_items.div_ceil(blocks).next_power_of_two();
@@ -124,8 +134,8 @@ impl Planner<'_> {
             .min(group)
     }
 
-    /// Into how many parts the terms of one of the rows' values should be split, each for a
-    /// work-group of its own.
+    /// Into how many parts the terms of the reduction `rows.values[position]` should be split, each
+    /// for a work-group of its own.
     pub(super) fn parts_wanted(&self, rows: &Rows, position: usize) -> usize {
         let (route, items) =
             (&rows.routes[position], self.blocks_of(rows).saturating_mul(rows.members));
@@ -141,8 +151,8 @@ impl Planner<'_> {
         self.choices.pick(parts, &[1, 2, 3, 7]).min(route.steps() / 2).clamp(1, MAX_PARTS)
     }
 
-    /// Whether each team would have so many elements to write after its reductions that the values
-    /// should be computed by a launch of their own.
+    /// Whether the work-items that share a reduction would then have so many outputs to write that
+    /// the reductions should get a launch of their own.
     pub(super) fn has_long_rest(&self, rows: &Rows) -> bool {
         let steps = count_of(&self.job.shape, rows.rest) as usize / rows.group;
         let is_idle = self.blocks_of(rows).saturating_mul(rows.group) < self.hardware.min_items;
@@ -209,8 +219,8 @@ impl Planner<'_> {
         plan(&blocks.cuts)
     }
 
-    /// The loops in which a team reduces each of the rows' values, and the loop over the
-    /// coordinates that the values do not depend on, if there are any.
+    /// The loops in which work-items share each reduction of `rows`, and their loop over the output
+    /// axes that the reductions do not depend on, if there are any.
     fn team_walks(&self, rows: &Rows, sizes: &mut Sizes) -> (Vec<(NodeId, Walk)>, Option<Walk>) {
         let mut routes: Vec<(Route, usize)> = rows
             .values
@@ -258,7 +268,7 @@ impl Planner<'_> {
         (rows.values.iter().copied().zip(walks).collect(), rest)
     }
 
-    /// The route through the coordinates that the rows' values do not depend on.
+    /// How to loop over the output axes that the reductions of `rows` do not depend on.
     fn route_of_rest(&self, rows: &Rows) -> Route {
         let usage = Usage::of(self, &self.job.formula.effect.roots(), &rows.values);
         let work = self.work(NodeId(0)..self.graph.end(), &rows.values);
@@ -284,7 +294,7 @@ impl Planner<'_> {
     }
 }
 
-/// Whether two lists of axes differ only in their coordinates.
+/// Whether two lists of axes have equal sizes and unrolling, whatever their index variables.
 fn are_alike(a: &[Cut], b: &[Cut]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Cut { level: b.level, ..*a } == *b)
 }

@@ -16,24 +16,27 @@ use crate::compute::ir::operand::Operand;
 use crate::compute::ir::operation::NodeId;
 use crate::layout::Axes;
 
-/// The most runs that a member has in one step. Their totals are scanned together, and so share the
-/// team's barriers.
+/// The most runs of consecutive terms that a work-item scans in one iteration. The runs' totals are
+/// scanned together, and so share barriers.
 const MAX_RUNS: usize = 4;
 
-/// The terms in a run that goes across the target's rows.
+/// How many consecutive terms a GPU's work-item scans at a time, if the scan goes down columns.
 const RUN_ACROSS_ROWS: usize = 8;
 
-/// The most totals of earlier parts that one member adds up, and the fewest steps of a part.
+/// The most totals of earlier parts that one work-item adds up, where a scanned row is split into
+/// parts.
 const MAX_PARTS_PER_MEMBER: usize = 16;
+/// The fewest loop iterations in each part, where a scanned row is split to fill the device.
 const MIN_STEPS_OF_PARTS: usize = 2;
 
-/// The most nodes over all the terms of a member's step.
+/// The most graph nodes over all the terms that a work-item unrolls in one iteration of a scan.
 const MAX_NODES: usize = 2048;
 
-/// The cache lines that a CPU's work-item reads from each row, as it goes across them.
+/// The cache lines that a CPU's work-item reads from each row, as it scans down columns.
 const CPU_LINES: usize = 4;
 
-/// How the terms of one row are divided among work-items and launches. It depends only on shapes.
+/// How the terms of one row of a prefix scan are divided among work-items and launches. It depends
+/// only on shapes.
 #[derive(Clone, Copy)]
 struct Sharing {
     group: usize,
@@ -178,8 +181,8 @@ impl Planner<'_> {
     }
 }
 
-/// The bytes of local memory that a team's scan needs for one lane of one work-item. They are
-/// double-buffered: the levels of the scan use the two halves in turn.
+/// The bytes of local memory that a work-item needs to scan one row with others, for `runs` totals
+/// of `size` bytes. They are double-buffered: the levels of the scan use the two halves in turn.
 pub(super) fn bytes_of_member(size: usize, runs: usize) -> usize {
     2 * runs * size.max(4)
 }

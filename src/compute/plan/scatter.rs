@@ -16,11 +16,13 @@ const MIN_STEPS: usize = 4;
 /// The capacities, in bins, that a work-group's private copy of the target may have.
 const CAPACITIES: [usize; 4] = [256, 1024, 4096, 8192];
 
-/// The most counters of one bin, for a CPU and for a GPU, and the most bytes of all counters.
+/// The most copies of each bin's counter in local memory, for a CPU and for a GPU.
 const MAX_COPIES: [usize; 2] = [8, 32];
+/// The most bytes of local memory for all of a work-group's copies of the bins.
 const MAX_COUNTER_BYTES: usize = 32 << 10;
 
-/// A work-group with its own bins and fewer indices than this spends its time on its counters.
+/// The fewest indices for a work-group that has private bins. With fewer, clearing and merging the
+/// bins takes most of its time.
 const MIN_INDICES_OF_GROUP: usize = 16 << 10;
 const GROUPS_PER_COMPUTE_UNIT: usize = 4;
 

@@ -4,7 +4,8 @@ use crate::compute::bounds::facts::{SHORT, range_of_size};
 use crate::compute::bounds::low_bits::LowBits;
 use crate::compute::bounds::range::Range;
 
-/// Stands for one of a plan's `sizes`, with as much as the kernel may assume of it.
+/// A count that a kernel gets as an argument: its position in the plan's `Sizes`, with the range
+/// and alignment that the kernel may assume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Size {
     pub position: u32,
@@ -22,7 +23,7 @@ impl Size {
 #[derive(Clone, Debug, Default)]
 pub(in crate::compute) struct Sizes {
     values: Vec<usize>,
-    /// Whether the kernel is to serve jobs of every size, and so may not assume that a count fits
+    /// Whether the kernel is to serve calls of every size, and so may not assume that a count fits
     /// 32 bits.
     is_general: bool,
 }
@@ -51,7 +52,7 @@ impl Sizes {
         Size { is_positive: true, ..self.offset(value, 1) }
     }
 
-    /// Adds a size in `1..=most`, where `most` is the same for every job.
+    /// Adds a size in `1..=most`. The kernel may rely on `most`, so it must not vary between calls.
     pub(super) fn limited(&mut self, value: usize, most: usize) -> Size {
         assert!(value <= most, "a size is within its limit");
         Size { most: most as u64, ..self.count(value) }

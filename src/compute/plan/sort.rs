@@ -15,17 +15,18 @@ use crate::compute::ir::operand::Operand;
 use crate::compute::ir::operation::NodeId;
 use crate::layout::Axes;
 
-/// The items that a work-item sorts and merges in its registers, best first. With an odd number,
-/// neighbours' items are in different banks of local memory.
+/// The options for how many keys a work-item sorts and merges in its registers, best first. With an
+/// odd number, neighbouring work-items use different banks of local memory.
 const ITEMS_EACH: [usize; 4] = [11, 7, 3, 1];
 
-/// The most nodes over all the keys of one work-item.
+/// The most graph nodes over all the sort keys that one work-item computes in unrolled code.
 const MAX_NODES: usize = 2048;
 
-/// The local memory that a kernel needs besides its items, with what aligning its arrays takes.
+/// The bytes of local memory that a sort's kernel needs besides its keys and positions, including
+/// padding for alignment.
 const SPARE_BYTES: usize = 64;
 
-/// The items that a CPU's work-item merges, if the runs have so many.
+/// How many keys a CPU's work-item merges, if the sorted runs have so many.
 const LONG_MERGE: usize = 4096;
 
 /// Sorted runs, one after another in each row. All but the last have `length` items.

@@ -17,24 +17,25 @@ use crate::compute::ir::scalar::Scalar;
 use crate::layout::Axes;
 
 pub(in crate::compute) struct Split {
-    /// A parallel value that is in no loop and no branch.
+    /// The node of the reduction that gets launches of its own. It is in no loop and no branch.
     pub value: NodeId,
-    /// The level and the extent of each coordinate that the value depends on, except those that are
-    /// known to be 0.
+    /// The level and the extent of each index variable that the reduction depends on, except those
+    /// that are known to be 0.
     pub(super) axes: Vec<(Level, usize)>,
-    /// With more than one part, the first job leaves a result for each, and the second combines
-    /// them.
+    /// How many parts the reduction's terms are divided into. With more than one, the producer
+    /// writes a partial result for each, and the consumer combines them.
     pub parts: usize,
 }
 
 impl Split {
-    /// How many elements each of the temporaries has, or `usize::MAX` if more.
+    /// How many elements each temporary buffer for the reduction's results has, or `usize::MAX` if
+    /// more.
     pub fn num_results(&self) -> usize {
         self.axes.iter().fold(self.parts, |all, axis| axis.1.saturating_mul(all))
     }
 
-    /// Splits a job into the producer, which computes the value, and the consumer, which reads it.
-    /// Both have the job's operands, and then a temporary for each of the value's results.
+    /// Splits a call into a producer, which computes the reduction, and a consumer, which reads it.
+    /// Both have the arrays of `job`, and then a temporary for each of the reduction's results.
     pub fn apply(&self, job: &Job) -> [Job; 2] {
         let extents = (self.parts > 1)
             .then_some(self.parts)
@@ -106,13 +107,14 @@ struct Copier<'a> {
     new: Graph,
     /// The copy of each node that has been copied.
     nodes: Vec<NodeId>,
-    /// The new level of each open coordinate, or `None` for one that is now 0.
+    /// The new nesting level of each index variable in scope, or `None` for one that is now 0.
     levels: Vec<Option<Level>>,
-    /// How many coordinates are open in the new graph.
+    /// How many index variables are in scope in the new graph.
     depth: Level,
-    /// The value that is read from temporaries instead of being copied, with its results' types,
-    /// and the nodes that then stand for those results.
+    /// The reduction that is read from temporary buffers instead of being copied, with its results'
+    /// types.
     replaced: Option<(&'a Split, &'a [Scalar])>,
+    /// The nodes of the new graph that stand for the results of the `replaced` reduction.
     results: Nodes,
 }
 
@@ -135,8 +137,8 @@ impl<'a> Copier<'a> {
         self.job.graph().outermost(nodes).for_each(|node| self.copy_node(node));
     }
 
-    /// Copies what comes before `value`, and the value. The regions around it are left out, and
-    /// their nodes kept.
+    /// Copies the reduction `value` and what comes before it. The reductions that enclose it are
+    /// left out, but the earlier nodes of their bodies are kept.
     fn copy_around(&mut self, nodes: Range<NodeId>, value: NodeId) {
         let old = self.job.graph();
         for node in old.outermost(nodes).take_while(|&node| node <= value) {
@@ -221,7 +223,8 @@ impl<'a> Copier<'a> {
         *self.new.region_mut(opening) = Region { level: self.depth, end, kind, yields };
     }
 
-    /// Reads the results of the replaced value, or combines those of its parts.
+    /// Adds nodes that read a split-off reduction's results from temporary buffers, and combine
+    /// them if they are partial.
     fn read_results(&mut self, split: &Split, types: &[Scalar]) {
         let own = self.job.graph().parallel(split.value);
         let opening = (split.parts > 1).then(|| {
@@ -260,7 +263,8 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Adds the place at these coordinates in the temporary that holds result `slot`.
+    /// Adds a reference to an element of the temporary buffer that holds result `slot`. `levels`
+    /// has each axis's index variable, or `None` for 0.
     fn temporary(&mut self, slot: u32, levels: Vec<Option<Level>>) -> NodeId {
         let indices: SmallVec<_> =
             levels.into_iter().map(|level| self.new.push(Scalar::I64, coordinate(level))).collect();

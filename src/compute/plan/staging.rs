@@ -9,17 +9,20 @@ use crate::compute::ir::operation::NodeId;
 use crate::compute::ir::region::Combine;
 use crate::layout::MAX_RANK;
 
-/// The fewest terms for which it pays to write a result to a temporary and read it back.
+/// The fewest terms for which it pays to give a reduction its own launch, and read its result back
+/// from a temporary buffer.
 pub(super) const MIN_TERMS: usize = 32;
 
-/// A live parallel value that is in no loop and no branch, so that it runs whenever the job does.
+/// A reduction that could get launches of its own: its result is used, and it is in no loop and no
+/// branch, so it always runs.
 pub(super) struct Candidate {
     pub value: NodeId,
-    /// The coordinates that the value depends on, except those that are known to be 0.
+    /// The index variables that the reduction depends on, except those that are known to be 0.
     pub uses: Coordinates,
-    /// For a value inside another, the coordinates that the other's terms are computed for.
+    /// For a reduction inside another, the index variables that the outer one's terms are computed
+    /// for.
     pub around: Option<Coordinates>,
-    /// The extent of each coordinate that is open around it.
+    /// The extent of each index variable that is in scope around the reduction.
     extents: Vec<usize>,
 }
 
@@ -31,8 +34,8 @@ impl Candidate {
 }
 
 impl Planner<'_> {
-    /// The parallel values that could be split off. Each comes after the values that it uses, and
-    /// after those inside it.
+    /// The reductions that could get launches of their own. Each comes after the ones that it uses,
+    /// and after those inside it.
     pub(super) fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = Vec::new();
         self.find_candidates(NodeId(0)..self.graph.end(), (&self.job.shape, None), &mut candidates);
@@ -57,15 +60,16 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether a value needs a launch of its own, because it would be too slow for one work-item to
-    /// compute it at each combination of the coordinates `around`.
+    /// Whether a reduction needs a launch of its own, because it would be too slow for one
+    /// work-item to compute it at each combination of the index variables `around`.
     pub(super) fn is_slow_alone(&self, candidate: &Candidate, around: Coordinates) -> bool {
         let is_repeated = around & !candidate.uses != 0;
         is_repeated && !self.is_small
             || self.job.over(candidate.value).iter().product::<usize>() >= MIN_TERMS
     }
 
-    /// Whether a value is a dot product whose factors each have coordinates of their own.
+    /// Whether a reduction is like a matrix product: a dot product whose factors each use index
+    /// variables that the other does not.
     pub(super) fn is_product(&self, candidate: &Candidate) -> bool {
         let uses = |side: usize| {
             self.flow.depends(self.graph.region(candidate.value).yields[side]) & candidate.uses
@@ -74,7 +78,8 @@ impl Planner<'_> {
         is_dot && !self.is_small && uses(0) & !uses(1) != 0 && uses(1) & !uses(0) != 0
     }
 
-    /// Whether a temporary can hold this many parts of each of a value's results.
+    /// Whether temporary buffers can hold a reduction's results, with `parts` partial results for
+    /// each.
     pub(super) fn has_room_for(&self, candidate: &Candidate, parts: usize) -> bool {
         let bytes: usize =
             self.graph.result_types(candidate.value).iter().map(|scalar| scalar.size()).sum();
@@ -83,7 +88,8 @@ impl Planner<'_> {
                 <= self.hardware.temporary_bytes as f64
     }
 
-    /// The first value outside a candidate that the candidate needs, and that a temporary can hold.
+    /// The first earlier reduction in `all` that `candidate` uses, and whose results fit a
+    /// temporary buffer.
     pub(super) fn first_used_by<'c>(
         &self,
         candidate: &Candidate,

@@ -9,8 +9,9 @@ use crate::compute::ir::operation::{Binary, Level, NodeId, Operation};
 
 type Terms = SmallVec<[(Level, f64); 2]>;
 
-/// For each node, how far it moves for a step of each coordinate that it follows evenly. `x / 8`
-/// moves by an eighth. This only guides a plan, so it may ignore wrapping and rounding.
+/// For each node, how much its value changes for a step of each index variable that it is linear
+/// in. `x / 8` changes by an eighth. This only guides a plan, so it may ignore wrapping and
+/// rounding.
 pub(super) struct Steps(Vec<Terms>);
 
 impl Steps {

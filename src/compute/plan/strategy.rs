@@ -12,11 +12,12 @@ use crate::compute::ir::region::RegionKind;
 
 pub(in crate::compute) enum Decision {
     Launch(Sequence),
-    /// A parallel value is first computed into temporaries. Both jobs are then planned anew.
+    /// A reduction is first computed into temporary buffers. That computation and the rest of the
+    /// call are then each planned anew.
     Split(Split),
 }
 
-/// The parallel values that the work-items of the job's own launch compute together.
+/// The reductions that several work-items compute together in a call's main kernel.
 enum Cooperation {
     None,
     Rows(Rows),
@@ -24,8 +25,8 @@ enum Cooperation {
 }
 
 impl Planner<'_> {
-    /// Chooses the job's launches, or else a parallel value to split off first. Nothing is split
-    /// off unless `may_split`, however slow that makes the job.
+    /// Chooses the call's launches, or else a reduction to split off into earlier launches. Nothing
+    /// is split off unless `may_split`, however slow that makes the call.
     pub fn decide(&self, may_split: bool) -> Decision {
         let candidates = self.candidates();
         let cooperation = self.cooperation(&candidates);
@@ -45,8 +46,8 @@ impl Planner<'_> {
         Decision::Launch(plan.into())
     }
 
-    /// Chooses the parallel values that work-items compute together: those with the most results,
-    /// or the last of those that is a matrix product.
+    /// Chooses the reductions that work-items compute together: those with the most results, or the
+    /// last of those that is a matrix product.
     fn cooperation(&self, candidates: &[Candidate]) -> Cooperation {
         if !matches!(self.job.formula.effect, Effect::Store(_)) {
             return Cooperation::None;
@@ -75,9 +76,9 @@ impl Planner<'_> {
         }
     }
 
-    /// The loops whose parallel values should get a team, because the job has too few indices to keep
-    /// the device busy. Such a loop is in no other region, depends on every coordinate, and has the same
-    /// bounds for all indices.
+    /// The loops whose reductions several work-items should share, because the call has too few
+    /// indices to keep the device busy. Such a loop is at the top level, depends on every output
+    /// index, and has the same bounds for all of them.
     fn loops_for_teams(&self) -> Option<Vec<NodeId>> {
         let (graph, all) = (self.graph, varying(&self.job.shape));
         let values_in = |node: NodeId| self.values_in(graph.body(node));
@@ -98,7 +99,7 @@ impl Planner<'_> {
             .then_some(loops)
     }
 
-    /// The first value that needs launches of its own.
+    /// The first reduction that needs launches of its own, and how to split it off.
     fn split(&self, candidates: &[Candidate], cooperation: &Cooperation) -> Option<Split> {
         let parts = |candidate: &Candidate| match cooperation {
             _ if self.graph.parallel(candidate.value).is_partial => None,

@@ -2,14 +2,15 @@
 
 use super::hardware::{Hardware, WARP, halvings};
 
-/// The sizes of a product. Each pair is for its rows and for its columns.
+/// The sizes of a matrix product. Each array of two is for its rows and for its columns.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Problem {
     pub counts: [usize; 2],
     pub depth: usize,
     pub batch: usize,
-    /// The bytes of a sum, and of a factor that the matrix units take.
+    /// The bytes of one accumulator.
     pub sum_bytes: usize,
+    /// The bytes of one element of a factor, if the matrix units (tensor cores) can take its type.
     pub matrix_bytes: Option<usize>,
     /// Roughly the instructions that it takes to put one element of a factor into local memory.
     pub staging: [f64; 2],
@@ -18,14 +19,16 @@ pub(super) struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Tiling {
     pub tile: [usize; 2],
-    /// The results of one work-item, or on the matrix units of one warp.
+    /// The rows and columns of results that one work-item computes, or on the matrix units one
+    /// warp.
     pub each: [usize; 2],
-    /// How many terms are in local memory at a time.
+    /// How much of the product's inner dimension (K) is in local memory at a time.
     pub step: usize,
     pub uses_matrix_units: bool,
 }
 
-/// Tiles, with the results of each work-item, for a GPU's ordinary arithmetic.
+/// The tilings of a matrix product for a GPU's ordinary arithmetic: the rows and columns of a
+/// work-group's results, and of each work-item's.
 const REGISTER_TILES: [([usize; 2], [usize; 2]); 13] = [
     ([128, 128], [8, 8]),
     ([128, 64], [8, 8]),
@@ -42,7 +45,8 @@ const REGISTER_TILES: [([usize; 2], [usize; 2]); 13] = [
     ([8, 8], [2, 4]),
 ];
 
-/// Tiles, with the results of each warp, for the matrix units.
+/// The tilings of a matrix product for the matrix units (tensor cores): the rows and columns of a
+/// work-group's results, and of each warp's.
 const MATRIX_TILES: [([usize; 2], [usize; 2]); 9] = [
     ([128, 256], [64, 64]),
     ([256, 128], [64, 64]),
@@ -59,18 +63,21 @@ const MATRIX_TILES: [([usize; 2], [usize; 2]); 9] = [
 /// different banks of local memory.
 pub(in crate::compute) const PADDING: usize = 4;
 
-/// What a GPU's compute unit does in a cycle: instructions, products on the matrix units of
-/// two-byte factors, and bytes from the last cache.
+/// The instructions that a GPU's compute unit runs in a cycle, over all its work-items.
 const INSTRUCTIONS_PER_CYCLE: f64 = 128.0;
+/// The products of two-byte factors that a compute unit's matrix units do in a cycle.
 const MATRIX_PRODUCTS_PER_CYCLE: f64 = 1280.0;
+/// The bytes that a GPU's compute unit gets from the last-level cache in a cycle.
 const BYTES_PER_CYCLE: f64 = 24.0;
 
-/// The cycles that a load takes to arrive, and that a launch takes.
+/// The GPU cycles that a load from global memory takes to arrive.
 const LOAD_CYCLES: f64 = 600.0;
+/// The GPU cycles that launching another kernel costs.
 const LAUNCH_CYCLES: f64 = 5000.0;
 
-/// The registers of a compute unit, and those that a work-item needs besides its results.
+/// The 32-bit registers of a GPU's compute unit.
 const REGISTERS: usize = 1 << 16;
+/// The registers that a work-item of a matrix product needs besides its accumulators.
 const SPARE_REGISTERS: usize = 64;
 
 impl Tiling {
@@ -91,7 +98,8 @@ impl Tiling {
         2 * (self.tile[0] + self.tile[1] + padding) * self.step * self.element_bytes(problem)
     }
 
-    /// Roughly the cycles that a GPU takes, with the depth split into `parts`.
+    /// Roughly the cycles that a GPU takes for the matrix product with this tiling, with the inner
+    /// dimension split into `parts` (split-K).
     fn cycles(&self, problem: &Problem, parts: usize, hardware: &Hardware) -> f64 {
         let [rows, columns] = self.tile.map(|side| side as f64);
         let (step, bytes) = (self.step as f64, self.element_bytes(problem) as f64);
@@ -129,7 +137,8 @@ impl Tiling {
     }
 }
 
-/// The tilings that a GPU has room for, each with its best number of `parts`, quickest first.
+/// The tilings of a matrix product that a GPU has room for, quickest first, each with the best of
+/// the split-K counts in `parts`.
 pub(super) fn for_gpu(
     problem: &Problem,
     parts: &[usize],
@@ -168,7 +177,8 @@ pub(super) fn for_gpu(
     timed.into_iter().map(|(_, tiling, parts)| (tiling, parts)).collect()
 }
 
-/// The largest tiles that a CPU's local memory holds: one of each factor, and one of sums.
+/// The largest tiling of a matrix product for which a CPU's local memory holds a tile of each
+/// factor and one of sums.
 pub(super) fn for_cpu(problem: &Problem, hardware: &Hardware) -> Option<Tiling> {
     const MAX_TILE: usize = 256;
 
@@ -191,7 +201,8 @@ pub(super) fn for_cpu(problem: &Problem, hardware: &Hardware) -> Option<Tiling> 
 /// set of the cache.
 pub(in crate::compute) const CPU_PADDING: usize = 16;
 
-/// How many rows and columns of its tiles a CPU uses, so that its threads have equal shares.
+/// How many rows and columns of each tile of a matrix product a CPU uses, so that its threads get
+/// equal work.
 pub(super) fn balanced(problem: &Problem, tiling: &Tiling, hardware: &Hardware) -> [usize; 2] {
     let mut tiles = [0, 1].map(|side| problem.counts[side].div_ceil(tiling.tile[side]));
     let used = |tiles: [usize; 2]| {

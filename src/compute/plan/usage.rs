@@ -8,18 +8,20 @@ use crate::compute::ir::operation::{Level, NodeId, Operation};
 
 pub(super) struct Usage<'a> {
     planner: &'a Planner<'a>,
-    /// Every place that is read or written.
+    /// The node of every array access, whether it reads or writes.
     pub places: Vec<NodeId>,
-    /// The coordinates that are used for anything but directly indexing an operand with no border.
+    /// The index variables that are used for anything but directly indexing an array with no border
+    /// mode.
     pub computed: Coordinates,
-    /// The coordinates that decide how often some region runs.
+    /// The index variables that decide how often the body of some loop, branch or reduction runs.
     pub controlling: Coordinates,
     pub has_regions: bool,
     pub reads_target: bool,
 }
 
 impl<'a> Usage<'a> {
-    /// The usage of `roots` and all that they need, but for the insides of the `skipped` regions.
+    /// Finds how `roots`, and all that they need, use arrays and index variables. The loops,
+    /// branches and reductions in `skipped` are left out.
     pub fn of(planner: &'a Planner<'a>, roots: &[NodeId], skipped: &[NodeId]) -> Self {
         let is_needed = needed_by(planner.graph, roots, |region| !skipped.contains(&region));
         let nodes =
@@ -27,7 +29,8 @@ impl<'a> Usage<'a> {
         Self::of_nodes(planner, roots, nodes)
     }
 
-    /// The usage of the nodes inside a region.
+    /// Finds how the body of the loop, branch or reduction at `region` uses arrays and index
+    /// variables.
     pub fn inside(planner: &'a Planner<'a>, region: NodeId) -> Self {
         let nodes = between(planner.graph.body(region)).filter(|&node| planner.flow.is_live(node));
         Self::of_nodes(planner, &planner.graph.region(region).yields, nodes)
@@ -80,7 +83,7 @@ impl<'a> Usage<'a> {
         usage
     }
 
-    /// The usage of everything that the job's effect needs.
+    /// Finds how the whole expression, less its dead code, uses arrays and index variables.
     pub fn of_effect(planner: &'a Planner<'a>) -> Self {
         Self::of(planner, &planner.job.formula.effect.roots(), &[])
     }
@@ -105,8 +108,9 @@ impl<'a> Usage<'a> {
         self.planner.flow.depends(node) >> level & 1 == 1
     }
 
-    /// The bytes that a step of a coordinate moves a place along its row, if it is a short step and
-    /// stays in the row. Ignores strides, so that layout cannot change the order of a sum.
+    /// How many bytes the array access `place` moves along its row when the index variable `level`
+    /// grows by 1, if it moves only a few elements. Ignores strides, so that layout cannot change
+    /// the order of a sum.
     pub fn step_along_row(&self, place: NodeId, level: Level) -> Option<f64> {
         let (indices, operand) =
             (&self.planner.graph.place(place).indices, self.planner.job.operand_at(place));
@@ -120,13 +124,14 @@ impl<'a> Usage<'a> {
             .then(|| step * (elements * operand.element_size()) as f64)
     }
 
-    /// The greatest [`step_along_row`](Self::step_along_row) of any place, for this coordinate.
+    /// The greatest [`step_along_row`](Self::step_along_row) of any array access, in bytes, for the
+    /// index variable `level`.
     pub fn widest_step(&self, level: Level) -> Option<f64> {
         self.places.iter().filter_map(|&place| self.step_along_row(place, level)).reduce(f64::max)
     }
 
-    /// The [`step_along_row`](Self::step_along_row) of the largest operand that has one for this
-    /// coordinate. Most of what is read comes from that operand.
+    /// The [`step_along_row`](Self::step_along_row), in bytes, of the largest array that has one
+    /// for the index variable `level`. Most of what is read comes from that array.
     pub fn streamed_step(&self, level: Level) -> Option<f64> {
         let bytes = |place| {
             let operand = self.planner.job.operand_at(place);
@@ -139,7 +144,7 @@ impl<'a> Usage<'a> {
         steps.max_by_key(|step| step.0).map(|step| step.1)
     }
 
-    /// Whether a coordinate chooses among a pixel's channels.
+    /// Whether the index variable `level` chooses among a pixel's channels.
     pub fn chooses_channels(&self, level: Level) -> bool {
         let (job, graph) = (self.planner.job, self.planner.graph);
         let indexes_channels = |&place: &NodeId| match (

@@ -15,29 +15,30 @@ use crate::compute::ir::operation::{Binary, Level, NodeId, Operation};
 use crate::compute::ir::region::Combine;
 use crate::compute::kernel::statement::Hint;
 
-/// The most work-groups that share one walk.
+/// The most work-groups that share the loop of one reduction or scatter.
 pub(super) const MAX_PARTS: usize = 1 << 14;
 
-/// The most lanes in a block of terms, and the most nodes over all of them.
+/// The most terms of a reduction, or indices of a scatter, that one loop iteration unrolls.
 const MAX_LANES: usize = 64;
+/// The most graph nodes over all the terms that one loop iteration unrolls.
 const MAX_NODES: usize = 1024;
 
 /// Roughly the most instructions in a step that is worth unrolling. A GPU then has several steps'
 /// reads under way at once.
 const LIGHT_STEP: f64 = 128.0;
 
-/// The fewest terms for which a value that one work-item computes has blocks.
+/// The fewest terms for which a reduction's loop does several in each iteration, in unrolled code.
 const MIN_BLOCKED_TERMS: usize = 32;
 
-/// A shape cut into blocks, before they are divided among work-items. Only the axis at `row` can
-/// have a remainder.
+/// The index space of a reduction or scatter, cut into unrolled blocks but not yet divided among
+/// work-items. Only the axis at `row` can have leftover indices.
 #[derive(Clone, Debug)]
 pub(super) struct Route {
     pub cuts: Vec<Cut>,
     pub row: usize,
-    /// The work of one index.
+    /// The estimated cost of the loop's body at one index.
     pub work: Work,
-    /// Whether some read is contiguous along the route's innermost axes.
+    /// Whether some read is contiguous along the loop's innermost axes.
     pub is_along_rows: bool,
     /// Whether the terms make a float sum that is to be as accurate as a pairwise one.
     is_compensated: bool,
@@ -51,7 +52,8 @@ impl Route {
 }
 
 impl Planner<'_> {
-    /// A walk for each parallel value that one work-item computes: all but the `shared` ones.
+    /// Plans the loop of each reduction that one work-item computes alone: all but the `shared`
+    /// ones.
     pub(super) fn serial_walks(&self, shared: &[NodeId], sizes: &mut Sizes) -> Vec<(NodeId, Walk)> {
         let serial =
             self.graph.all().filter(|&node| self.is_value(node) && !shared.contains(&node));
@@ -65,33 +67,35 @@ impl Planner<'_> {
         serial.map(walk).collect()
     }
 
-    /// How many parts a value's terms are divided into: the extent of the job's first axis if the
-    /// value is partial, and else 1.
+    /// How many partial reductions the reduction `value` is split into: the extent of the kernel's
+    /// first axis if it is split, and else 1.
     pub(super) fn parts_of(&self, value: NodeId) -> usize {
         if self.graph.parallel(value).is_partial { self.job.shape[0] } else { 1 }
     }
 
-    /// Whether a parallel value has a read that no two of the job's indices share, as that of the
-    /// matrix is in a product with a vector.
+    /// Whether the reduction `value` has a read that no two output indices share, like the read of
+    /// the matrix in a matrix-vector product.
     pub(super) fn reads_once(&self, value: NodeId) -> bool {
         let all = varying(&self.job.shape);
         Usage::inside(self, value).places.iter().any(|&place| self.flow.depends(place) & all == all)
     }
 
-    /// The route through a parallel value's terms. It depends on nothing outside the value, so a
-    /// value that two launches both compute is the same in both.
+    /// How to loop over the terms of the reduction `value`. This depends on nothing outside the
+    /// reduction, so two launches that both compute it get the same result.
     pub(super) fn route_of(&self, value: NodeId) -> Route {
         self.route_of_value(value, self.is_pairwise_sum(value))
     }
 
-    /// The routes of the values that one team computes. They decide the team's size together, so if
-    /// one is a float sum, whose order must not depend on layout, all of them ignore layout.
+    /// How to loop over the terms of each of `values`, reductions that the same work-items share.
+    /// They decide the number of work-items together, so if one is a float sum, whose order must
+    /// not depend on layout, all of them ignore layout.
     pub(super) fn routes_of(&self, values: &[NodeId]) -> Vec<Route> {
         let is_ordered = values.iter().any(|&value| self.is_pairwise_sum(value));
         values.iter().map(|&value| self.route_of_value(value, is_ordered)).collect()
     }
 
-    /// Whether a value is a sum of floats that is to be as accurate as a pairwise one.
+    /// Whether the reduction `value` is a sum of floats that is to be as accurate as a pairwise
+    /// one.
     pub(super) fn is_pairwise_sum(&self, value: NodeId) -> bool {
         self.graph.result_types(value)[0].is_float()
             && self.graph.parallel(value).combine == Combine::Numbers(Binary::Add)
@@ -114,8 +118,8 @@ impl Planner<'_> {
         route
     }
 
-    /// Makes a route from unblocked axes, cutting them into blocks if `has_blocks`. If
-    /// `is_ordered`, the order of the terms does not depend on the operands' layouts.
+    /// Decides how to loop over the axes `cuts`, unrolling them if `has_blocks`. If `is_ordered`,
+    /// the order of the indices does not depend on the arrays' layouts.
     pub(super) fn route(
         &self,
         usage: &Usage<'_>,
@@ -155,7 +159,7 @@ impl Planner<'_> {
         Route { cuts, row, work, is_along_rows, is_compensated: false, shared_factor: None }
     }
 
-    /// Makes the loops in which `workers` work-items share a route's steps.
+    /// Makes the loops in which `workers` work-items share the iterations of `route`.
     pub(super) fn walk(&self, route: &Route, workers: usize, sizes: &mut Sizes) -> Walk {
         let (row, is_gpu) = (route.cuts[route.row], self.hardware.is_gpu);
         let mut stretches = vec![route.cuts.clone()];
@@ -199,7 +203,8 @@ impl Planner<'_> {
         if self.hardware.is_gpu { 1 } else { lanes(&route.cuts).min(MAX_VECTOR_LANES) }
     }
 
-    /// A scale that one of a dot product's factors has in common with its neighbours in a block.
+    /// Finds a scale in one of a dot product's factors that is constant over neighbouring unrolled
+    /// terms, and so can be taken out of their sum.
     fn shared_factor(&self, factors: &[NodeId], route: &Route) -> Option<SharedFactor> {
         let row = route.cuts[route.row];
         let splits = [[factors[0], factors[1]], [factors[1], factors[0]]].into_iter().flat_map(
@@ -221,8 +226,8 @@ impl Planner<'_> {
             .max_by_key(|split| split.run)
     }
 
-    /// A power of two such that a node has one value in each aligned run of that many values of a
-    /// coordinate, because it uses the coordinate only through quotients.
+    /// A power of two such that `node` is constant over each aligned run of that many values of the
+    /// index variable `level`, because it uses the variable only through quotients.
     fn constant_run(&self, node: NodeId, level: Level) -> usize {
         let (is_needed, mut run) = (needed_by(self.graph, &[node], |_| true), MAX_LANES);
         let is_coordinate =

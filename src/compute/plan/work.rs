@@ -20,13 +20,13 @@ pub(super) struct Work {
     pub time: f64,
     /// The total steps of all the loops that one work-item would run.
     pub loop_steps: f64,
-    /// How many nodes there are, each counted once however often it runs.
+    /// How many graph nodes the code has, each counted once however often it runs.
     pub nodes: usize,
-    /// Whether data may make some loop longer than it has been taken to be.
+    /// Whether data may make some loop longer than the estimate assumes.
     pub is_underestimated: bool,
 }
 
-/// The work of one run of some nodes, less that of the regions in `skipped`.
+/// Estimates the cost of running `nodes` once, leaving out the loops and reductions in `skipped`.
 pub(super) fn work_of(
     (job, flow, proof): (&Job, &Flow, &Proof),
     nodes: Range<NodeId>,

@@ -8,24 +8,25 @@ use crate::element::{DataType, Element};
 use crate::memory::{Access, Buffer, View, ViewMut};
 use crate::scheduler::Scheduler;
 
-/// Whether a job needs the elements that its target holds before the call.
+/// Whether a call needs the elements that its output held before.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::compute) enum OldElements {
     Kept,
-    /// The job writes every element of the target, and reads none.
+    /// The call writes every element of the output, and reads none.
     Replaced,
 }
 
-/// The operands of one call, with their buffers and the right to access them.
+/// The input and output arrays of one call of `compute`, with their buffers and the right to access
+/// them.
 ///
 /// Invariant: the lists have one entry for each operand, all from the same view, whose borrow lasts
 /// for `'a`.
 pub(in crate::compute) struct Bindings<'a> {
     pub(super) operands: Vec<Operand>,
-    /// Each buffer, with the offset of the operand's first element.
+    /// Each array's buffer, with the byte offset of its first element.
     pub(super) buffers: SmallVec<[(&'a Buffer, usize); 8]>,
     pub(super) accesses: SmallVec<[Access<'a>; 8]>,
-    /// The data type of each operand, and whether the job needs the operand's old elements.
+    /// The data type of each array, and whether the call needs the array's old elements.
     pub(super) contents: SmallVec<[(DataType, OldElements); 8]>,
 }
 

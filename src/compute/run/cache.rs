@@ -23,20 +23,20 @@ use crate::compute::plan::hardware::Hardware;
 use crate::error::Result;
 use crate::scheduler::Context;
 
-/// The most nodes that the cached jobs may have in all. Each job counts as `NODES_OF_A_JOB` more
-/// than it has.
+/// The most graph nodes that a cache of calls or of expressions may hold in all.
 const MAX_NODES: usize = 1 << 20;
+/// The fixed overhead of a cached call or expression, counted in graph nodes.
 const NODES_OF_A_JOB: usize = 128;
 
 /// The most bytes that the sources of the kept kernels may have in all.
 const MAX_SOURCE_BYTES: usize = 1 << 25;
 
-/// The most variants of one formula that are kept.
+/// The most differently specialized kernels that are cached for one expression.
 const MAX_VARIANTS: usize = 256;
 
 pub(in crate::compute) struct Cache {
     pub(super) hardware: Hardware,
-    /// How a test wants every job to be planned.
+    /// How a test wants every call to be planned.
     #[cfg(test)]
     pub forced: Mutex<Option<Forced>>,
     pub(super) winners: Winners,
@@ -55,28 +55,30 @@ pub(in crate::compute) enum Forced {
     General,
 }
 
-/// The formulas and kernels that `freeze_kernels` has pinned. They are never evicted.
+/// The expressions and kernels that `freeze_kernels` has pinned. They are never evicted.
 #[derive(Default)]
 pub(super) struct Frozen {
-    /// The formulas whose calls must not build.
+    /// The expressions whose calls must not build a kernel.
     pub formulas: HashSet<Formula>,
-    /// The kernels that calls of frozen formulas may need, keyed by source.
+    /// The kernels that calls of the pinned expressions may need, keyed by source.
     pub kernels: HashMap<String, Arc<BuiltKernel>>,
 }
 
-/// What a context has cached about one formula: its data flow, histories and compiled variants.
+/// What a context has cached about one expression, whatever its shapes: its data flow, what its
+/// numbers have been, and its compiled kernels.
 pub(super) struct Known {
     pub site: Site,
     pub flow: Flow,
-    /// The first job that a call made of the formula, with its number of arguments. A formula that
-    /// was split from another has none.
+    /// The first call of the expression, with its number of scalar arguments. An expression that
+    /// was split off from another has none.
     pub first_job: OnceLock<(Job, usize)>,
-    /// What has been true of the formula's numbers so far. `None` before its first call.
+    /// What has held for the expression's captured numbers in every call so far, such as being
+    /// constant. `None` before its first call.
     pub histories: Mutex<Option<Histories>>,
-    /// The cost of each variant that the planner has considered.
+    /// The estimated cost of each version of the kernel that the planner has considered.
     pub costs: Bounded<Variant, Cost>,
     pub compiled: Bounded<Variant, Arc<Compiled>>,
-    /// The variants that have been looked for in the program cache, in vain.
+    /// The versions of the kernel that were looked for in the on-disk program cache, and not found.
     pub not_on_disk: Bounded<Variant, ()>,
 }
 
@@ -107,7 +109,7 @@ impl Cache {
         })
     }
 
-    /// The launches of a job with these arguments, from the cache or else from `prepare`.
+    /// The launches for a call with the scalar `arguments`, from the cache or else from `prepare`.
     #[inline]
     pub(super) fn prepared(
         &self,
@@ -122,8 +124,7 @@ impl Cache {
         Ok(self.jobs.insert(job, weight, prepared.into()))
     }
 
-    /// Drops every cached plan, so that each job is planned again at its next call. The built
-    /// kernels are kept.
+    /// Drops every cached plan, so that each call is planned again. The built kernels are kept.
     pub(in crate::compute) fn forget_plans(&self) {
         self.jobs.clear();
     }

@@ -12,8 +12,8 @@ use crate::layout::Axes;
 use crate::memory::Storage;
 use crate::scheduler::Scheduler;
 
-/// Does `effect` at each index of `shape`, on the first target's scheduler. The recording's
-/// operands are those of `bindings`, and then its tables.
+/// Queues the kernels that do `effect` at each index of `shape`, on the first output's scheduler.
+/// The recording's arrays are those of `bindings`, and then its tables of quantization scales.
 #[track_caller]
 pub(in crate::compute) fn run(
     bindings: Bindings<'_>,

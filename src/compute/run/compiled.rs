@@ -8,10 +8,11 @@ use crate::compute::ir::job::Job;
 use crate::compute::kernel::number::{Number, Origin};
 use crate::compute::plan::schedule::Plan;
 
-/// The kernel of one variant.
+/// One built version of an expression's kernel, with what its arguments must hold.
 pub(super) struct Compiled {
     pub kernel: Arc<BuiltKernel>,
-    /// For each of the kernel's buffer arguments, in order, the operand that it points to.
+    /// For each of the kernel's buffer arguments, in order, the number of the call's array that it
+    /// points to.
     pub operands: Vec<usize>,
     /// The numbers that the kernel's last argument holds after its first word, each with how many
     /// 32-bit words it takes.
@@ -19,26 +20,28 @@ pub(super) struct Compiled {
     pub has_number_buffer: bool,
 }
 
-/// A job that is ready to launch: its passes, and the buffers that they need allocated.
+/// A call that is ready to launch: its kernels, and the buffers that they need allocated.
 #[derive(Default)]
 pub(super) struct Prepared {
     pub passes: Vec<Pass>,
-    /// The bytes of each temporary. They are bound after the job's own operands.
+    /// The bytes of each temporary buffer. They are bound after the call's own arrays.
     pub temporaries: Vec<usize>,
-    /// Pairs of arguments that some kernel takes to be equal.
+    /// Pairs of positions of scalar arguments that some kernel was built to assume equal.
     pub equal_arguments: Vec<[usize; 2]>,
-    /// The reports that are bound between the job's own operands and its temporaries.
+    /// The buffers in which kernels report errors. They are bound between the call's own arrays and
+    /// its temporaries.
     pub reports: Expected,
-    /// Roughly the bytes that the job reads and writes, for a profile.
+    /// Roughly the bytes that the call reads and writes, for a profile.
     pub bytes: usize,
 }
 
-/// One kernel of a job, with its arguments.
+/// One of the kernels that a call launches, with its arguments.
 pub(super) struct Pass {
     pub compiled: Arc<Compiled>,
-    /// The position among the call's bindings of each buffer that the kernel takes.
+    /// For each buffer argument of the kernel, its position among the call's buffers.
     pub buffers: Vec<usize>,
-    /// The kernel's numbers, with zeros for those that each call fills in.
+    /// The kernel's scalar arguments, packed into `u32`s, with zeros for those that each call fills
+    /// in.
     pub words: Vec<u32>,
     pub blanks: Vec<Blank>,
     pub work_groups: usize,
@@ -47,8 +50,8 @@ pub(super) struct Pass {
     pub groups_per_launch: usize,
 }
 
-/// A gap in a pass's `words` that each call fills in, as its value differs between calls of one
-/// job.
+/// A gap in a kernel's packed scalar arguments that each call fills in, as its value may differ
+/// between calls that share a plan.
 pub(super) struct Blank {
     pub first_word: usize,
     pub words: usize,
@@ -57,7 +60,7 @@ pub(super) struct Blank {
 
 pub(super) enum Fill {
     Argument(usize),
-    /// The offset of the first element of one of the call's bindings.
+    /// The byte offset of the first element of the call's array with this number.
     Offset(usize),
 }
 
@@ -75,8 +78,8 @@ impl Pass {
             && (&self.words, self.work_groups) == (&other.words, other.work_groups)
     }
 
-    /// The pass that launches `compiled`, which was built for the variant of this job and plan.
-    /// `bindings` has the position among the call's bindings of each of the job's operands.
+    /// Prepares the arguments of `compiled`, a kernel that was built for `job` and `plan`.
+    /// `bindings` has the position among the call's buffers of each of the job's arrays.
     pub fn new(compiled: Arc<Compiled>, job: &Job, plan: &Plan, bindings: &[usize]) -> Self {
         let (mut words, mut blanks) =
             (Vec::with_capacity(2 * compiled.numbers.len() + 1), Vec::new());

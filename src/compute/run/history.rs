@@ -9,14 +9,16 @@ use crate::compute::bounds::facts::Facts;
 use crate::compute::ir::job::Job;
 use crate::scheduler::Device;
 
-/// How often a formula is built again for its numbers, before its kernels rely on none of them.
+/// How many times an expression's kernel is rebuilt because a captured number changed, before it
+/// stops assuming anything about their values.
 const MAX_REBUILDS: usize = 2;
 
-/// How many times a formula's lasting facts may shrink before only those about magnitude are kept.
-/// After one more time, none are.
+/// How many times new calls may break what a kernel assumed about its indices' ranges, before it
+/// assumes only which fit 32 bits. After one more time, it assumes nothing.
 const MAX_LOSSES: usize = 2;
 
-/// A formula's history in this process, and in every run of this program.
+/// What has held for an expression's captured numbers in every call, such as being constant: in
+/// this process, and in every run of this program.
 ///
 /// A run that repeats an earlier one finds the kernels of its own history in the program cache. Any
 /// other builds for the history of all runs, so that an integer that differs only from one run to
@@ -28,7 +30,8 @@ pub(super) struct Histories {
 }
 
 impl Histories {
-    /// The histories before a formula's first call, which is `job`.
+    /// The state before an expression's first call in this process, `job`. What earlier runs found
+    /// out about its numbers is read from the on-disk cache.
     pub fn before(device: &Device, job: &Job, arguments: &[u64], facts: &Facts) -> Self {
         let (of_process, note) =
             (History::new(&job.integers, arguments), note_of(device, job, arguments));
@@ -41,20 +44,21 @@ impl Histories {
         Self { of_process, of_all_runs }
     }
 
-    /// Adds a call to both histories, and says whether that of all runs has changed.
+    /// Drops what is not true of this call's numbers, for this process and for all runs. Returns
+    /// whether the record for all runs changed.
     pub fn learn(&mut self, job: &Job, arguments: &[u64], facts: &Facts) -> bool {
         self.of_process.learn(&job.integers, arguments, facts);
         self.of_all_runs.learn(&job.integers, arguments, facts)
     }
 
-    /// Writes the history of all runs to the program cache.
+    /// Writes what has held for the expression's numbers in all runs to the on-disk program cache.
     pub fn save(&self, device: &Device, job: &Job, arguments: &[u64]) {
         note_of(device, job, arguments).inspect(|note| note.write(&self.of_all_runs));
     }
 }
 
-/// The cache entry for a formula's history. `None` if there is no cache, or the formula has no
-/// numbers that could shape its source.
+/// The on-disk cache entry for what has held for an expression's numbers. `None` if there is no
+/// cache, or the expression has no numbers that could shape its source.
 fn note_of(device: &Device, job: &Job, arguments: &[u64]) -> Option<Note> {
     let has_numbers = !job.integers.is_empty() || arguments.len() > 1;
     has_numbers.then(|| Note::of_program(device, &format!("history of {}", job.formula.name())))?
@@ -62,15 +66,16 @@ fn note_of(device: &Device, job: &Job, arguments: &[u64]) -> Option<Note> {
 
 #[derive(Clone, PartialEq, SerBin, DeBin)]
 pub struct History {
-    /// The bits of each integer, or `None` for one that has varied.
+    /// The bits of each captured integer, or `None` for one that has varied between calls.
     pub constants: Vec<Option<u64>>,
     /// For each argument, the first argument that it has always been equal to. A helper function
     /// that is called many times makes many equal arguments, and the kernel can share the code that
     /// uses them only if it takes them as one.
     pub first_equal: Vec<usize>,
     rebuilds: usize,
-    /// The facts of every call since an integer first varied. From then on a fact that is lost
-    /// stays lost, so that the integers' values no longer shape the source.
+    /// What the bounds check has found in every call since a captured integer first varied. From
+    /// then on a fact that is lost stays lost, so that the integers' values no longer shape the
+    /// source.
     lasting_facts: Option<Facts>,
     losses: usize,
 }
@@ -86,14 +91,15 @@ impl History {
         }
     }
 
-    /// Whether the history is of a formula with this many numbers and nodes. Whatever else it
-    /// holds, [`learn`](Self::learn) makes it true of the next call.
+    /// Whether the history, perhaps read from disk, is of an expression with this many numbers and
+    /// nodes. Whatever else it holds, [`learn`](Self::learn) makes it true of the next call.
     fn fits(&self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
         (self.constants.len(), self.first_equal.len()) == (integers.len(), arguments.len())
             && self.lasting_facts.as_ref().is_none_or(|own| own.num_nodes() == facts.num_nodes())
     }
 
-    /// Drops whatever is not true of another call, and says whether that changed anything.
+    /// Drops each assumption about the expression's numbers that a new call breaks, and returns
+    /// whether that changed anything.
     fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
         let are_constant =
             self.constants.iter().zip(integers).all(|(old, new)| old.is_none_or(|old| old == *new));
@@ -118,7 +124,8 @@ impl History {
         has_lost_facts || !(are_constant && are_equal)
     }
 
-    /// Keeps the facts that another call has too, and says whether that changed anything.
+    /// Keeps only the facts about ranges that a new call's `facts` have too, and returns whether
+    /// that changed anything.
     fn keep_common(&mut self, facts: &Facts) -> bool {
         let mut common = self.lasting_facts.as_ref().unwrap_or(facts).common(facts);
         if self.lasting_facts.as_ref() == Some(&common) {
@@ -138,13 +145,15 @@ impl History {
             == (&other.constants, &other.first_equal, &other.lasting_facts)
     }
 
-    /// The facts that a kernel may rely on, given those of the call that was learnt from last.
+    /// The facts about ranges that a kernel may rely on: `own`, the latest call's, unless a
+    /// captured integer has varied, and then those common to all calls since.
     pub(super) fn facts(&self, own: Facts) -> Facts {
         self.lasting_facts.clone().filter(|_| self.constants.contains(&None)).unwrap_or(own)
     }
 }
 
-/// Splits sets of arguments, each named by its first, where their values differ.
+/// Splits groups of equal arguments where the new values in `arguments` differ. For each argument,
+/// `first_equal` and the result have the position of the first in its group.
 fn split(first_equal: &[usize], arguments: &[u64]) -> Vec<usize> {
     let mut firsts = HashMap::default();
     let sets = first_equal.iter().zip(arguments).enumerate();

@@ -17,8 +17,8 @@ type Words = SmallVec<[u32; 64]>;
 /// PoCL compiles a kernel once for launches of fewer work-items than this, and once for the others.
 const POCL_LARGE_LAUNCH: usize = 1 << 16;
 
-/// Queues the passes of the call at `site`. `prepared` is of a job whose own operands have the
-/// layouts of `bindings`, and suits `arguments`.
+/// Queues the kernels of the call at `site`. `prepared` must have been made for arrays with the
+/// layouts of `bindings`, and must suit `arguments`.
 #[inline]
 pub(super) fn launch(
     scheduler: &Scheduler,
@@ -46,8 +46,8 @@ pub(super) fn launch(
     prepared.reports.check(&reports)
 }
 
-/// Claims the buffers of `bindings`, and queues every pass of `prepared` in order. `prepared` must
-/// be of the job whose operands, reports and temporaries are those of `bindings`.
+/// Locks the buffers of `bindings`, and queues every kernel of `prepared` in order. `bindings` must
+/// hold the arrays, error reports and temporaries that `prepared` was made for.
 fn submit_passes(
     scheduler: &Scheduler,
     mut work: Work<'_>,
@@ -102,7 +102,7 @@ pub(super) fn launch_idly(scheduler: &Scheduler, site: Site, compiled: &Compiled
     })
 }
 
-/// Queues one pass, whose numbers are in `upload` if it takes them in a buffer.
+/// Queues one kernel of a call. Its scalar arguments are in `upload` if it takes them in a buffer.
 ///
 /// # Safety
 /// The pass is of the job that has these bindings and arguments, and its earlier passes have been

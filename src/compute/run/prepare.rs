@@ -20,26 +20,29 @@ use crate::compute::plan::general::Role;
 use crate::error::{Result, check_limit};
 use crate::scheduler::Context;
 
-/// The most objects and tables of scales in one call. Every device has room for their pointers.
+/// The most arrays and tables of quantization scales in one call. Every device has room for their
+/// pointers.
 const MAX_OPERANDS: usize = 64;
 
-/// The most indices in `over`. Counting past them cannot overflow.
+/// The most indices that a reduction, scan, sort or scatter may range over. Counting a little past
+/// them cannot overflow.
 const MAX_OVER: usize = usize::MAX >> 4;
 
-/// A number of keys in a row for which a general sort launches every one of its kernels.
+/// A row length at which the sort that suits any sizes launches every one of its kernels, so that
+/// planning it builds them all.
 const KEYS_FOR_EVERY_PASS: usize = 1 << 14;
 
-/// How a job is to be planned.
+/// Whether a call gets kernels that are specialized to its sizes, or ones that suit any.
 #[derive(Clone, Copy)]
 enum Planning {
-    /// Specialized for the job's own sizes, with `departures` overriding the planner's choices. For
-    /// a tuner's candidate, `max_seconds` limits the estimate of its time.
+    /// Specialized for the call's own sizes, with `departures` overriding the planner's choices.
+    /// For a tuner's candidate, `max_seconds` limits the estimate of its time.
     Special { departures: Departures, max_seconds: Option<f64>, building: Building },
     /// With general kernels, which suit any sizes. Unless `runs`, they are built but not launched.
     General { runs: bool },
 }
 
-/// A way to run a job that a tuner can time.
+/// One way to run a call, which a tuner can time.
 pub(super) struct Candidate {
     pub prepared: Prepared,
     /// How many options the planner offered at each of its choices.
@@ -48,7 +51,8 @@ pub(super) struct Candidate {
     pub seconds: f64,
 }
 
-/// Proves and plans a call's job, and builds whatever kernels it lacks.
+/// Checks that a call's reads are in bounds, plans its launches, and builds whatever kernels it
+/// lacks.
 pub(super) fn prepare(
     context: &Context,
     cache: &Cache,
@@ -97,7 +101,7 @@ fn check_and_plan(
     Ok(candidate.prepared)
 }
 
-/// Plans again a job that has run, with `departures` overriding the planner's choices. Returns
+/// Plans again a call that has run, with `departures` overriding the planner's choices. Returns
 /// `None`, and builds no more, if its estimated time is over `max_seconds` or a watchdog might kill
 /// it.
 pub(super) fn prepare_candidate(
@@ -115,7 +119,7 @@ pub(super) fn prepare_candidate(
     plan(context, cache, job_and_arguments, planning)
 }
 
-/// Builds every general kernel of a job's formula.
+/// Builds the kernels that can run the expression of `job` at any sizes, without launching them.
 pub(super) fn build_general(
     context: &Context,
     cache: &Cache,
@@ -134,8 +138,8 @@ pub(super) fn build_general(
         .map(drop)
 }
 
-/// Makes a job's launches, and starts again whenever the driver turns out to allow less than was
-/// planned for. `None` if `planning` forbids what the job needs.
+/// Makes a call's launches, and starts again whenever the driver turns out to allow less than was
+/// planned for. `None` if `planning` forbids a build that the call needs, or its estimated time.
 fn plan(
     context: &Context,
     cache: &Cache,
@@ -188,7 +192,7 @@ fn plan(
     }
 }
 
-/// Roughly the bytes that a job reads and writes: each element of each operand once, unless there
+/// Roughly the bytes that a call reads and writes: each element of each array once, unless there
 /// are fewer accesses than that, as in looking up a few rows of a large table.
 fn bytes_touched(job: &Job) -> usize {
     let (graph, mut accesses) =

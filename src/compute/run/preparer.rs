@@ -29,34 +29,35 @@ use crate::error::{Error, Result, check_limit};
 use crate::layout::Axes;
 use crate::scheduler::{Activity, Context, Device, switch};
 
-/// The most temporaries of one call. Parallel values that would need more are computed in place.
+/// The most temporary buffers of one call. A reduction that would need more gets no launch of its
+/// own, and is computed where it is used.
 const MAX_TEMPORARIES: usize = 48;
 
-/// The most results of one parallel value that a general kernel keeps in a temporary.
+/// The most results of one reduction that a kernel for any sizes keeps in a temporary buffer.
 const MAX_GENERAL_RESULTS: usize = usize::MAX >> 5;
 
 /// Where a kernel that the context does not have may come from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Building {
     Allowed,
-    /// Only from the program cache on disk. If the kernel is not there, the job is planned again
-    /// with the history of all runs.
+    /// Only from the program cache on disk. If the kernel is not there, the call is planned again,
+    /// assuming only what has held for its numbers in every run of the program.
     FromCache,
-    /// From nowhere: the job's formula is frozen, so only kernels that are already built may be
-    /// used.
+    /// From nowhere: `freeze_kernels` has pinned the expression, so only kernels that are already
+    /// built may be used.
     Never,
 }
 
-/// Why an attempt at a job's launches was given up.
+/// Why an attempt to plan and build a call's kernels was given up.
 pub(super) enum Setback {
     Fatal(Error),
-    /// The driver cannot do what the `Hardware` promised. The job should be planned again for this
-    /// lesser one.
+    /// The driver cannot do what the planner's `Hardware` promised. The call should be planned
+    /// again for this lesser one.
     Needs(Hardware),
-    /// The kernel for this process's own history is not at hand. The job should be planned again
-    /// with the history of all runs.
+    /// No kernel is at hand that is specialized to the numbers seen in this process. The call
+    /// should be planned again, assuming only what has held in every run of the program.
     NewToEarlierRuns,
-    /// The job needs a build that is not allowed, or its estimated time is over the limit.
+    /// The call needs a build that is not allowed, or its estimated time is over the limit.
     Forbidden,
 }
 
@@ -72,22 +73,24 @@ pub(super) struct Preparer<'a> {
     pub hardware: Hardware,
     pub choices: Choices,
     pub building: Building,
-    /// Whether kernels rely on the history of all runs, and not on this process's alone.
+    /// Whether kernels assume only what has held for the expression's numbers in every run of the
+    /// program, and not what has held in this process alone.
     pub trusts_all_runs: bool,
-    /// For a tuner's candidate, the limit on `seconds`.
+    /// The limit on the estimated time, `seconds`, if the plan is a tuner's candidate.
     pub max_seconds: Option<f64>,
-    /// The estimated time of the passes so far on a slow device, if anything needs to know it.
+    /// The estimated time on a slow device of the kernels so far. It stays 0 without `max_seconds`.
     pub seconds: f64,
     pub arguments: &'a [u64],
-    /// How many bindings the call has before its temporaries.
+    /// How many buffers the call has before its temporaries.
     pub num_own: usize,
     pub prepared: Prepared,
 }
 
-/// A job that needs no more splitting, with all that is needed to compile its passes.
+/// A call, or a piece split from one, that needs no more splitting, with all that is needed to
+/// compile its kernels.
 struct Stage<'a> {
     job: &'a Job,
-    /// The position among the call's bindings of each of the job's operands.
+    /// The position among the whole call's buffers of each array of `job`.
     bindings: &'a [usize],
     known: &'a Known,
     planner: &'a Planner<'a>,
@@ -96,8 +99,9 @@ struct Stage<'a> {
 }
 
 impl Preparer<'_> {
-    /// Proves, plans and compiles a job, and adds its passes to the call. `bindings` has the
-    /// position among the call's bindings of each of the job's operands.
+    /// Checks that the reads of `job` are in bounds, plans and compiles its kernels, and adds them
+    /// to the call's launches. `bindings` has the position among the call's buffers of each of its
+    /// arrays.
     pub fn add(&mut self, job: &Job, mut bindings: Vec<usize>) -> Result<(), Setback> {
         let (known, proof) = (self.cache.known(&job.formula), Proof::of(job)?);
         let own_facts = Facts::of(job, &proof);
@@ -163,8 +167,8 @@ impl Preparer<'_> {
         }
     }
 
-    /// Like [`add`](Self::add), with kernels that rely on nothing but the formula. Unless `runs`,
-    /// they are built and not launched, and the job needs no proof.
+    /// Like [`add`](Self::add), with kernels that suit any shapes and integers. Unless `runs`, they
+    /// are built and not launched, and the bounds check is skipped.
     pub fn add_general(
         &mut self,
         job: &Job,
@@ -241,8 +245,9 @@ impl Preparer<'_> {
         }
     }
 
-    /// Compiles the passes of a sequence, and returns them with the call's estimated time once they
-    /// are added. They expect the sequence's temporaries to be the next that the call allocates.
+    /// Compiles the kernels of `sequence`, and returns them with the call's estimated time once
+    /// they are added. They expect the sequence's temporaries to be the next that the call
+    /// allocates.
     fn passes(&self, stage: Stage<'_>, sequence: &Sequence) -> Result<(Vec<Pass>, f64), Setback> {
         let first_temporary = self.num_own + self.prepared.temporaries.len();
         let (mut passes, mut seconds) = (Vec::new(), self.seconds);
@@ -279,16 +284,16 @@ impl Preparer<'_> {
         Ok((passes, seconds))
     }
 
-    /// Adds a sequence's temporaries to the call, with the result of [`passes`](Self::passes) for
-    /// it.
+    /// Adds to the call the temporary buffers of `sequence`, and the kernels and estimated time
+    /// that [`passes`](Self::passes) returned for it.
     fn keep(&mut self, sequence: &Sequence, (passes, seconds): (Vec<Pass>, f64)) {
         self.add_temporaries(&sequence.temporaries);
         self.prepared.passes.extend(passes);
         self.seconds = seconds;
     }
 
-    /// Adds a temporary to the call for each of `operands`, and returns their positions among its
-    /// bindings.
+    /// Adds a temporary buffer to the call for each layout in `operands`, and returns their
+    /// positions among its buffers.
     fn add_temporaries(&mut self, operands: &[Operand]) -> Range<usize> {
         let first = self.num_own + self.prepared.temporaries.len();
         let bytes = |operand: &Operand| operand.num_elements() * operand.element_size();
@@ -296,8 +301,8 @@ impl Preparer<'_> {
         first..first + operands.len()
     }
 
-    /// Gives the formula's histories with this call added. A frozen formula does not keep the
-    /// addition, so that its kernels still suit the calls that they were built for.
+    /// Returns what has held for the expression's numbers in every call, including this one. After
+    /// `freeze_kernels` the update is not stored, so that the built kernels still suit their calls.
     fn learn(&self, known: &Known, job: &Job, facts: &Facts) -> Histories {
         let (device, mut kept) = (self.context.device(), known.histories.lock());
         let kept =

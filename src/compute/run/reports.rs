@@ -18,22 +18,24 @@ use crate::scheduler::Scheduler;
 /// The number of `u32`s in the buffer where a kernel reports that the driver cut its loops short.
 const CUT_LOOPS_LENGTH: usize = 2;
 
-/// The reports that a job's kernels may make.
+/// The errors that a call's kernels may report through buffers: an overflow, or loops that the
+/// driver cut short.
 #[derive(Clone, Default)]
 pub(super) struct Expected {
     pub operands: Reports,
-    /// The job, if it tests for overflow, so that a report can be put into words.
+    /// A copy of the call, if it tests for overflow, from which a report's error message is made.
     checked_job: Option<Box<Job>>,
 }
 
-/// One call's buffers for its reports.
+/// The buffers in which one call's kernels report errors.
 pub(super) struct Buffers {
     cut_loops: Option<Tensor<u32, 1>>,
     overflow: Option<Tensor<i64, 1>>,
 }
 
 impl Expected {
-    /// The reports that a job needs on some hardware, and the operands to add to it for them.
+    /// The errors that `job`'s kernels may report on `hardware`, and the layouts of the buffers to
+    /// add to it for them.
     pub fn of(job: &Job, hardware: &Hardware) -> (Self, Vec<Operand>) {
         let (graph, mut added) = (job.graph(), Vec::new());
         let mut add = |length, size| {
@@ -63,7 +65,7 @@ impl Expected {
         })
     }
 
-    /// Waits for the call's kernels, and fails if one has made a report.
+    /// Waits for the call's kernels, and fails if one has reported an error in `buffers`.
     pub fn check(&self, buffers: &Buffers) -> Result<()> {
         if let Some(cut_loops) = &buffers.cut_loops
             && cut_loops.to_vec()?[0] != 0
@@ -80,7 +82,8 @@ impl Expected {
 }
 
 impl Buffers {
-    /// Adds the buffers to a call's bindings, in the order of their operands.
+    /// Adds the buffers for error reports to a call's buffers, in the order that its kernels
+    /// expect.
     pub fn bind<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
         if let Some(cut_loops) = &mut self.cut_loops {
             bindings.write::<u32>(cut_loops.handle_mut().view, OldElements::Kept);

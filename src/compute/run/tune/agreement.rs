@@ -7,13 +7,14 @@ use crate::compute::ir::job::{Effect, Job};
 use crate::compute::ir::operation::{Binary, Operation, Unary};
 use crate::element::DataType;
 
-/// What one plan left in one of a job's targets, from its first element on.
+/// The bytes that one candidate plan left in one of a call's outputs, from its first element on.
 pub(super) struct Output {
     pub data_type: DataType,
     pub bytes: Vec<u8>,
 }
 
-/// Whether the outputs of two plans agree. Each has one for each of the job's targets.
+/// Whether two plans of one call gave the same results, up to rounding. Each slice has an entry for
+/// each of the call's outputs.
 pub(super) fn agree(job: &Job, expected: &[Output], found: &[Output]) -> bool {
     if let Effect::Append(append) = &job.formula.effect {
         let item_size = job.operands[append.slots as usize].element_size();
@@ -36,8 +37,8 @@ fn items_of(outputs: &[Output], item_size: usize) -> (usize, Vec<&[u8]>) {
     (count, items)
 }
 
-/// Whether a job has floats that plans may compute differently: in a sum whose order is not fixed,
-/// or by a function whose vector form has another error.
+/// Whether a call has floats that two plans may compute differently: in a sum whose order is not
+/// fixed, or by a function whose vector form has another error.
 fn may_round_otherwise(job: &Job) -> bool {
     let graph = job.graph();
     let is_of_floats = |node| graph[node].scalar.is_float();
@@ -74,8 +75,8 @@ fn are_close(expected: &Output, found: &Output) -> bool {
     }
 }
 
-/// Whether the numbers in two runs of bytes differ by at most `share` of the greatest, plus
-/// `margin`.
+/// Whether the numbers in two byte slices differ pairwise by at most `margin` plus `share` times
+/// the greatest finite magnitude in the first.
 fn are_within<T: Pod>(pair: [&[u8]; 2], widen: fn(T) -> f64, share: f64, margin: f64) -> bool {
     let [expected, found] =
         pair.map(|bytes| bytes.chunks_exact(size_of::<T>()).map(pod_read_unaligned).map(widen));

@@ -13,8 +13,9 @@ use crate::compute::run::prepare::{Candidate, prepare_candidate};
 use crate::error::Result;
 use crate::object::{ClObject, ClObjectMut};
 
-/// A timing repeats a job until it lasts about this long, but at most `MAX_REPEATS` times.
+/// Roughly how long one timing should last. A quicker call is repeated to fill it.
 const TIMING: Duration = Duration::from_millis(2);
+/// The most times that a call is repeated in one timing.
 const MAX_REPEATS: u32 = 32;
 
 /// How many times a candidate and the best plan so far are each timed, alternately.
@@ -24,9 +25,9 @@ const ROUNDS: usize = 5;
 /// explains.
 const WINNING_SHARE: f64 = 0.92;
 
-/// A candidate is dropped at once if it takes `HOPELESS_TIME` times the best plan's time, or if its
-/// estimate is `HOPELESS_ESTIMATE` times the best plan's.
+/// A candidate plan is dropped at once if it takes this many times as long as the best one.
 const HOPELESS_TIME: f64 = 1.5;
+/// A candidate plan is never run if its estimated time is this many times the best one's.
 const HOPELESS_ESTIMATE: f64 = 16.0;
 
 pub(super) struct Entrant {
@@ -36,9 +37,10 @@ pub(super) struct Entrant {
     /// The time of one call with the best plan.
     pub time: Duration,
     runner: Runner,
-    /// The outputs of the plan that the job had before tuning, which every candidate must match.
+    /// The outputs of the plan that the call had before tuning, which every candidate must match.
     expected: Vec<Output>,
-    /// The plans that have lost. Other choices may lead to the same plans, which are then skipped.
+    /// The plans that were tried and are not the best. Other choices may lead to the same plans,
+    /// which are then skipped.
     losers: Vec<Prepared>,
 }
 
@@ -51,11 +53,13 @@ pub(super) enum Outcome {
     Won(f64),
 }
 
-/// Runs plans of a sample's job. It has a buffer for each of the job's targets.
+/// Runs candidate plans on a copy of a call that is being tuned. It has a buffer for each of the
+/// call's outputs.
 struct Runner(Vec<PrivateCopy>);
 
 impl Entrant {
-    /// Times the plan that the job has now. `None` for a job that cannot be tuned.
+    /// Starts tuning a sampled call, by timing the plan that it has now. `None` if the call cannot
+    /// be tuned.
     pub fn new(cache: &Cache, sample: Sample) -> Result<Option<Self>> {
         let departures = cache.winners.of(sample.scheduler.device(), &sample.job);
         let best = candidate(cache, &sample, departures, f64::INFINITY)?;
@@ -107,14 +111,15 @@ impl Entrant {
         Ok(outcome)
     }
 
-    /// Plans and builds the best candidate again. Tuning other jobs may have changed the history of
-    /// its formula, and so its source, and a later run should find that source built.
+    /// Plans and builds the best candidate again. Tuning other calls of its expression may have
+    /// changed what the kernel may assume, and so its source, and a later run should find that
+    /// source built.
     pub fn refresh(&self, cache: &Cache) -> Result<()> {
         candidate(cache, &self.sample, self.departures, f64::INFINITY).map(drop)
     }
 
-    /// The median times of the best plan and of a challenger. `None` if the challenger disagrees,
-    /// is far behind, or runs out of time.
+    /// The median times of the best plan and of a challenger. `None` if the challenger gives other
+    /// results, is far slower, or runs out of time.
     fn race(
         &mut self,
         challenger: &Prepared,
@@ -161,7 +166,7 @@ fn repeats_for(time: Duration) -> u32 {
 }
 
 impl Runner {
-    /// Runs a plan of the sample's job `repeats` times in a row, and returns the mean time of one
+    /// Runs a plan of the sampled call `repeats` times in a row, and returns the mean time of one
     /// run.
     fn time(&mut self, sample: &Sample, prepared: &Prepared, repeats: u32) -> Result<Duration> {
         sample.scheduler.finish()?;

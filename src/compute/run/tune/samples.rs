@@ -16,11 +16,13 @@ use crate::layout::Region;
 use crate::object::ClObjectMut;
 use crate::scheduler::Scheduler;
 
-/// The copies take at most one part in this many of the device's memory, and at most `MAX_BYTES`.
+/// The tuner's copies of calls' arrays take at most the device's memory divided by this.
 const SHARE_OF_MEMORY: u64 = 8;
+/// The most bytes that the tuner's copies of calls' arrays take in all.
 const MAX_BYTES: u64 = 2 << 30;
 
-/// The first job of each class that has run while some call of `tune` was collecting.
+/// Copies of the calls that run while `tune` is collecting: the first for each expression and rough
+/// size.
 #[derive(Default)]
 pub(in crate::compute::run) struct Samples {
     collectors: AtomicUsize,
@@ -29,32 +31,33 @@ pub(in crate::compute::run) struct Samples {
 
 #[derive(Default)]
 struct Collection {
-    /// The sample of each class of jobs, or `None` for a class whose job could not be copied.
+    /// The copied call for each expression and rough size, or `None` if it could not be copied.
     by_class: BTreeMap<Class, Option<Sample>>,
     bytes: u64,
 }
 
-/// One job, with what its objects held when it was called.
+/// A copy of one call for the tuner to time, with what its arrays held when it was made.
 pub(super) struct Sample {
     pub scheduler: Scheduler,
     pub job: Job,
     pub arguments: Vec<u64>,
-    /// A copy of each of the job's operands.
+    /// A copy of each of the call's input and output arrays.
     pub objects: Vec<PrivateCopy>,
-    /// How many calls have had a job of this class.
+    /// How many calls have had this expression and roughly these sizes.
     pub calls: usize,
 }
 
-/// A private buffer with an operand's strides and alignment, whose gaps are zeros.
+/// The tuner's copy of one of a call's arrays, with the original's strides and alignment. The gaps
+/// between its elements are zeros.
 pub(super) struct PrivateCopy {
     pub bytes: Tensor<u8, 1>,
-    /// The offset in `bytes` of the operand's first element.
+    /// The offset in `bytes` of the array's first element.
     first: usize,
     pub data_type: DataType,
     pub old_elements: OldElements,
 }
 
-/// Collects samples until it is dropped.
+/// While this guard lives, calls of `compute` are copied for the tuner.
 pub(super) struct Collector<'a>(&'a Samples);
 
 impl Samples {
@@ -68,8 +71,8 @@ impl Samples {
         Collector(self)
     }
 
-    /// Counts a call that is about to be launched, and copies its objects if its class is new. A job
-    /// that there is no room to copy is left untuned.
+    /// Counts a call that is about to be launched, and copies its arrays if it is the first with
+    /// its expression and rough size. A call that there is no room to copy is left untuned.
     #[cold]
     pub fn take(
         &self,
@@ -103,8 +106,8 @@ impl Samples {
 }
 
 impl Collection {
-    /// A zeroed buffer for each of a job's operands. `None` if the job has an empty shape, or if there
-    /// is no room.
+    /// A zeroed buffer for each of a call's arrays. `None` if the call has an empty shape, or if
+    /// there is no room.
     fn allocate(
         &mut self,
         scheduler: &Scheduler,
@@ -149,7 +152,8 @@ impl Drop for Collector<'_> {
 }
 
 impl PrivateCopy {
-    /// Copies in one of a job's operands, which are those of `bindings`, if the job needs its elements.
+    /// Copies in the array at `position` of `job` and `bindings`, unless the call overwrites it
+    /// without reading it.
     fn fill(&mut self, job: &Job, bindings: &Bindings<'_>, position: usize) -> Result<()> {
         if self.old_elements == OldElements::Replaced {
             return Ok(());
@@ -170,7 +174,7 @@ impl PrivateCopy {
         Ok(Self { bytes: Tensor::new_on(self.bytes.scheduler(), self.bytes.shape())?, ..*self })
     }
 
-    /// The bytes from the operand's first element on.
+    /// The bytes from the copied array's first element on.
     pub fn elements(&self) -> Result<SubTensor<'_, u8, 1>> {
         self.bytes.sub_tensor([self.first], [self.bytes.num_elements() - self.first])
     }

@@ -11,25 +11,28 @@ use crate::compute::run::cache::Cache;
 use crate::error::Result;
 use crate::scheduler::Scheduler;
 
-/// The share of a job's time that an untried change is expected to save. Planning for the other
-/// kind of device, which is the first question, is tried before all others.
+/// The fraction of a call's time that an untried change of plan is expected to save.
 const PRIOR_GAIN: f64 = 0.1;
+/// The fraction of a call's time that planning a GPU as a CPU, or the reverse, is expected to save.
+/// It is high so that the tuner tries that change first.
 const PRIOR_GAIN_OF_FIRST_QUESTION: f64 = 0.4;
 
-/// After this many losses in a row, a job's changes are expected to save half as much.
+/// After this many changes in a row fail to speed a call up, the tuner expects its other changes to
+/// save half as much.
 const PATIENCE: f64 = 4.0;
 
-/// A change to a plan: one answer to one of the planner's questions. Answer 0 is the default.
+/// A change to a plan: option `answer` for the planner's tunable choice number `question`. Option 0
+/// is the default.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Change {
     question: usize,
     answer: u8,
 }
 
-/// The results of trying one change, over all jobs so far.
+/// The results of trying one change of plan, over all the calls tuned so far.
 #[derive(Clone, Copy, Default)]
 struct Record {
-    /// The sum, over all tries, of the fraction of a job's time that the change saved.
+    /// The sum, over all tries, of the fraction of a call's time that the change of plan saved.
     gains: f64,
     tries: f64,
 }
@@ -119,8 +122,8 @@ fn search(cache: &Cache, samples: Vec<Sample>, is_late: &dyn Fn() -> bool) -> Re
 }
 
 impl Contestant {
-    /// The best plan's answers to the planner's questions, with one changed. Planning for the other
-    /// kind of device changes what the later questions are, so their answers are then reset.
+    /// The best plan's overrides of the planner's choices, with one changed. Planning a GPU as a
+    /// CPU, or the reverse, changes what the later choices are, so they are then reset.
     fn with(&self, change: Change) -> Departures {
         let mut departures = self.entrant.departures;
         if change.question == 0 {
@@ -152,8 +155,8 @@ impl Contestant {
             / (1.0 + self.losses_in_a_row / PATIENCE)
     }
 
-    /// Tries a change, and keeps it if it wins. Gives the share of the time that it saved, or
-    /// `None` if it made no new plan.
+    /// Times a change of plan, and keeps it if it is faster. Returns the fraction of the time that
+    /// it saved, or `None` if it made no new plan.
     fn try_change(
         &mut self,
         cache: &Cache,

@@ -11,8 +11,8 @@ use crate::compute::ir::job::Job;
 use crate::compute::plan::choices::{Departures, NO_DEPARTURES};
 use crate::scheduler::Device;
 
-/// Names the jobs of one formula whose extents round up to the same powers of two. They share one
-/// tuned plan, and the name is the same in every process.
+/// Names the calls of one expression whose extents round up to the same powers of two. They share
+/// one tuned plan, and the name is the same in every process.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::compute::run) struct Class(String);
 
@@ -28,7 +28,7 @@ impl Class {
 
 /// A context's tuned plans, which are kept in the program cache too.
 ///
-/// An entry is only the answers to the planner's questions, of which any are valid. So no entry,
+/// An entry only overrides the planner's choices, and every option is valid. So no entry,
 /// however it was made, can make a kernel wrong.
 #[derive(Default)]
 pub(in crate::compute::run) struct Winners {
@@ -42,7 +42,7 @@ impl Winners {
         !self.are_used.swap(true, Ordering::Relaxed)
     }
 
-    /// The tuned overrides of the planner's choices for a job. There are none until `start_using`.
+    /// The tuned overrides of the planner's choices for a call. There are none until `start_using`.
     pub fn of(&self, device: &Device, job: &Job) -> Departures {
         if !self.are_used.load(Ordering::Relaxed) {
             return NO_DEPARTURES;
