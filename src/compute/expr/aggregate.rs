@@ -35,9 +35,11 @@ impl<T: Element, const C: usize> Expr<[T; C]> {
         std::array::from_fn(|channel| self.part(channel * size_of::<T>()))
     }
 
-    /// One channel, whose index must be proved to be below `C`.
+    /// The array's item at `index`. The call fails unless it can show, before the kernel runs, that
+    /// `index` is always in `0..C`.
     ///
-    /// It chooses among all of them. To index a long array, `cast` the view to its numbers instead.
+    /// The kernel selects among all `C` items. To index a long array, `cast` the view to its
+    /// numbers instead.
     pub fn channel(self, index: impl IntoExpr<i64>) -> Expr<T> {
         let index: Index = index.into();
         let index = Index::from_operation(|recorder| {
@@ -83,7 +85,7 @@ impl<T: Arithmetic> Expr<T> {
 }
 
 impl<T: Element> Expr<T> {
-    /// The array that has these channels.
+    /// The array expression whose items are `channels`.
     fn from_channels<C: Element>(channels: &[Expr<C>]) -> Self {
         Self::from_words(|recorder| {
             let (word, own) = (Words::of::<T>().scalar, Words::of::<C>().scalar);
@@ -192,17 +194,18 @@ fn refuse_field<T, F>(recorder: &mut Recorder) -> Option<WordList> {
     recorder.refuse(ExpressionProblem::Field, reason)
 }
 
-/// The bytes that one word of a part shares with one word of the whole.
+/// Where a field overlaps one of the equal-sized scalars that its struct or array is held in.
 struct Piece {
     word: usize,
     size: usize,
-    /// How many bits lie below the piece in that word, and in the part's.
+    /// How many bits lie below this piece in the scalar of the whole struct or array that holds it.
     in_word: usize,
+    /// How many bits lie below this piece in the field's own scalar.
     in_part: usize,
 }
 
-/// Cuts a part of `part_size` bytes at `offset` into pieces that each lie in one word. There is one
-/// piece, except where a 64-bit number is aligned to only 32 bits.
+/// Cuts a field of `part_size` bytes at `offset` where it crosses from one scalar of `word_size`
+/// bytes to the next. There is one piece, except where a 64-bit number is aligned to only 32 bits.
 fn pieces(offset: usize, part_size: usize, word_size: usize) -> impl Iterator<Item = Piece> {
     let size = part_size.min(word_size);
     (0..part_size).step_by(size).map(move |start| Piece {
@@ -213,8 +216,8 @@ fn pieces(offset: usize, part_size: usize, word_size: usize) -> impl Iterator<It
     })
 }
 
-/// Records `target` with `size` of its bytes replaced by those of `source`. Each node comes with
-/// the number of bits below those bytes.
+/// Records an expression for `target` with `size` of its bytes replaced by bytes of `source`.
+/// `from` and `to` are the bit positions of the bytes in each.
 fn move_bits(
     recorder: &mut Recorder,
     (source, from): (NodeId, usize),
@@ -235,7 +238,7 @@ fn move_bits(
     convert(recorder, Unary::Reinterpret, bits, scalar)
 }
 
-/// The node's bits, as an unsigned integer, shifted.
+/// Records a shift of `node`'s bits, as an unsigned integer, by `count` in the direction `way`.
 fn shift(recorder: &mut Recorder, way: Binary, node: NodeId, count: usize) -> Option<NodeId> {
     let word = Scalar::unsigned(recorder.scalar_of(node).size());
     let bits = convert(recorder, Unary::Reinterpret, node, word)?;

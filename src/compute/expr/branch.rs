@@ -9,9 +9,9 @@ use crate::compute::record::with_recorder;
 
 /// Runs `if_true` or `if_false` on the device, and gives what that side gives.
 ///
-/// Both closures run once on the host. Comparisons of integers in the condition, joined by `&`, `|`
-/// and `!`, narrow the proof for the reads on each side, and a side that cannot run needs no proof.
-/// For two cheap sides that need no such proof, [`select`](Expr::select) is faster.
+/// Both closures run once on the host. The check that every read is in bounds uses the condition's
+/// comparisons of integers, joined by `&`, `|` and `!`, on each side, and skips a side that cannot
+/// run. For two cheap sides that are always in bounds, [`select`](Expr::select) is faster.
 ///
 /// ```
 /// use cltensor::compute::{self, branch};

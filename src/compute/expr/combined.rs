@@ -28,7 +28,8 @@ fn bits_of<T: Number>(number: T) -> u64 {
     Words::of::<T>().scalar.bits_of(bytemuck::bytes_of(&number))
 }
 
-/// `identity` combined with `term` at every index of `over`.
+/// Records a reduction: `identity` combined by `operation` with `term` at every index of the shape
+/// `over`.
 pub(in crate::compute) fn combined<T: Number, const K: usize>(
     over: [usize; K],
     operation: Binary,
@@ -46,7 +47,8 @@ pub(in crate::compute) fn dot_product<T: Factor, const K: usize>(
     record_value(over, Combine::Dot(T::DATA_TYPE), zero, factors)
 }
 
-/// The first index of `over` at which `term` has its `Min` or its `Max`.
+/// Records an arg-min or an arg-max, as `which` says: the first index of the shape `over` at which
+/// `term` is least or greatest.
 pub(in crate::compute) fn extreme_position<T: Number, const K: usize>(
     over: [usize; K],
     which: Binary,
@@ -73,7 +75,8 @@ pub(in crate::compute) fn extreme_position<T: Number, const K: usize>(
     index
 }
 
-/// The winning term's position in row-major order, counted in `P`.
+/// Records an arg-min or an arg-max of `term` over the shape `over`, and gives the row-major
+/// position, which the kernel counts in `P`.
 fn best_position<T: Number, P: Integer, const K: usize>(
     over: [usize; K],
     which: Binary,
@@ -88,7 +91,8 @@ fn best_position<T: Number, P: Integer, const K: usize>(
     best.1.cast()
 }
 
-/// Records a parallel value, and gives its results. With no terms, the first result is `identity`.
+/// Records a reduction of `terms` over the shape `over`, and gives its results. If the shape is
+/// empty, the first result is `identity`.
 fn record_value<T: Number, Terms: State, Results: State, const K: usize>(
     over: [usize; K],
     combine: Combine,

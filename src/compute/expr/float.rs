@@ -5,7 +5,7 @@ use super::operators::IntoExpr;
 use super::value::Expr;
 use crate::compute::ir::operation::{Binary, Function, Operation, Unary};
 
-/// Methods that are one function of OpenCL C, with its bounds of error.
+/// Defines methods that each call one math function of OpenCL C, and so have its bounds of error.
 macro_rules! functions {
     ($($doc:literal $name:ident($($other:ident)?) = $c:ident;)*) => {$(
         #[doc = $doc]

@@ -38,7 +38,8 @@ impl<T> Border<T> {
     }
 }
 
-/// An object of `T` with `N` axes, as a closure sees it. It belongs to that closure.
+/// A tensor or view of `T` with `N` axes, as the closure of a `compute` call reads it. It is valid
+/// only inside that closure.
 ///
 /// ```
 /// use cltensor::compute::{self, Border};
@@ -60,7 +61,8 @@ pub struct Input<T, const N: usize> {
 }
 
 impl<T: Element, const N: usize> Input<T, N> {
-    /// The input for operand number `operand`, which must have elements of `T` and this shape.
+    /// The closure's handle for the call's tensor number `operand`, which must have elements of `T`
+    /// and this shape.
     #[inline]
     pub(in crate::compute) fn new(recording: RecordingId, operand: u32, shape: [usize; N]) -> Self {
         Self { recording, operand, shape, border: None, of_one_thread: PhantomData }
@@ -68,8 +70,8 @@ impl<T: Element, const N: usize> Input<T, N> {
 
     /// The element at `index`, outermost axis first.
     ///
-    /// Without a [`border`](Self::border), the call fails unless it can prove that every index is
-    /// inside.
+    /// Without a [`border`](Self::border), the call fails unless it can show, before the kernel
+    /// runs, that the index is always in bounds.
     #[inline]
     #[track_caller]
     pub fn at(self, index: [Index; N]) -> Expr<T> {
@@ -88,8 +90,8 @@ impl<T: Element, const N: usize> Input<T, N> {
         }
     }
 
-    /// The object's shape, as plain numbers, such as for a
-    /// [parallel value](crate::compute::parallel).
+    /// The input's shape, as plain numbers, such as for the extent of a
+    /// [reduction](crate::compute::parallel).
     pub fn shape(self) -> [usize; N] {
         self.shape
     }

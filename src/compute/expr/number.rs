@@ -11,7 +11,8 @@ use crate::element::Element;
     note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
 )]
 pub trait Cast: Element + sealed::Computed {
-    /// What [`sum`](crate::compute::sum) adds these up as: `i64`, `u64`, `f32` or `f64`.
+    /// The type in which [`sum`](crate::compute::sum) adds up values of this type: `i64`, `u64`,
+    /// `f32` or `f64`.
     type Sum: Number;
 }
 
@@ -119,7 +120,7 @@ factors!(f16 f32, bf16 f32, f32 f32, f64 f64, i8 i32, u8 i32,);
 
 pub(in crate::compute) mod sealed {
     pub trait Channels {
-        /// The number that an element is one or more of.
+        /// The type itself if it is a number, or the type of its items if it is an array.
         type Channel: super::Number;
     }
 
@@ -133,7 +134,7 @@ pub(in crate::compute) mod sealed {
 
         fn from_computed(value: Self::Computed) -> Self;
 
-        /// Rust's `as`.
+        /// Converts an integer to this type, as Rust's `as` does.
         fn from_integer(value: i128) -> Self;
     }
 }

@@ -115,7 +115,7 @@ impl<T: Number> Expr<T> {
         self.checked(direction, count, Some(Site::of_caller()))
     }
 
-    /// A small whole number, in generic code.
+    /// The constant expression for a small whole number, converted to `T`.
     pub(in crate::compute) fn whole(value: i128) -> Self {
         T::from_integer(value).into()
     }

@@ -7,7 +7,8 @@ use crate::compute::ir::operation::NodeId;
 use crate::compute::ir::scalar::{Scalar, Words};
 use crate::compute::record::{with_recorder, wrapping};
 
-/// Records the `u32` or the `u64` that stands for a key. NaN comes last, and −0 equals 0.
+/// Records a `u32` or a `u64` whose unsigned order is that of the sort key `key`. NaN comes last,
+/// and −0 equals 0.
 pub(in crate::compute) fn ordered_bits<K: Number>(key: Expr<K>) -> Option<NodeId> {
     let scalar = Words::of::<K>().scalar;
     let least = Range::of(scalar).low;

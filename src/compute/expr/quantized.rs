@@ -22,8 +22,8 @@ const MAGNITUDE: i32 = i32::MAX;
 const INFINITY: i32 = 0x7f80_0000;
 const FRACTION_BITS: i32 = 23;
 
-/// The scales that the fast path handles. With these, only quotients that round to 0 meet a
-/// subnormal number, and only those that are clamped overflow.
+/// The quantization scales that the fast path handles. With such a scale, `value / scale` meets a
+/// subnormal number only if it rounds to 0, and overflows only if it would be clamped anyway.
 const ORDINARY_SCALES: RangeInclusive<f32> = 1e-12..=1e12;
 
 impl<Q: Quantized, const N: usize> Input<Q, N> {
@@ -48,8 +48,8 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
         self.channel_at(index).dequantize(element)
     }
 
-    /// The scale and offset of the channel that the element at `index` is in. The caller must read
-    /// or write that element.
+    /// The quantization scale and offset that apply to the element at `index`. The caller must also
+    /// read or write that element, so that `index` is checked to be in bounds.
     #[track_caller]
     pub(crate) fn channel_at(self, index: [Index; N]) -> Channel {
         let site = Site::of_caller();
@@ -83,13 +83,13 @@ impl<Q: Quantized, const N: usize> Input<Q, N> {
     }
 }
 
-/// How an element is quantized.
+/// The scale, offset and rounding by which an element is quantized.
 #[derive(Clone, Copy)]
 pub(crate) struct Channel {
     scale: Expr<f32>,
     offset: Expr<i32>,
-    /// The scale's reciprocal. It is given only if the scale is ordinary and the offset is within
-    /// `step_bits` of every stored integer, which saves most of the work.
+    /// The scale's reciprocal, for the fast path. `None` unless the scale is in `ORDINARY_SCALES`
+    /// and the offset differs from every stored integer by less than 2 to the power of `step_bits`.
     reciprocal: Option<Expr<f32>>,
     rounding: Rounding,
 }
@@ -115,8 +115,8 @@ impl Channel {
         wrapping(|| nearest_integer(limited(sum, least, greatest))).unary(Unary::Cast)
     }
 
-    /// The host's `value / scale`, rounded to a whole number. NaN gives 0, and a result of more
-    /// than `step_bits` may be inexact, as it will be clamped.
+    /// `value / scale` rounded to a whole number, exactly as the host computes it. NaN gives 0, and
+    /// a result of more than `step_bits` bits may be inexact, as it will be clamped.
     ///
     /// An estimate of the quotient finds the nearest tie. The exact remainder of that tie then says
     /// on which side of it the correctly rounded quotient is.
@@ -154,7 +154,7 @@ impl Channel {
 }
 
 impl<Q: Quantized> Expr<Q> {
-    /// The integer that is stored.
+    /// The raw integer that this quantized element stores, before its scale and offset are applied.
     pub fn stored(self) -> Expr<i32> {
         match (size_of::<Q>(), limits::<Q>().0 < 0.0) {
             (1, true) => self.unary::<i8>(Unary::Cast).cast(),
@@ -181,8 +181,8 @@ impl<Q: Quantized> Expr<Q> {
 }
 
 impl Expr<f32> {
-    /// The quantized element that stands for this. It is exactly what [`Quantized::quantize`]
-    /// gives. See [`Input::real`] for an example.
+    /// Quantizes this number with `scale` and `offset`, exactly as [`Quantized::quantize`] does.
+    /// See [`Input::real`] for an example.
     pub fn quantize<Q: Quantized>(
         self,
         scale: impl IntoExpr<f32>,
@@ -226,9 +226,9 @@ fn nearest_integer(value: Expr<f32>) -> Expr<i32> {
     bits_of(value + shift) - shift.to_bits() as i32
 }
 
-/// The most bits of `value / scale` that the fast path gets exactly. A halfway point has one more,
-/// and a piece of the scale has the rest of a float's 24: so there are two pieces for 8-bit
-/// elements, and four for 16-bit ones.
+/// The most bits of `value / scale` that fast quantizing gets exactly. A tie, `n + 0.5`, has one
+/// more, and is multiplied exactly by pieces of the scale that have the rest of a float's 24: two
+/// pieces for 8-bit elements, and four for 16-bit ones.
 fn step_bits<Q: Quantized>() -> i32 {
     if size_of::<Q>() == 1 { 11 } else { 17 }
 }
@@ -244,7 +244,8 @@ fn rounded_quotient(a: Expr<i32>, b: Expr<i32>) -> Expr<i32> {
     below + (remainder(below) * 2).gt(b).cast::<i32>()
 }
 
-/// The 24-bit significand of a magnitude that is not 0, and its exponent plus a constant.
+/// Splits the bits of a positive `f32` into its 24-bit significand, and its exponent plus a
+/// constant.
 fn split(magnitude: Expr<i32>) -> (Expr<i32>, Expr<i32>) {
     let (exponent, leading_bit) = ((magnitude >> FRACTION_BITS).max(1), 1 << FRACTION_BITS);
     // The cast shifts a subnormal number's first set bit into the leading place.

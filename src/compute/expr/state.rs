@@ -24,13 +24,15 @@ pub(super) fn words_of(state: &impl State, recorder: &mut Recorder) -> Option<Wo
     state.list_words(recorder, &mut words).map(|()| words)
 }
 
-/// The state of a loop at the start of a step. `region` is `None` only after a mistake.
+/// The expressions for the state of the loop `region` at the start of a step. `region` is `None`
+/// only if recording the user's closure has already failed.
 pub(super) fn carried_by<S: State>(region: Option<NodeId>) -> S {
     let mut slots = 0..;
     S::from_operations(&mut || Some(Operation::Carried { region: region?, slot: slots.next()? }))
 }
 
-/// What a region that has ended gives. `region` is `None` only after a mistake.
+/// The expressions for the results of `region`, a loop, branch or reduction that has been recorded.
+/// `region` is `None` only if recording the user's closure has already failed.
 pub(super) fn results_of<S: State>(region: Option<NodeId>) -> S {
     let mut slots = 0..;
     S::from_operations(&mut || Some(Operation::Result { region: region?, slot: slots.next()? }))
@@ -44,7 +46,8 @@ mod sealed {
     pub trait State {
         fn list_words(&self, recorder: &mut Recorder, words: &mut WordList) -> Option<()>;
 
-        /// The state whose words are the operations that `next` gives, one after another.
+        /// Builds a loop's state or results, recording the operation that `next` gives for each of
+        /// its scalars in turn.
         fn from_operations(next: &mut dyn FnMut() -> Option<Operation>) -> Self;
     }
 

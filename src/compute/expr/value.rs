@@ -45,10 +45,11 @@ pub type Index = Expr<i64>;
 #[derive(Clone, Copy)]
 enum Source<T> {
     Plain(T),
-    /// A recorded value. The number is its node if it has one word, and else where the recorder
-    /// keeps its words.
+    /// A value in a closure's recorded graph. For a single scalar, the number is its node. For an
+    /// array or a struct, it is where the recorder's list of the scalars' nodes starts.
     Recorded(RecordingId, u32),
-    /// A value that was made outside any closure, or after a mistake, and so has no node.
+    /// A value that has no node in any graph, because it was made outside a `compute` closure or
+    /// after recording failed.
     Nowhere,
 }
 
@@ -60,7 +61,8 @@ impl<T: NoUninit> Expr<T> {
         Self { source, of_one_thread: PhantomData }
     }
 
-    /// The value whose words `add` gives, as `Words::of::<T>()` describes them.
+    /// Builds an expression from the graph nodes that `add` records: one for each of the scalar
+    /// pieces that `Words::of::<T>()` splits a `T` into.
     #[inline]
     pub(in crate::compute) fn from_words(
         add: impl FnOnce(&mut Recorder) -> Option<WordList>,
@@ -75,7 +77,7 @@ impl<T: NoUninit> Expr<T> {
         Self::new(source.unwrap_or(Source::Nowhere))
     }
 
-    /// A value of one word, which is the operation that `describe` gives.
+    /// Records the operation that `describe` gives, as an expression. `T` must be a single scalar.
     #[inline]
     pub(in crate::compute) fn from_operation(
         describe: impl FnOnce(&mut Recorder) -> Option<Operation>,
@@ -86,7 +88,7 @@ impl<T: NoUninit> Expr<T> {
         })
     }
 
-    /// A value of one word, which is the node that `add` records.
+    /// Wraps the graph node that `add` records as an expression. `T` must be a single scalar.
     #[inline]
     pub(in crate::compute) fn from_node(add: impl FnOnce(&mut Recorder) -> Option<NodeId>) -> Self {
         let source =
@@ -94,7 +96,7 @@ impl<T: NoUninit> Expr<T> {
         Self::new(source.unwrap_or(Source::Nowhere))
     }
 
-    /// The node of one of the value's words.
+    /// The graph node for piece number `word` of this value, which is held as one or more scalars.
     #[inline]
     pub(in crate::compute) fn word(&self, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
         let Words { scalar, count } = Words::of::<T>();
@@ -122,7 +124,7 @@ impl<T: NoUninit> Expr<T> {
         (0..Words::of::<T>().count).map(|word| self.word(recorder, word)).collect()
     }
 
-    /// The node of a value of one word.
+    /// The graph node of this value, which must be a single scalar.
     #[inline]
     pub(in crate::compute) fn node(self, recorder: &mut Recorder) -> Option<NodeId> {
         self.word(recorder, 0)
@@ -184,7 +186,8 @@ pub fn constant<T: Element>(value: T) -> Expr<T> {
     value.into()
 }
 
-/// The coordinates from level `first` on.
+/// Expressions for `N` consecutive index variables, from nesting level `first` on. The output's
+/// axes have the first levels, and each loop or reduction adds its own.
 #[inline]
 pub(in crate::compute) fn coordinates<const N: usize>(first: Level) -> [Index; N] {
     std::array::from_fn(|axis| {

@@ -56,10 +56,10 @@ fn of_body(kernel: &Kernel, body: &[Statement]) -> Cost {
     })
 }
 
-/// The time and the size of an access to memory.
+/// The estimated running time and code size of an access to memory, in instructions.
 const ACCESS: (f64, f64) = (4.0, 2.0);
 
-/// The time and the size of an expression.
+/// The estimated running time and code size of an expression, in instructions.
 fn of_expression(expression: &Expression, result: Type) -> (f64, f64) {
     let (lanes, operands) = (result.lanes as f64, expression.operands.len() as f64);
     match expression.instruction {

@@ -77,9 +77,9 @@ pub(in crate::compute) enum Instruction {
     /// The vector whose lanes are the operands.
     Vector,
     Lane(usize),
-    /// The word whose bytes in memory are those of the operands, one after another.
+    /// Packs narrow integers into a wider one whose bytes in memory are theirs, one after another.
     Concatenate(Scalar),
-    /// The narrow number at this byte offset in a word.
+    /// Extracts the narrow number at this byte offset of a wider integer.
     Extract(usize),
     WorkItem(WorkItem),
     Load(Access),
@@ -88,8 +88,9 @@ pub(in crate::compute) enum Instruction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Builtin {
     Math(Function),
-    /// The lesser operand. If one float is NaN, `Min` and `Max` give the other.
+    /// The lesser operand. If one float is NaN, the other.
     Min,
+    /// The greater operand. If one float is NaN, the other.
     Max,
     /// `a % b` for a positive `b`, with no division while `a` is nearer to 0 than `b` is.
     RareRemainder,
@@ -103,7 +104,7 @@ pub(in crate::compute) enum Builtin {
     SaturatingSub,
     CountOnes,
     LeadingZeros,
-    /// From a float to the nearest integer towards zero that the result has. NaN gives 0.
+    /// Converts a float to an integer, rounding towards zero and saturating. NaN gives 0.
     ToInteger,
     FromHalf,
     ToHalf,
@@ -119,7 +120,7 @@ pub(in crate::compute) enum WorkItem {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::compute) enum Memory {
-    /// One of the job's operands, from its first element on.
+    /// The input or output tensor of this number, in global memory, from its first element on.
     Operand(usize),
     /// One of the kernel's `local_arrays`.
     Local(usize),
@@ -133,8 +134,8 @@ pub(in crate::compute) struct Access {
     pub offset: i64,
     /// The alignment of the address that `offset` is added to.
     pub alignment: LowBits,
-    /// The offsets of the start and the end of the element that is accessed. A wider access may
-    /// touch any of its bytes.
+    /// The byte offsets of the start and the end of the tensor element that contains this access.
+    /// The access may safely be widened to any bytes between them.
     pub element: (i64, i64),
 }
 

@@ -5,15 +5,15 @@ use crate::compute::ir::scalar::Scalar;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Number {
     pub origin: Origin,
-    /// The type of the origin's value. The kernel may hold it in a narrower one.
+    /// The type that the number has on the host. The kernel may hold it in a narrower one.
     pub scalar: Scalar,
     pub form: Form,
 }
 
-/// Where a launch finds a number.
+/// Where the host gets a scalar that it passes to a kernel at launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Origin {
-    /// One of the job's `integers`.
+    /// A plain integer in the user's expression, by its position in `Job::integers`.
     Integer(usize),
     Extent {
         operand: usize,
@@ -23,16 +23,18 @@ pub(in crate::compute) enum Origin {
         operand: usize,
         axis: usize,
     },
-    /// One of the plan's `sizes`.
+    /// A count that the planner chose, such as of tiles, by its position in the plan's `sizes`.
     Size(usize),
-    /// One of the call's `Argument`s.
+    /// A plain value in the user's expression that may change from call to call without a new plan,
+    /// such as a float, by its position among the `Argument`s.
     Argument(usize),
-    /// Where an operand's first element is in its buffer.
+    /// The byte offset, in its buffer, of the first element of the tensor of this number.
     Offset(usize),
 }
 
-/// The form in which the kernel gets a number. The last three let it divide by multiplying
-/// (Granlund and Montgomery's method), for a divisor whose magnitude is at most 2³¹.
+/// The form in which a kernel gets a scalar argument. `Multiplier`, `Shift` and `Sign` let it
+/// divide by multiplying (Granlund and Montgomery's method), for a divisor of magnitude at most
+/// 2³¹.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) enum Form {
     Itself,
@@ -42,7 +44,8 @@ pub(in crate::compute) enum Form {
 }
 
 impl Number {
-    /// What the kernel gets, given the bits of the origin's value.
+    /// The bits to pass to the kernel, given the number's bits on the host: the number itself, or a
+    /// constant for dividing by it.
     pub fn bits(self, origin: u64) -> u64 {
         let value = self.scalar.integer(origin);
         let divisor = value.unsigned_abs().max(1);

@@ -23,12 +23,12 @@ pub(in crate::compute) struct Kernel {
     pub body: Vec<Statement>,
 }
 
-/// A parameter that points to an operand's buffer.
+/// A kernel parameter that points to the buffer of an input or output tensor.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Buffer {
     pub operand: usize,
     pub is_written: bool,
-    /// The number that says where the operand's first element is.
+    /// The scalar argument that holds the byte offset of the tensor's first element in the buffer.
     pub offset: Id,
 }
 
@@ -53,7 +53,8 @@ pub(in crate::compute) enum Statement {
     Variable(Id, Atom),
     Set(Id, Atom),
     Store(Access, Type, Atom),
-    /// Combines `value` with a word, and declares `old` as what the word held.
+    /// Atomically combines `value` with the scalar at `access`, and declares `old` as its old
+    /// value.
     Atomic {
         old: Id,
         operation: Binary,
@@ -72,14 +73,15 @@ pub(in crate::compute) enum Statement {
     Barrier {
         orders_global: bool,
     },
-    /// Declares a warp's share of four matrices of eight rows of 16 bytes. Each of its work-items
-    /// gives the address of one row.
+    /// NVIDIA's `ldmatrix`: a warp loads four matrices of eight rows of 16 bytes. Each work-item
+    /// gives the address of one row, and gets its fragments in `words`.
     LoadMatrices {
         words: [Id; 4],
         row: Access,
         transposes: bool,
     },
-    /// Has a warp add the product of 16 rows and 8 columns, each 32 bytes deep, to `sums`.
+    /// NVIDIA's `mma`: a warp adds the product of 16 rows and 8 columns, each 32 bytes long, to
+    /// `sums`.
     MatrixStep {
         factor: DataType,
         sums: [Id; 4],
@@ -104,7 +106,7 @@ pub(in crate::compute) struct Loop {
 pub(in crate::compute) enum Hint {
     /// Unroll the loop this many times. 1 keeps it rolled.
     Unroll(usize),
-    /// Do several of a CPU's vectors in each step.
+    /// Interleave several vectorized iterations in each step, on a CPU.
     Interleave,
 }
 

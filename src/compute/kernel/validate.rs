@@ -99,7 +99,7 @@ impl Validator {
 }
 
 /// Whether what a statement declares may differ within a work-group even if its operands do not.
-/// A load does not: no kernel has a race, so all that read one address get one value.
+/// False for a load: no kernel has a race, so all work-items that read one address get one value.
 fn varies_by_itself(statement: &Statement) -> bool {
     match statement {
         Statement::Let(_, expression) => match expression.instruction {

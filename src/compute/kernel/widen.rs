@@ -91,11 +91,12 @@ fn find_neighbours(kernel: &Kernel, body: &[Statement]) -> Vec<Neighbours> {
     found
 }
 
-/// Some accesses, each with its statement's position.
+/// Loads or stores that may be joined into one, each with its statement's position in the body.
 type Members = Vec<(usize, Access)>;
 
 impl Neighbours {
-    /// The bytes of each access that is wider than a word, with its members in their first order.
+    /// The byte range of each wide, aligned access that can replace scalar ones, with the accesses
+    /// that it replaces, in program order.
     fn wide_accesses(&self) -> Vec<(Range<i64>, Members)> {
         let (spans, word) = (self.spans(), self.scalar.size() as i64);
         let (origin, alignment) = self.alignment(&spans);
@@ -118,7 +119,8 @@ impl Neighbours {
         accesses.into_iter().filter(is_whole).map(|((start, end), all)| (start..end, all)).collect()
     }
 
-    /// The runs of bytes that may be touched, in order.
+    /// The byte ranges that a joined access may touch, in order: the whole elements that are loaded
+    /// from, or exactly the bytes that are stored.
     fn spans(&self) -> Vec<Range<i64>> {
         let bytes = |(_, access): &(usize, Access)| match self.is_store {
             true => (access.offset, access.offset + self.scalar.size() as i64),
@@ -136,8 +138,8 @@ impl Neighbours {
         spans
     }
 
-    /// An offset whose address is known to be aligned, and that alignment. Only a few cases are
-    /// told apart, as each gives another source to build.
+    /// A byte offset from the accesses' common base whose address is known to be aligned, and that
+    /// alignment. Only a few cases are told apart, as each gives another source to build.
     fn alignment(&self, spans: &[Range<i64>]) -> (i64, i64) {
         let longest = spans.iter().map(|span| span.end - span.start).max().unwrap_or(1);
         let ideal: i64 = 1 << longest.min(WIDEST_ACCESS as i64).ilog2();
@@ -152,8 +154,8 @@ impl Neighbours {
     }
 }
 
-/// The type that holds `bytes` of words. Narrow words travel in 32-bit ones, as a GPU's registers
-/// have that size.
+/// The type for one access to `bytes` of consecutive scalars of type `word`. Narrow scalars are
+/// packed into integers of up to 32 bits, the size of a GPU's registers.
 fn wide_type(word: Scalar, bytes: usize) -> Type {
     let scalar = if word.size() >= 4 { word } else { Scalar::unsigned(bytes.min(4)) };
     Type { scalar, lanes: bytes / scalar.size() }
@@ -166,7 +168,8 @@ fn define(kernel: &mut Kernel, body: &mut Vec<Statement>, of: Type, value: Expre
     Atom::Id(id)
 }
 
-/// One wide load, and then each of `words`, which are loads of `scalar`s with their offsets in it.
+/// The statements that replace the scalar loads `words`: one wide load, and then the extraction of
+/// each scalar from its byte offset.
 fn load(
     kernel: &mut Kernel,
     (access, wide): (Access, Type),
@@ -190,7 +193,8 @@ fn load(
     body
 }
 
-/// One wide store of all of `words`, which are stores of `scalar`s in the order of their offsets.
+/// The statements that replace the scalar stores `words`, which are in address order, by one wide
+/// store.
 fn store(
     kernel: &mut Kernel,
     (access, wide): (Access, Type),

@@ -24,19 +24,19 @@ impl Lowering<'_> {
         extent.with_low_bits(facts.axes[axis].extent_alignment)
     }
 
-    /// The element that is `bytes` from an operand's first.
+    /// The address of the element that starts `bytes` past the first element of a tensor operand.
     pub(super) fn address(&mut self, operand: usize, bytes: Value) -> Address {
         let facts = &self.variant.operands[operand];
         self.code.operand(operand, facts.first, facts.is_written).at(bytes, facts.element_size)
     }
 
-    /// The element of an operand at `indices`, which are inside it.
+    /// The address of a tensor operand's element at `indices`, which must be in bounds.
     pub(super) fn element(&mut self, operand: usize, indices: &[Value]) -> Address {
         let bytes = self.offset(operand, indices);
         self.address(operand, bytes)
     }
 
-    /// The bytes from an operand's first element to the one at `indices`, which are inside it.
+    /// The byte offset from a tensor operand's first element to the one at in-bounds `indices`.
     fn offset(&mut self, operand: usize, indices: &[Value]) -> Value {
         let (facts, is_long) =
             (&self.variant.operands[operand], self.variant.schedule.style.has_long_addresses);
@@ -60,7 +60,8 @@ impl Lowering<'_> {
         self.code.named("address", bytes)
     }
 
-    /// The byte offset of a place in one lane, after its border mode has moved its indices inside.
+    /// The byte offset of the element that `node` reads or writes in `lane`, one of the work-item's
+    /// unrolled indices. Any border mode, such as clamping, first moves the indices in bounds.
     pub(super) fn locate(&mut self, node: NodeId, lane: &Lane) -> Value {
         let place = self.graph.place(node);
         let operand = place.operand as usize;
@@ -107,9 +108,9 @@ impl Lowering<'_> {
         self.code.all(tests)
     }
 
-    /// Whether one lane's `index` of a place with a border needs no bounds test. For a read at
-    /// `x + 1`, that holds in all but the last lane of a block, and those lanes can then share one
-    /// load.
+    /// Whether `index`, along `axis` of a read with a border mode, needs no bounds test. In
+    /// unrolled code that reads at `x + 1`, that holds for every `x` but the last, so their loads
+    /// can be joined.
     fn is_known_inside(&self, place: NodeId, axis: usize, index: Value) -> bool {
         // Every lane is an index of the job, so the facts hold for the other lanes too.
         let has_next_lane = || {
@@ -125,12 +126,14 @@ impl Lowering<'_> {
                 || self.facts.is_at_most_end(place, axis) && has_next_lane())
     }
 
-    /// The indices of a place in one lane, before its border mode moves them.
+    /// The indices that the read or write `place` has in `lane`, one of the work-item's unrolled
+    /// indices, before any border mode moves them in bounds.
     pub(super) fn indices(&self, place: NodeId, lane: &Lane) -> Vec<Value> {
         self.graph.place(place).indices.iter().map(|&index| self.block.value(index, lane)).collect()
     }
 
-    /// Whether the indices of a place with a border are inside its operand.
+    /// Emits the test of whether the element that `node` reads or writes is in bounds, for `lane`,
+    /// one of the work-item's unrolled indices.
     pub(super) fn is_inside(&mut self, node: NodeId, lane: &Lane) -> Value {
         let operand = self.graph.place(node).operand as usize;
         let mut is_inside = Value::truth(!self.variant.operands[operand].is_empty);
@@ -144,12 +147,14 @@ impl Lowering<'_> {
         self.code.named("is_inside", is_inside)
     }
 
-    /// The element at a place that has been evaluated.
+    /// The address of the element that the node `place` reads or writes in `lane`, one of the
+    /// work-item's unrolled indices. The node's code must have been emitted.
     pub(super) fn element_at(&mut self, place: NodeId, lane: &Lane) -> Address {
         self.address(self.graph.place(place).operand as usize, self.block.value(place, lane))
     }
 
-    /// The word at `offset` in the element at a place.
+    /// Loads the scalar at byte `offset` of the element that the node `place` refers to in `lane`,
+    /// one of the work-item's unrolled indices.
     pub(super) fn read(
         &mut self,
         place: NodeId,
@@ -164,8 +169,8 @@ impl Lowering<'_> {
         self.code.load(address, offset, scalar)
     }
 
-    /// Does the job's stores for the lanes of the block. `is_wanted` says whether a lane's elements
-    /// are this work-item's to write.
+    /// Emits the output's stores for the indices that a work-item computes in unrolled code.
+    /// `is_wanted` says, for each index, whether this work-item is the one to write it.
     pub(super) fn store_block(&mut self, mut is_wanted: impl FnMut(&mut Builder, &Lane) -> Value) {
         self.evaluate(&self.effect.roots());
         let mut writes = Vec::new();
@@ -180,7 +185,7 @@ impl Lowering<'_> {
         self.store_where(writes);
     }
 
-    /// Does each write if its condition holds. Those with one condition are done together.
+    /// Emits each write under its condition. Writes with equal conditions share one `if`.
     pub(super) fn store_where(&mut self, writes: Vec<(Value, Write)>) {
         let mut groups: Vec<(Value, Vec<Write>)> = Vec::new();
         for (condition, write) in writes {
@@ -196,7 +201,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Does the job's stores for every lane of the block.
+    /// Emits the output's stores for every index that a work-item computes in unrolled code.
     pub(super) fn store_all(&mut self) {
         self.store_block(|_, _| Value::truth(true));
     }

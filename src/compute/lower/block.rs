@@ -10,17 +10,19 @@ use crate::compute::ir::flow::{Coordinates, levels_in};
 use crate::compute::ir::operation::{Level, NodeId};
 use crate::compute::kernel::builder::value::Value;
 
-/// The most dimensions of a block. Each has at least two lanes, and no plan has a block of 2¹⁶.
+/// The most dimensions of a block: the indices that one work-item computes in unrolled code. Each
+/// dimension is at least 2 long, and no block has 2¹⁶ indices.
 const MAX_DIMENSIONS: usize = 16;
 
-/// A set of a block's dimensions, with a bit for each.
+/// A bit set of the dimensions along which a work-item's code is unrolled.
 pub(super) type Dimensions = u16;
 
-/// One lane of a block, as its position along each of the block's dimensions.
+/// One of the indices that a work-item computes in unrolled code, as its position along each
+/// unrolled dimension.
 pub(super) type Lane = [u16; MAX_DIMENSIONS];
 
-/// A value for each lane. Lanes that differ only in dimensions that it does not depend on share
-/// one.
+/// A value for each lane: each index that a work-item computes in unrolled code. Lanes share a
+/// value if they differ only in dimensions that the value does not depend on.
 #[derive(Clone, Debug)]
 pub(super) struct PerLane {
     strides: Lane,
@@ -49,17 +51,21 @@ impl PerLane {
 }
 
 pub(super) struct Block {
-    /// The positions along each dimension that are being evaluated: all, or for a while only one.
+    /// For each unrolled dimension, the positions that code is being emitted for: all, or for a
+    /// while only one.
     active: Vec<Range<u16>>,
-    /// The coordinates that are bound, oldest first. Any other is 0.
+    /// The index variables that have values, each with its nesting level, oldest first. Any other
+    /// is 0.
     coordinates: Vec<(Level, PerLane)>,
-    /// A node's value, a region's results, or a loop's state while its step is evaluated.
+    /// For each node of the expression graph whose code is emitted: its value, the results of a
+    /// loop, branch or reduction, or a loop's state while its body is emitted.
     nodes: Vec<Option<Vec<PerLane>>>,
-    /// The nodes that have an entry, oldest first.
+    /// The nodes of the expression graph whose code has been emitted, oldest first.
     evaluated: Vec<NodeId>,
 }
 
-/// A checkpoint of a block's dimensions, coordinates and evaluated nodes, for `restore`.
+/// How many unrolled dimensions, index variables and emitted nodes a `Block` had at some point, so
+/// that `Block::restore` can go back there.
 pub(super) struct Mark([usize; 3]);
 
 impl Block {
@@ -82,8 +88,8 @@ impl Block {
         self.evaluated.drain(nodes..).for_each(|node| self.nodes[node.index()] = None);
     }
 
-    /// Adds a dimension of this many lanes, and returns the set that holds only it. For one lane it
-    /// adds nothing, and the set is empty.
+    /// Adds a dimension along which code is unrolled `lanes` times, and returns its bit. If `lanes`
+    /// is 1, adds nothing and returns 0.
     pub fn add_dimension(&mut self, lanes: usize) -> Dimensions {
         if lanes == 1 {
             return 0;
@@ -92,12 +98,14 @@ impl Block {
         1 << (self.active.len() - 1)
     }
 
-    /// Gives a coordinate a value for each lane of some dimensions.
+    /// Gives the index variable at nesting `level` one of `values` for each combination of
+    /// positions along the unrolled `dimensions`.
     pub fn bind_along(&mut self, level: Level, dimensions: Dimensions, values: Vec<Value>) {
         self.coordinates.push((level, self.per_lane(dimensions, values)));
     }
 
-    /// Gives a coordinate these values, along a new dimension.
+    /// Unrolls the index variable at nesting `level` over `values`, and returns the bit of the new
+    /// unrolled dimension, or 0 for a single value.
     pub fn bind(&mut self, level: Level, values: impl Iterator<Item = Value>) -> Dimensions {
         let values: Vec<Value> = values.collect();
         let dimension = self.add_dimension(values.len());
@@ -110,13 +118,14 @@ impl Block {
         bound.map_or_else(|| PerLane::uniform(Value::index(0)), |bound| bound.1.clone())
     }
 
-    /// The dimensions that some coordinates change along, but for those held to one position.
+    /// The unrolled dimensions along which any index variable in `set` changes, except those that
+    /// are held to one position for now.
     pub fn dimensions_of(&self, set: Coordinates) -> Dimensions {
         let all = levels_in(set).fold(0, |all, level| all | self.coordinate(level).dimensions());
         all & self.all_dimensions()
     }
 
-    /// The dimensions that have several lanes now.
+    /// The unrolled dimensions that code is now being emitted for at more than one position.
     pub fn all_dimensions(&self) -> Dimensions {
         self.active
             .iter()
@@ -125,7 +134,8 @@ impl Block {
             .sum()
     }
 
-    /// Sets the positions along a dimension that are evaluated, and gives the old ones.
+    /// Sets the positions along an unrolled dimension that code is emitted for, and returns the old
+    /// ones.
     pub fn activate(&mut self, dimension: usize, positions: Range<u16>) -> Range<u16> {
         std::mem::replace(&mut self.active[dimension], positions)
     }
@@ -134,7 +144,7 @@ impl Block {
         self.active[dimension].end
     }
 
-    /// A lane for each combination of some dimensions, in row-major order.
+    /// Every combination of positions along the unrolled `dimensions`, in row-major order.
     pub fn lanes(&self, dimensions: Dimensions) -> Vec<Lane> {
         let mut lanes = vec![Lane::default()];
         for (dimension, active) in self.active.iter().enumerate() {
@@ -150,8 +160,8 @@ impl Block {
         lanes
     }
 
-    /// Wraps `values`, which has one value for each of the [`lanes`](Self::lanes) of these
-    /// dimensions.
+    /// Makes `values` a table to look up by unrolled index. There must be one value for each index
+    /// that [`lanes`](Self::lanes) lists for `dimensions`.
     pub fn per_lane(&self, dimensions: Dimensions, values: Vec<Value>) -> PerLane {
         let (mut strides, mut stride) = (Lane::default(), 1);
         for (dimension, active) in self.active.iter().enumerate().rev() {
@@ -181,7 +191,8 @@ impl Block {
         self.slots(node)[0].at(lane)
     }
 
-    /// A node's value in each of some lanes.
+    /// The value of an expression's node at each of `lanes`, which are unrolled indices of a
+    /// work-item.
     pub fn values(&self, node: NodeId, lanes: &[Lane]) -> Vec<Value> {
         lanes.iter().map(|lane| self.value(node, lane)).collect()
     }

@@ -10,8 +10,8 @@ use crate::compute::kernel::builder::value::Value;
 use crate::compute::kernel::number::Origin;
 
 impl Lowering<'_> {
-    /// Emits the code of `roots` and of all that they need, except nodes that are already
-    /// evaluated.
+    /// Emits the code of the expression nodes `roots` and of all that they depend on, except nodes
+    /// whose code is already in scope.
     pub(super) fn evaluate(&mut self, roots: &[NodeId]) {
         let (mut needed, mut pending) = (HashSet::default(), roots.to_vec());
         while let Some(node) = pending.pop() {
@@ -50,8 +50,9 @@ impl Lowering<'_> {
         self.block.per_lane(dimensions, values)
     }
 
-    /// Emits the code of one node in one lane, and returns its value. The value of a place is its
-    /// byte offset from its operand's first element.
+    /// Emits the code of an expression's node for `lane`, one of the work-item's unrolled indices,
+    /// and returns its value. A node that names a tensor's element gives that element's byte
+    /// offset.
     fn in_lane(&mut self, node: NodeId, lane: &Lane) -> Value {
         let (scalar, value) = (self.graph[node].scalar, |used| self.block.value(used, lane));
         let known = self.facts.range(node).meet(Range::of(scalar)).expect("both ranges have 0");

@@ -8,21 +8,23 @@ use crate::compute::kernel::builder::scopes::Builder;
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::plan::schedule::{Axis, Digit, Ends, lanes_of};
 
-/// The most that rounding up to whole tiles, work-groups or rounds of workers adds to a count.
+/// The most that a count of indices grows when it is rounded up to a multiple of a tile's size, a
+/// work-group's, or the number of work-items that share a loop.
 const ROUNDING: i128 = 1 << 26;
 
-/// The loops that were opened to reach a work-item's block, and the axes on which it may overlap
-/// the block before.
+/// What was emitted to reach a work-item's block (the indices that it computes in unrolled code):
+/// the loops left open, and the axes on which the block may overlap the previous one.
 #[derive(Default)]
 pub(super) struct Entered {
     pub open_loops: usize,
-    /// For each axis whose last block is moved back, each lane's coordinate and the first that is
-    /// not of the block before.
+    /// An entry for each axis whose last group of unrolled indices is moved back to stay in bounds:
+    /// the indices, and the first index that the previous group does not cover.
     repeated: Vec<(PerLane, Value)>,
 }
 
 impl Entered {
-    /// Whether a lane is this block's to write, because no earlier, overlapping block has it too.
+    /// Whether to write the result for `lane`, one of a work-item's unrolled indices: false if an
+    /// earlier, overlapping group of indices covers it too.
     pub fn is_new(&self, code: &mut Builder, lane: &Lane) -> Value {
         let tests: Vec<Value> = self
             .repeated
@@ -34,13 +36,14 @@ impl Entered {
 }
 
 impl Lowering<'_> {
-    /// The most that a coordinate can be, or a count of blocks, steps or teams. It allows for such
-    /// a count's being rounded up to whole work-groups.
+    /// An upper bound on every index, and on every count of loop steps or work-items, in the
+    /// kernel. It allows for counts that are rounded up to whole work-groups.
     pub(super) fn greatest_index(&self) -> i128 {
         range_of_size(self.variant.is_short).high + ROUNDING
     }
 
-    /// `number * block + lead`, for a result that is a coordinate or a count.
+    /// Emits `number * block + lead`, whose result must be an index or a count, and so is known to
+    /// be from 0 to `greatest_index()`.
     pub(super) fn scaled(&mut self, number: Value, block: Value, lead: Value) -> Value {
         self.code.mul_plus([number, block, lead], self.greatest_index())
     }
@@ -62,7 +65,8 @@ impl Lowering<'_> {
         digits
     }
 
-    /// The first coordinate along each of `digits` of the block with this row-major number.
+    /// Splits the row-major `number` of a block (the indices that one work-item computes in
+    /// unrolled code) into the block's first index along each axis in `digits`.
     fn starts(&mut self, digits: &[Digit], number: Value) -> Vec<Value> {
         let radices: Vec<_> = digits
             .iter()
@@ -77,8 +81,9 @@ impl Lowering<'_> {
         digits.iter().zip(numbers).map(start).collect()
     }
 
-    /// Binds the coordinates of the block with this row-major number, and returns the dimensions
-    /// that it adds: one for each digit whose block has several lanes.
+    /// Sets the index variables to those of a block (the indices that one work-item computes in
+    /// unrolled code), given its row-major `number`. Returns the unrolled dimensions that this
+    /// adds.
     pub(super) fn bind_block(&mut self, digits: &[Digit], number: Value) -> Dimensions {
         let starts = self.starts(digits, number);
         digits
@@ -88,8 +93,9 @@ impl Lowering<'_> {
             .sum()
     }
 
-    /// Binds the coordinates of several numbered blocks along one dimension. Only the last digit
-    /// has blocks of more than one index.
+    /// Sets the index variables to several runs of indices, given each run's row-major number, and
+    /// unrolls them all along one new dimension. A run extends only along the last axis in
+    /// `digits`.
     pub(super) fn bind_blocks(&mut self, digits: &[Digit], numbers: &[Value]) -> Dimensions {
         let run = lanes_of(digits);
         let starts: Vec<Vec<Value>> =
@@ -106,9 +112,9 @@ impl Lowering<'_> {
         dimension
     }
 
-    /// Turns a work-item's number into its position along each axis. The positions that do blocks
-    /// come before those of the remainder. In a tile that passes the end of an axis, a position may
-    /// too.
+    /// Splits a work-item's number into its position along each axis. The positions that compute
+    /// whole unrolled groups of indices come before those that compute the leftover indices. A
+    /// position may be past the axis's end, if its tile of work-items overhangs.
     pub(super) fn positions(&mut self, axes: &[Axis], mut number: Value) -> Vec<Value> {
         let mut in_tile = vec![Value::index(0); axes.len()];
         for (position, axis) in axes.iter().enumerate().rev() {
@@ -124,7 +130,7 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// The first index of a block.
+    /// The first index along `axis` of the unrolled group of indices whose number is `block`.
     pub(super) fn start_of(&mut self, axis: &Axis, block: Value) -> Value {
         let lead = match axis.ends {
             Ends::Remainder { lead, .. } => self.size("lead", lead),
@@ -133,8 +139,8 @@ impl Lowering<'_> {
         self.scaled(block, Value::index(axis.block), lead)
     }
 
-    /// The first block of the work-item at a position among an axis's blocks, and the end of its
-    /// run.
+    /// The start and the end of the blocks (unrolled groups of indices) that the work-item at
+    /// `position` along `axis` computes.
     pub(super) fn blocks_at(&mut self, axis: &Axis, position: Value) -> [Value; 2] {
         let Some(run) = axis.run else { return [position, position.plus(1)] };
         let (length, blocks) = (self.size("run", run.length), self.size("blocks", run.blocks));
@@ -143,7 +149,8 @@ impl Lowering<'_> {
         [first, self.code.min(end, blocks)]
     }
 
-    /// Binds one numbered block of some axes that have no runs, tiles or remainders.
+    /// Sets the index variables to those of block `number`, a group of indices that is computed in
+    /// unrolled code. `axes` must have no loops over blocks, no tiles and no leftover indices.
     pub(super) fn enter_block(&mut self, axes: &[Axis], number: Value) -> Entered {
         let mut entered = Entered::default();
         for (axis, position) in axes.iter().zip(self.positions(axes, number)) {
@@ -152,7 +159,8 @@ impl Lowering<'_> {
         entered
     }
 
-    /// Binds the blocks of the work-item at a position among an axis's blocks.
+    /// Sets the index variable of `axis` to the unrolled indices of the work-item at `position`.
+    /// Opens a loop if the work-item computes several such groups.
     pub(super) fn enter_blocks(&mut self, entered: &mut Entered, axis: &Axis, position: Value) {
         let [mut block, end] = self.blocks_at(axis, position);
         if let Some(run) = axis.run {

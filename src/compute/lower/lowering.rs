@@ -18,11 +18,13 @@ pub(super) struct Lowering<'a> {
     pub effect: &'a Effect,
     pub flow: &'a Flow,
     pub variant: &'a Variant,
-    /// The facts that hold in the code that is being emitted now.
+    /// What the bounds analysis has shown, such as the ranges of indices, for the code being
+    /// emitted.
     pub facts: &'a Facts,
     pub code: Builder,
     pub block: Block,
-    /// The work-item's place in its team, once a kernel of the row strategy has found it.
+    /// The work-item's position among those that share a reduction with it. `None` until the kernel
+    /// has computed that, or if it shares none.
     pub team: Option<Membership>,
 }
 
@@ -41,14 +43,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// One of the plan's sizes, as an index.
+    /// Declares a count that the planner chose, such as of tiles, as an `I64` argument of the
+    /// kernel.
     pub fn size(&mut self, name: &'static str, size: Size) -> Value {
         let origin = Origin::Size(size.position as usize);
         self.code.number(name, origin, Scalar::I64, size.range()).with_low_bits(size.low_bits)
     }
 
-    /// Runs `lower`, and then forgets the coordinates that it bound and the nodes that it
-    /// evaluated.
+    /// Runs `lower`, and then forgets the index variables that it set and the expression nodes that
+    /// it emitted, as at the end of a C scope.
     pub fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
         let mark = self.block.mark();
         let result = lower(self);
@@ -56,7 +59,7 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    /// Lowers code that runs only if a condition holds.
+    /// Emits an `if` on `condition`, whose body `lower` emits.
     pub fn when(&mut self, condition: Value, lower: impl FnOnce(&mut Self)) {
         if condition.as_constant() == Some(1) {
             return self.scoped(lower);
@@ -66,7 +69,7 @@ impl<'a> Lowering<'a> {
         self.code.close();
     }
 
-    /// Lowers a loop over `0..end`, whose counter `lower` gets.
+    /// Emits a loop over `0..end` in steps of `step`. `lower` gets the counter, and emits the body.
     pub fn counting(&mut self, end: Value, step: usize, lower: impl FnOnce(&mut Self, Value)) {
         let counter = self.code.open_count(end, step);
         self.scoped(|this| lower(this, counter));
@@ -79,11 +82,11 @@ pub(super) fn below(size: Value) -> Range {
     Range { low: 0, high: size.range().high - 1 }
 }
 
-/// Where a work-item is in its team.
+/// A work-item's position in its team: the work-items of a work-group that share one reduction.
 #[derive(Clone, Copy)]
 pub(super) struct Membership {
     pub member: Value,
     pub members: Value,
-    /// The distance in the work-group from one member to the next.
+    /// The difference in local id between consecutive work-items that share one reduction.
     pub distance: Value,
 }

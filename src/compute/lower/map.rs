@@ -61,8 +61,8 @@ impl Lowering<'_> {
         self.store_entered(entered);
     }
 
-    /// Emits the stores of a work-item that is in the remainder of some axis. Along the other axes
-    /// it may still have whole blocks.
+    /// Emits the stores of a work-item that, along some axis, has indices left over from the whole
+    /// unrolled groups. Along the other axes it may still have whole groups.
     fn store_remainder(&mut self, map: &Map, positions: &[Value]) {
         let mut entered = Entered::default();
         for (axis, &position) in map.axes.iter().zip(positions) {
@@ -79,7 +79,8 @@ impl Lowering<'_> {
         (0..entered.open_loops).for_each(|_| self.code.close());
     }
 
-    /// Goes through the indices of the work-item at any position of an axis, one at a time.
+    /// Sets the index variable of `axis` to each index of the work-item at `position` in turn, with
+    /// no unrolling. The work-item may have whole groups of indices, or leftover ones.
     fn enter_one_by_one(&mut self, entered: &mut Entered, axis: &Axis, position: Value) {
         let Ends::Remainder { lead, covered, extent } = axis.ends else {
             unreachable!("it has a remainder")
@@ -128,8 +129,8 @@ impl Lowering<'_> {
         self.block.bind(axis.level, index.within(below(extent)).run(1));
     }
 
-    /// The index that has a number in the remainder of an axis whose blocks cover `covered` indices
-    /// from `lead` on.
+    /// The `number`th leftover index of an axis: one that is outside the `covered` indices from
+    /// `lead` on, which unrolled code computes.
     fn past_blocks(&mut self, number: Value, [lead, covered]: [Value; 2]) -> Value {
         let (is_before, after) = (self.code.less(number, lead), self.code.add(number, covered));
         self.code.select(is_before, number, after)

@@ -11,7 +11,8 @@ use crate::compute::kernel::builder::scopes::Builder;
 use crate::compute::kernel::builder::value::Value;
 
 impl Lowering<'_> {
-    /// Tests one lane of a checked node, whose wrapped value there is `result`.
+    /// Emits the overflow test of an integer operation whose wrapped value is `result`, for `lane`,
+    /// one of the work-item's unrolled indices. The first overflow is reported to the host.
     pub(super) fn check_overflow(&mut self, check: &OverflowCheck, lane: &Lane, result: Value) {
         let operand = self.variant.reports.overflow.expect("a job with checks has a report");
         let operands =

@@ -11,13 +11,14 @@ use crate::compute::kernel::builder::value::Value;
 use crate::compute::kernel::builder::vector::Variables;
 use crate::compute::kernel::statement::Statement;
 
-/// The most nodes, over all lanes, and the most steps that a loop is unrolled into.
+/// The most expression nodes that a loop's body may have once it is unrolled.
 const UNROLLED_NODES: usize = 2048;
+/// The most steps of a loop that are unrolled into one.
 const MAX_UNROLLED_STEPS: usize = 16;
 
 impl Lowering<'_> {
-    /// Emits a region that one work-item runs, and returns its results. The nodes that it captures
-    /// must have been evaluated.
+    /// Emits the loop, branch or reduction `node`, and returns its results. The code of the outer
+    /// values that it uses must have been emitted.
     pub(super) fn region(&mut self, node: NodeId) -> Vec<PerLane> {
         let dimensions = self.dimensions_of_region(node);
         let controlling = self.block.dimensions_of(self.flow.controlling(self.graph, node));
@@ -32,7 +33,8 @@ impl Lowering<'_> {
         results.into_iter().map(|values| self.block.per_lane(dimensions, values)).collect()
     }
 
-    /// The dimensions that a region's results may change along.
+    /// The unrolled dimensions along which the results of the loop, branch or reduction `node` may
+    /// differ.
     pub(super) fn dimensions_of_region(&self, node: NodeId) -> Dimensions {
         let captured = self
             .flow
@@ -42,7 +44,8 @@ impl Lowering<'_> {
         captured.fold(self.block.dimensions_of(self.flow.depends(node)), |all, own| all | own)
     }
 
-    /// Runs a region once for each position along a dimension that decides which of its nodes run.
+    /// Emits the loop, branch or reduction `node` separately for each position along the unrolled
+    /// dimension `apart`, because its control flow differs along that dimension.
     fn lane_by_lane(&mut self, node: NodeId, dimensions: Dimensions, apart: usize) -> Vec<PerLane> {
         let positions = 0..self.block.length(apart);
         let one_position = |position| {
@@ -134,8 +137,8 @@ impl Lowering<'_> {
         stretches
     }
 
-    /// Emits code that sets the report operand `alarm` if the driver has reached its limit on loop
-    /// steps. Every loop then ends after one step, which a loop of two steps detects.
+    /// Emits code that sets a flag in the buffer `alarm` if the driver has reached its limit on
+    /// loop steps. Every loop then ends after one step, which a loop of two steps detects.
     pub(super) fn check_loops(&mut self, alarm: usize) {
         let (two, last) =
             (self.extent(alarm, 0), self.code.variables("last_step", &[Value::index(0)]));

@@ -45,14 +45,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The row strategy and the work-item's team, if they compute a value or run a loop together.
+    /// If several work-items run the reduction or loop `region` together: the kernel's plan, and
+    /// this work-item's position among them.
     fn sharing(&self, region: NodeId) -> Option<(&'a Row, Membership)> {
         let Strategy::Row(row) = &self.variant.schedule.strategy else { return None };
         (row.values.contains(&region) || row.loops.contains(&region)).then_some((row, self.team?))
     }
 
-    /// The results of a parallel value, in each lane of `dimensions`. If a team shares the value, each
-    /// member gets them.
+    /// Emits the reduction `value`, and returns each result at each position along the unrolled
+    /// `dimensions`. If several work-items share the reduction, all of them get the results.
     pub(super) fn parallel_value(
         &mut self,
         value: NodeId,
@@ -69,8 +70,8 @@ impl<'a> Lowering<'a> {
         self.team_results(self.graph.parallel(value).combine, team, &own, row.reads_target)
     }
 
-    /// Whether a loop takes another step. If a team runs it, all take the first member's word for that,
-    /// so that they are certain to meet at the same barriers.
+    /// Whether the loop `region` takes another step. If several work-items run it together, all use
+    /// the first one's `goes_on`, so that they are certain to meet at the same barriers.
     pub(super) fn agreed(&mut self, region: NodeId, goes_on: Value) -> Value {
         let Some((_, team)) = self.sharing(region).filter(|_| goes_on.as_constant().is_none())
         else {
@@ -88,7 +89,8 @@ impl<'a> Lowering<'a> {
         self.code.equal(agreed, yes)
     }
 
-    /// Combines the results of a team's members, as a tree in local memory.
+    /// Combines the partial results of the work-items that share a reduction, as a tree in local
+    /// memory. Each of them gets the totals.
     fn team_results(
         &mut self,
         combine: Combine,
@@ -120,8 +122,8 @@ impl<'a> Lowering<'a> {
         by_result(&self.read_totals(first, own))
     }
 
-    /// The addresses in local memory where work-item `item` keeps results of the types of `like`.
-    /// Each result has a row of its own, the widest first so that all are aligned.
+    /// The addresses in local memory where work-item `item` keeps a reduction's partial results,
+    /// which have the types of `like`. The widest type comes first, so that all are aligned.
     fn slots_of(&mut self, item: Value, like: &[Vec<Value>]) -> Vec<Vec<Address>> {
         let row_bytes =
             |values: &Vec<Value>| values[0].scalar.size().max(4) * self.variant.schedule.group;

@@ -15,7 +15,7 @@ use crate::compute::kernel::builder::memory::{Address, Write};
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::plan::schedule::Scan;
 
-/// One value for each lane of a block of rows.
+/// One value for each of the rows that a work-item scans side by side, in unrolled code.
 type Lanes = Vec<Value>;
 
 struct Scanning<'a> {
@@ -23,7 +23,7 @@ struct Scanning<'a> {
     effect: job::Scan,
     own: Assignment,
     entered: Entered,
-    /// The lanes of the block of rows.
+    /// The unrolled index of each row that a work-item scans side by side with the others.
     lanes: Vec<Lane>,
     identity: Lanes,
 }
@@ -85,15 +85,16 @@ impl Lowering<'_> {
         }
     }
 
-    /// Where the totals of one part of a block of rows are kept.
+    /// The addresses of the totals of segment `part` of a scan that is split along its axis: one
+    /// for each of the `lanes` rows in the group of rows numbered `block`.
     fn totals_of(&mut self, plan: &Scan, [part, block]: [Value; 2], lanes: usize) -> Vec<Address> {
         let (_, operand) = plan.parts.expect("only parts have totals");
         let first = self.scaled(block, Value::index(lanes), Value::index(0));
         first.run(lanes).map(|lane| self.element(operand, &[part, lane])).collect()
     }
 
-    /// Emits one step of the scan, and returns what is carried to the next: the member's own total
-    /// so far in a launch that only finds totals, and else the row's.
+    /// Emits one step of a prefix scan's loop, and returns the total to carry to the next: the
+    /// work-item's own in a pass that only finds totals, and else the whole row's so far.
     fn scan_step(&mut self, scanning: &Scanning<'_>, step: Value, mut carried: Lanes) -> Lanes {
         let (plan, [member, members]) = (scanning.plan, scanning.own.member());
         let length = self.size("length", plan.length);
@@ -154,7 +155,8 @@ impl Lowering<'_> {
         carried
     }
 
-    /// The term at a position along the axis, and the element that its running total goes to.
+    /// For each row that the work-item scans: the input at `position`, or the identity unless
+    /// `is_inside`, and the address that its running total goes to.
     fn term_at(
         &mut self,
         scanning: &Scanning<'_>,
@@ -192,9 +194,8 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// Scans across a team. For each of a member's values, returns the combination of the earlier
-    /// members' values, and that of the whole team's. The first is `None` if a team is one
-    /// work-item.
+    /// Emits a prefix scan across the work-items that share a row. For each of `own`, returns the
+    /// total over the earlier work-items (`None` if no row is shared), and the total over all.
     fn scan_team(
         &mut self,
         scanning: &Scanning<'_>,
@@ -241,9 +242,9 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// Writes a member's values to one half of local memory, and after a barrier reads those of the
-    /// members that are each of `distances` before it. A distance that reaches past the team's
-    /// first member reads that member's.
+    /// Passes values among the work-items that share a scan. Each writes `own` to one `half` of a
+    /// local array, and after a barrier reads the values of those that are `distances` before it,
+    /// going no further back than the first.
     fn exchange(
         &mut self,
         team: Membership,

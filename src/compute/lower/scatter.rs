@@ -36,8 +36,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Emits the loop over this work-item's share of the job's indices. `effect` is called for each
-    /// lane of a block, with the lane's number.
+    /// Emits the loop over this work-item's share of a scatter's or an append's indices. `effect`
+    /// emits the body for each unrolled index, and gets its number among them.
     fn for_each_lane(&mut self, walk: &Walk, effect: impl Fn(&mut Self, usize, &Lane)) {
         let workers = self.size("workers", walk.workers);
         let worker = self.code.work_item(WorkItem::Global, below(workers));
@@ -114,7 +114,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// The address of one of a bin's counters. `turn`, modulo the number of copies, picks which.
+    /// The address of one copy of a histogram bin in local memory. `turn`, modulo the number of
+    /// copies, picks which.
     fn counter(
         &mut self,
         counters: Pointer,
@@ -127,7 +128,8 @@ impl Lowering<'_> {
         self.code.element(counters, index, scalar)
     }
 
-    /// Goes through this work-item's share of `0..count`, which its work-group shares out.
+    /// Emits a loop in which the work-items of a work-group share `0..count`, interleaved. `lower`
+    /// gets the counter, and emits the body.
     pub(super) fn share_in_group(&mut self, count: Value, lower: impl FnOnce(&mut Self, Value)) {
         let bounds = [self.code.local_id(), count, Value::index(self.variant.schedule.group)];
         let number = self.code.open_loop(bounds, None);
@@ -135,7 +137,8 @@ impl Lowering<'_> {
         self.code.close();
     }
 
-    /// Offers one lane's item to the list, in the steps that `kinds::list` describes.
+    /// Emits an atomic append of the item for `lane`, one of the work-item's unrolled indices, to
+    /// the output list. A full list only counts the item. `kinds::list` describes the steps.
     fn push(&mut self, append: &Append, lane: &Lane) {
         let (slots, limit) =
             (append.slots as usize, Value::constant(Scalar::U32, COUNT_LIMIT.into()));

@@ -8,26 +8,31 @@ use crate::compute::kernel::expression::WorkItem;
 use crate::compute::kernel::statement::Statement;
 use crate::compute::plan::schedule::Team;
 
-/// A work-item's team, among all those of the launch.
+/// Which team a work-item is in. A team is the work-items that share one reduction, scan or tile of
+/// a sort.
 #[derive(Clone, Copy)]
 pub(super) struct Assignment {
     pub number: Value,
-    /// Whether the launch needs this team. A team past the last repeats the last one's work, as it
-    /// must reach the same barriers, and writes nothing.
+    /// False for work-items that only fill up the last work-group. They repeat the last real ones'
+    /// work, as they must reach the same barriers, and write nothing.
     pub is_real: Value,
-    /// The work-item's place in its team. `None` if a team is one work-item.
+    /// The work-item's position among those that share its reduction, scan or sort. `None` if it
+    /// works alone.
     pub team: Option<Membership>,
 }
 
 impl Assignment {
-    /// The work-item's number in its team, and the team's size.
+    /// The work-item's number among those that share its reduction, scan or sort, and how many they
+    /// are.
     pub fn member(&self) -> [Value; 2] {
         self.team.map_or([0, 1].map(Value::index), |team| [team.member, team.members])
     }
 }
 
 impl Lowering<'_> {
-    /// Finds the work-item's team, of which the launch needs `count`.
+    /// Emits the code that finds the work-item's team: the work-items that share one reduction,
+    /// scan or tile of a sort. The launch needs `count` teams, each of one work-item if `team` is
+    /// `None`.
     pub(super) fn join_team(&mut self, team: Option<Team>, count: Value) -> Assignment {
         let numbers = Range { low: 0, high: self.greatest_index() };
         let Some(team) = team else {
@@ -61,8 +66,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers a loop over the levels of a binary tree on a team's members. `lower` gets the number
-    /// of the level, and two to that power.
+    /// Emits a loop over the levels of a binary tree whose leaves are the work-items of `team`.
+    /// `lower` gets the number of the level and two to that power, and emits the body.
     pub(super) fn for_each_level(
         &mut self,
         team: Membership,
@@ -77,7 +82,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// The local id of the team's member that is `steps` after this work-item.
+    /// The local id of the work-item that is `steps` after this one, among those that share a
+    /// reduction or a scan.
     pub(super) fn fellow(&mut self, team: Membership, steps: Value) -> Value {
         let (local, offset) = (self.code.local_id(), self.code.mul(steps, team.distance));
         self.code.binary_within(Binary::Add, local, offset, local.range())

@@ -15,25 +15,26 @@ use crate::compute::kernel::builder::vector::Variables;
 use crate::compute::plan::schedule::{PLAIN_STEPS, Repeat, Stretch, Walk, lanes_of};
 use crate::element::DataType;
 
-/// The combination of some terms: a number, and for `Combine::Position` its position too.
+/// A reduction's partial result: a number, and for an arg-min or an arg-max its position too.
 pub(super) type Total = SmallVec<[Value; 2]>;
 
-/// A work-item's place in the team that shares a value: its number, and the team's size.
+/// A work-item's number among those that share a reduction, and how many they are. `None` if it
+/// works alone.
 pub(super) type Member = Option<[Value; 2]>;
 
-/// A parallel value, while its terms are being combined.
+/// A reduction (a sum, min, max or dot product) whose code is being emitted.
 struct Combining<'a> {
     value: NodeId,
     combine: Combine,
     walk: &'a Walk,
     identity: Total,
-    /// The dimensions that the value changes along.
+    /// The unrolled dimensions along which the reduction's result differs.
     dimensions: Dimensions,
 }
 
 impl Lowering<'_> {
-    /// Emits the reduction of one work-item's share of a value's terms. Returns the value of each
-    /// result in each lane of `dimensions`.
+    /// Emits one work-item's share of the reduction `value`. Returns each partial result at each
+    /// position along the unrolled `dimensions`.
     pub(super) fn own_results(
         &mut self,
         value: NodeId,
@@ -141,8 +142,8 @@ impl Lowering<'_> {
         code.get(&sums).into_iter().map(|sum| smallvec![sum]).collect()
     }
 
-    /// Emits the reduction of the steps within `bounds`, and returns the total in each accumulator
-    /// of each of the value's lanes.
+    /// Emits the steps of a reduction's loop that are within `bounds`. Returns the total in each
+    /// accumulator, for each of the results that the work-item computes side by side.
     fn combine_steps(
         &mut self,
         combining: &Combining<'_>,
@@ -171,7 +172,8 @@ impl Lowering<'_> {
         get_totals(&mut self.code, &state)
     }
 
-    /// Adds the terms in some lanes to the accumulators of one result, which take them in turn.
+    /// Combines a reduction's terms at the unrolled indices `lanes` into the accumulators `totals`,
+    /// which take the terms in turn, and returns the new totals.
     fn add_terms(
         &mut self,
         combining: &Combining<'_>,
@@ -224,7 +226,8 @@ impl Lowering<'_> {
         totals.iter().enumerate().map(total).collect()
     }
 
-    /// The products of two nodes in some lanes, added to `sum` in order.
+    /// Emits the product of the two `factors` at each unrolled index in `lanes`, and adds the
+    /// products to `sum` in order.
     fn add_products(
         &mut self,
         of: DataType,
@@ -252,12 +255,13 @@ pub(super) fn get_totals(code: &mut Builder, state: &[Variables]) -> Vec<Total> 
     by_lane(&state.iter().map(|variables| code.get(variables)).collect::<Vec<_>>())
 }
 
-/// Transposes a list of lanes for each result into a total for each lane.
+/// Transposes `results[field][index]` into a tuple of fields, such as a number and its position,
+/// for each index.
 pub(super) fn by_lane(results: &[Vec<Value>]) -> Vec<Total> {
     (0..results[0].len()).map(|lane| results.iter().map(|values| values[lane]).collect()).collect()
 }
 
-/// Transposes a total for each lane into a list of lanes for each result.
+/// Transposes tuples, such as of a number and its position, into a list of values for each field.
 pub(super) fn by_result(totals: &[Total]) -> Vec<Vec<Value>> {
     (0..totals[0].len()).map(|result| totals.iter().map(|total| total[result]).collect()).collect()
 }
@@ -275,7 +279,8 @@ pub(super) fn widened(code: &mut Builder, factor: Value, of: DataType) -> Value 
     }
 }
 
-/// Combines two partial results. For `Combine::Position`, `a`'s number must not be NaN.
+/// Combines two partial results of a reduction. For an arg-min or an arg-max, `a`'s number must not
+/// be NaN.
 pub(super) fn merge(code: &mut Builder, combine: Combine, a: &Total, b: &Total) -> Total {
     match combine.of_parts() {
         Combine::Position(which) => {

@@ -6,26 +6,31 @@ use crate::compute::plan::schedule::Schedule;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Variant {
     pub schedule: Schedule,
-    /// Whether every count of indices, in the job's shape and in each parallel value's, and the
-    /// count of work-items are at most `SHORT`, so that they fit 32 bits.
+    /// Whether the count of the output's indices, of each reduction's terms, and of work-items are
+    /// all at most `SHORT`, so that they fit 32 bits.
     pub is_short: bool,
     pub facts: Facts,
-    /// The facts within a map's blocks, if those keep clear of some border.
+    /// Tighter bounds on indices for an element-wise kernel's unrolled code, if that code stays
+    /// away from some input's edge and so needs fewer bounds tests.
     pub interior: Option<Facts>,
     pub operands: Vec<OperandFacts>,
-    /// The bits of each of the job's integers that is written into the source.
+    /// For each plain integer in the user's expression, its bits if it is written into the source
+    /// as a literal, or `None` if it is passed at launch.
     pub constants: Vec<Option<u64>>,
-    /// For each argument, an equal one to take in its place.
+    /// For each plain value that is passed at launch, such as a float, the index of an equal one
+    /// that the kernel reads instead.
     pub first_equal: Vec<usize>,
     pub reports: Reports,
 }
 
-/// The operands in which a kernel tells the host that something has gone wrong. They follow the
-/// call's own, start as zeros, and make the call wait.
+/// The numbers of the extra buffers in which a kernel reports errors to the host. They come after
+/// the user's tensors and start as zeros, and the host waits for the kernel to read them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Reports {
-    /// Two `u32`s, the first of which the kernel sets if the driver has cut its loops short.
+    /// The number of a buffer of two `u32`s. The kernel sets the first if the driver has cut its
+    /// loops short.
     pub cut_loops: Option<usize>,
-    /// The `i64`s that [`report`](crate::compute::ir::check::report) describes.
+    /// The number of a buffer of `i64`s in which the kernel reports its first integer overflow,
+    /// laid out as [`report`](crate::compute::ir::check::report) describes.
     pub overflow: Option<usize>,
 }

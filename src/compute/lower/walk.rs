@@ -5,17 +5,19 @@ use super::lowering::Lowering;
 use crate::compute::kernel::builder::value::Value;
 use crate::compute::plan::schedule::{Dealing, Repeat, Stretch, Walk};
 
-/// One step of a worker, whose coordinates are bound.
+/// One step of a work-item's loop over its share of some indices, such as a reduction's terms.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
-    /// The dimensions of the step's block.
+    /// The dimensions along which the step's code is unrolled.
     pub dimensions: Dimensions,
-    /// False for a step that repeats the last, because the worker has no more of its own.
+    /// False for a step that only repeats the last one, because the work-item has run out of its
+    /// own.
     pub is_own: Value,
 }
 
 impl Lowering<'_> {
-    /// A worker's first step in a stretch, the end, and the distance from one step to the next.
+    /// The start, end and stride of the loop over the steps of `stretch` that fall to work-item
+    /// number `worker`. `walk` says how steps are dealt out to work-items.
     pub(super) fn share_of(&mut self, walk: &Walk, stretch: &Stretch, worker: Value) -> [Value; 3] {
         let steps = self.size("steps", stretch.steps);
         match walk.dealing {
@@ -30,7 +32,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers `body` for the steps of a stretch that are within `bounds`.
+    /// Emits a loop, or unrolled code, for the steps of `stretch` within `bounds` (start, end and
+    /// stride). `body` emits one step, whose index variables are set.
     pub(super) fn take_steps(
         &mut self,
         stretch: &Stretch,
@@ -65,7 +68,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers `body` for each step of a worker's share of a walk.
+    /// Emits the loops over the indices that `walk` deals out to work-item number `worker`. `body`
+    /// emits one step.
     pub(super) fn walk_through(
         &mut self,
         walk: &Walk,

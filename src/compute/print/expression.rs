@@ -185,7 +185,7 @@ fn symbol(operator: Binary) -> &'static str {
     }
 }
 
-/// What to call the value of an instruction, if the kernel does not say.
+/// The name for a C variable that holds an instruction's result, if it was given no other.
 pub(super) fn usual_name(instruction: Instruction) -> &'static str {
     match instruction {
         Instruction::Infix(operator, _) => match operator {

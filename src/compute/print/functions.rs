@@ -4,8 +4,10 @@ const INLINE: &str = "static inline __attribute__((always_inline))";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Helper {
-    /// Converts this many halves. Every device can, though not every one has arithmetic on `half`.
+    /// Converts a vector of this many `half`s to floats. Every device can, though not every one has
+    /// arithmetic on `half`.
     FromHalf(usize),
+    /// Converts a vector of this many floats to `half`s.
     ToHalf(usize),
     /// `a * b + c` of this type. `fma` is done in software on some devices, and `mad` may be less
     /// exact than two roundings, so the compiler is left to fuse where that is quick.
@@ -14,14 +16,10 @@ pub(super) enum Helper {
     /// `vstoren` of narrow numbers one lane at a time.
     Unaligned(String),
     /// The atomic `add`, `min` or `max` of a float, which OpenCL C lacks.
-    FloatAtomic {
-        name: &'static str,
-        is_local: bool,
-        is_native: bool,
-    },
+    FloatAtomic { name: &'static str, is_local: bool, is_native: bool },
 }
 
-/// What follows the name of a type or a function for this many lanes.
+/// The suffix of an OpenCL C name for a vector of this width, as in `float4`. Empty for 1.
 fn suffix(lanes: usize) -> String {
     if lanes == 1 { String::new() } else { lanes.to_string() }
 }
@@ -91,9 +89,9 @@ fn native_addition(is_local: bool) -> String {
     )
 }
 
-/// The body of a float atomic, as a compare-and-swap loop. It tries again while another work-item
-/// has changed the word first, unless the value would leave the word as it is. The first try
-/// guesses that the word is 0, so that every access to it is atomic.
+/// The body of a float atomic, as a compare-and-swap loop. It retries while another work-item has
+/// changed the float first, unless the operation would leave the float as it is. The first try
+/// guesses 0, so that every access is atomic.
 fn exchanges(operation: &str, is_local: bool) -> String {
     let new = if operation == "add" {
         "as_float(old) + value".into()

@@ -69,7 +69,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The C of an atom, converted to the type `wanted`.
+    /// The C text of a variable or a literal, converted to the type `wanted`.
     pub fn operand(&mut self, atom: Atom, wanted: Type) -> String {
         let own = self.kernel.type_of(atom);
         self.note_use(own.scalar);
@@ -104,7 +104,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The memory that an access of some type reads or writes. `qualifier` is `const ` or nothing.
+    /// The C lvalue through which `access` reads or writes a value of type `of`. `qualifier` is
+    /// `const ` or nothing.
     pub fn memory(&mut self, access: Access, of: Type, qualifier: &str) -> String {
         let c_type = self.c_type(of);
         if of.lanes == 1 || access.is_aligned_to(of.size()) {

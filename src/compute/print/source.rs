@@ -8,27 +8,28 @@ use super::printer::Printer;
 use crate::compute::kernel::expression::{Atom, Id};
 use crate::compute::kernel::statement::Kernel;
 
-/// The most characters of a file's name that go into a kernel's.
+/// The most characters of the calling Rust file's name that go into a generated kernel's name.
 const MAX_STEM: usize = 40;
 
-/// The OpenCL C of one kernel. Its parameters are a pointer for each of its `buffers`, and then its
-/// numbers, as 32-bit words. The first word is always 0, and each number takes one more, or two if
-/// it has 64 bits.
+/// The OpenCL C of one kernel. Its parameters are a pointer for each of its `buffers`, and then all
+/// its scalar arguments in one array of `uint`s. The first is always 0, and each scalar takes one
+/// more, or two if it has 64 bits.
 ///
 /// A kernel for work-groups of one does nothing if it is launched in two dimensions. A CPU's driver
 /// may compile at the first launch, and such an idle launch has it do so ahead of time.
 pub(in crate::compute) struct Source {
     pub name: String,
     pub text: String,
-    /// Whether the numbers come in a buffer, because they would be too large for an argument.
+    /// Whether the kernel's scalar arguments come in a buffer, because together they would pass the
+    /// device's limit on the size of arguments.
     pub has_number_buffer: bool,
     /// The extensions of OpenCL that the device must have.
     pub extensions: BTreeSet<&'static str>,
 }
 
 impl Source {
-    /// Prints a kernel, named after `call`. `max_argument_bytes` is the device's limit on the size
-    /// of all arguments.
+    /// Writes a kernel in OpenCL C, named after the Rust file and line `call`. `max_argument_bytes`
+    /// is the device's limit on the size of all arguments.
     pub fn of(kernel: &Kernel, call: &Location<'_>, max_argument_bytes: usize) -> Self {
         let words = 1 + kernel.numbers.iter().map(|&(id, _)| words_of(kernel, id)).sum::<usize>();
         let has_number_buffer = 8 * kernel.buffers.len() + 4 * words > max_argument_bytes;
@@ -77,12 +78,13 @@ impl Source {
     }
 }
 
-/// How many words one of a kernel's numbers takes.
+/// How many `uint`s one of a kernel's scalar arguments takes in the array that passes them.
 pub(in crate::compute) fn words_of(kernel: &Kernel, number: Id) -> usize {
     kernel.type_of(Atom::Id(number)).size().div_ceil(4)
 }
 
-/// Declares a constant for each number, from the array at `path`.
+/// Declares a C constant for each of the kernel's scalar arguments, read from the array of `uint`s
+/// that the C expression `path` names.
 fn declare_numbers(printer: &mut Printer<'_>, path: &str) {
     printer.line(format_args!("const int zero = {path}[0];"));
     let mut word = 1;

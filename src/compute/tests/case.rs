@@ -90,16 +90,16 @@ impl<T: Element> Window<T> {
     }
 }
 
-/// How the indices of one axis of an input follow a coordinate.
+/// How a test's index along one axis of an input is derived from a coordinate of the output.
 #[derive(Clone, Copy, Debug)]
 enum Follow {
     Same,
-    /// The axis is longer, so that reads at some offsets need no border.
+    /// The coordinate plus 0 to 2. The axis is longer by 2, so the reads stay in bounds.
     WithMargin,
     Mirrored,
     Doubled,
     Halved,
-    /// A short axis that follows nothing.
+    /// A constant index into a short axis, whatever the coordinate.
     Not,
 }
 
@@ -107,7 +107,8 @@ enum Follow {
 pub struct Mapping {
     axes: [(usize, Follow); 3],
     shape: [usize; 3],
-    /// Whether all reads are at the plain coordinates, so that axes can merge.
+    /// Whether every read is indexed by the output's coordinates with no arithmetic, so that the
+    /// planner can merge axes.
     is_pointwise: bool,
 }
 
@@ -135,7 +136,8 @@ impl Mapping {
         Self { axes, shape, is_pointwise }
     }
 
-    /// A read of the input, when there are this many variables.
+    /// A random read of input number `input`, whose indices may use the first `variables` index
+    /// variables.
     pub fn read(&self, random: &mut Rng, input: usize, variables: usize) -> Read {
         let borders =
             [Border::Constant(random.u8(..)), Border::Replicate, Border::Reflect, Border::Wrap];
@@ -175,7 +177,7 @@ impl Mapping {
     }
 }
 
-/// Inputs of each width of word, and one of pixels.
+/// A test's random inputs: one for each size of scalar, and one of three-channel pixels.
 pub struct Inputs(
     pub Window<u8>,
     pub Window<i16>,

@@ -8,9 +8,10 @@ use super::term::{Condition, Function, Memo, Parallel, Term};
 pub struct Terms<'a> {
     pub random: &'a mut Rng,
     pub types: &'a [Type],
-    /// Makes a leaf, given how many variables there are.
+    /// Makes a random leaf of an expression, given how many index variables are in scope.
     pub leaf: &'a dyn Fn(&mut Rng, Type, usize) -> Term,
-    /// The extents of the coordinates, if terms may have parallel values.
+    /// The extents of the three coordinates, or `None` if the random expressions may have no
+    /// reductions.
     pub extents: Option<[usize; 3]>,
 }
 

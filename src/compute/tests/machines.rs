@@ -34,8 +34,8 @@ pub fn planning_for(hardware: Hardware) -> Result<Scheduler> {
     Ok(scheduler)
 }
 
-/// A context for each kind of hardware. All but the last make plans that small shapes would
-/// otherwise never get.
+/// A test context for each kind of hardware that the planner is told it has. All but the last plan
+/// small shapes in ways that only large ones would otherwise get.
 pub struct Machines(Vec<Scheduler>);
 
 impl Machines {
@@ -70,8 +70,8 @@ impl Machines {
         all.into_iter().map(planning_for).collect::<Result<_>>().map(Self)
     }
 
-    /// The context for a seed. For most seeds the planner's choices are overridden at random, as a
-    /// tuner's may be, and for some the plans are the general ones.
+    /// The test context for a seed. For most seeds the planner's choices are overridden at random,
+    /// as a tuner's may be, and for some it makes the fallback plans that suit any shape.
     pub fn for_seed(&self, seed: u64) -> Result<&Scheduler> {
         let (scheduler, mut random) =
             (&self.0[(seed % Self::COUNT) as usize], Rng::with_seed(!seed));

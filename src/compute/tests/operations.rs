@@ -8,10 +8,12 @@ use crate::error::Result;
 use crate::kinds::Tensor;
 use crate::scheduler::Scheduler;
 
-/// The results of one element, which is at least as many as any type has operations.
+/// The length of the array that holds each operation's result on one set of operands. No type has
+/// more operations.
 const RESULTS: usize = 32;
 
-/// Tries every operation on edge values, of which the first goes through the operation `before`.
+/// Compares every operation on `T` with plain Rust, on edge values. The first operand first goes
+/// through the operation named `before`, if there is one.
 fn check_operations<T: Sample>(before: Option<&str>) -> Result<()> {
     let (edges, count) = (Tensor::from_slice([T::EDGES.len()], T::EDGES)?, T::EDGES.len());
     let before = before.map(T::operation);

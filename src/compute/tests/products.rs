@@ -15,27 +15,29 @@ use crate::scheduler::Scheduler;
 
 const SEEDS: Range<u64> = 0..15;
 
-/// What the first of the result's three axes is.
+/// The role of the first of the three axes of a test's matrix product, whose others are rows and
+/// columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Extra {
     Batch,
     Rows,
     Columns,
-    /// The axis has one index, and the factors have a second axis of terms in its place.
+    /// The result's first axis has length 1, and the product sums over a second axis instead.
     Depth,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Product {
     extra: Extra,
-    /// The extents of the extra axis, the rows, the columns and the terms.
+    /// The extents of the extra axis (such as a batch), the rows, the columns and the summed axis.
     extents: [usize; 4],
-    /// For each factor, the axes of its input that the extra index, the factor's row or column, and
-    /// the term's index go to.
+    /// For each factor of the product, which axes of its input are the extra axis (such as a
+    /// batch), the row or column, and the summed axis.
     orders: [[usize; 3]; 2],
-    /// How far each factor's own index is moved, past a constant border.
+    /// For each factor, an offset added to its row or column. Reads out of bounds give a constant.
     shifts: [i64; 2],
-    /// Whether the factors are one more than what is read, so that a padded load would show.
+    /// Whether 1 is added to each factor after it is read, so that padding a tile with zeros before
+    /// the addition would give a wrong sum.
     is_raised: bool,
     reads_target: bool,
     is_in_order: bool,
@@ -96,9 +98,9 @@ impl Product {
         }
     }
 
-    /// Puts the extra axis, the factor's row or column, and the term, of an index or a shape, into
-    /// the order of that factor's input. `unused` stands for an extra axis that the factor does not
-    /// have.
+    /// Permutes `parts` (the extra axis such as a batch, the row or column, and the summed axis)
+    /// into the axis order of factor `side`'s input. `unused` replaces an extra axis that the
+    /// factor lacks.
     fn arranged<V: Copy>(&self, side: usize, mut parts: [V; 3], unused: V) -> [V; 3] {
         if self.extra == [Extra::Columns, Extra::Rows][side] {
             parts[0] = unused;
@@ -140,7 +142,8 @@ impl Product {
         }
     }
 
-    /// Gives the position of the first wrong element of the target's whole tensor, if there is one.
+    /// Runs this product into a random window of a tensor, and returns the position of the first
+    /// element of the whole tensor that differs from the host's result, if any does.
     fn check<T: Factor + Into<f64>>(
         &self,
         scheduler: &Scheduler,

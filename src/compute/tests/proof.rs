@@ -32,8 +32,8 @@ impl PlainInputs for NoInputs {
     }
 }
 
-/// The job that reads an input of `extent` elements at `index`, where each of `guards` has its
-/// truth. The index is worked out before the branches if `is_early`.
+/// Records a call that reads an input of `extent` elements at `index`, inside branches that need
+/// each of `guards` to equal its `bool`. The index is computed before the branches if `is_early`.
 fn job(
     (index, is_early): (&Term, bool),
     guards: &[(Condition, bool)],
@@ -82,7 +82,8 @@ fn leaf(random: &mut Rng, of: Type, variables: usize) -> Term {
     }
 }
 
-/// The range that the proof finds for the index, or `None` if it finds that the read never runs.
+/// The range that the bounds analysis finds for the index of `job`'s one read, which is of an empty
+/// input. `None` if it finds that the read never runs.
 fn proved_range(job: &Job) -> Option<RangeInclusive<i64>> {
     // An empty input refuses every index, and so shows its exact range.
     match Proof::of(job) {

@@ -53,8 +53,8 @@ struct Case<'a> {
     extents: [usize; 3],
     mappings: [Mapping; 5],
     inputs: Inputs,
-    /// The inputs that terms read. Reading only a few leads to plans that reading all five never
-    /// would.
+    /// The numbers of the inputs that the random expressions read. Reading only a few leads to
+    /// plans that reading all five never would.
     read: Vec<usize>,
     is_pointwise: bool,
     has_parallel_values: bool,
@@ -137,7 +137,7 @@ impl<'a> Case<'a> {
         Ok(())
     }
 
-    /// Assigns or updates elements of `C` channels.
+    /// Tests `compute::update` with random expressions, on elements that are arrays of `C` numbers.
     fn store<T: Sample, const C: usize>(&mut self) -> Result<()> {
         let mut target =
             Window::random(self.scheduler, &mut self.random, self.extents, |random| {
@@ -174,7 +174,8 @@ impl<'a> Case<'a> {
         types[self.random.usize(..types.len())]
     }
 
-    /// A reduction, the name of its operation, and a term whose results are the same in any order.
+    /// A random reduction, the name of its operation, and a random expression whose values reduce
+    /// to exactly one result in any order.
     fn reduction(&mut self, of: Type) -> (Reduction, &'static str, Term) {
         let others = [(Reduction::Min, "min"), (Reduction::Max, "max")];
         let (reduction, name) =
@@ -236,7 +237,7 @@ impl<'a> Case<'a> {
         self.check(&order, &[key])
     }
 
-    /// Reduces any set of the coordinates.
+    /// Tests `compute::reduce` with a random expression, over a random subset of the three axes.
     fn reduce<T: Sample>(&mut self) -> Result<()> {
         let is_reduced = [(); 3].map(|()| self.random.u8(..3) > 0);
         let (reduction, name, term) = self.reduction(T::TYPE);
@@ -271,7 +272,7 @@ impl<'a> Case<'a> {
         self.check(&target, &[term])
     }
 
-    /// Scatters floats, or 64-bit integers if the device can.
+    /// Tests `compute::scatter` on floats, or sometimes on 64-bit integers if the device can.
     fn scatter_other(&mut self) -> Result<()> {
         let has_atomics = ["base", "extended"].iter().all(|kind| {
             self.scheduler.device().has_extension(&format!("cl_khr_int64_{kind}_atomics"))

@@ -26,7 +26,7 @@ pub trait Sample: Number + std::fmt::Debug {
 
     fn widen(self) -> Wide;
 
-    /// Rust's `as`.
+    /// Converts a number to this type, as Rust's `as` does.
     fn narrow(wide: Wide) -> Self;
 
     /// A random value, which is often an edge value or a small one.
@@ -43,7 +43,8 @@ pub trait Sample: Number + std::fmt::Debug {
     }
 }
 
-/// `name: traced => plain`, or `name: both` where one text serves for both.
+/// Builds a table of `Operation`s from entries `name: expression => plain Rust`, or `name: both`
+/// where one text serves for both.
 macro_rules! operations {
     ($a:ident $b:ident $c:ident; $($name:literal: $traced:expr $(=> $plain:expr)?;)*) => {
         &[$(Operation {

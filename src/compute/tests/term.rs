@@ -10,18 +10,21 @@ use half::f16;
 use super::sample::{Sample, Type, Wide, with_type};
 use crate::compute::{Border, Expr, Index, branch, fold, fold_while, parallel};
 
-/// A random expression. It has whichever type it is asked for, and only `Cast` asks its own term
-/// for another.
+/// A random expression for tests. It is evaluated as whichever number type the caller asks for, and
+/// `Cast` names the type of its operand.
 #[derive(Clone, Debug)]
 pub enum Term {
     Constant(Wide),
-    /// A coordinate, or counting on from the third, an open loop's counter.
+    /// An index variable: 0 to 2 are the coordinates, and later ones belong to enclosing loops and
+    /// reductions.
     Variable(usize),
-    /// The type's operation of this name.
+    /// The operation of this name in `Sample::OPERATIONS`, on three operands, of which it may
+    /// ignore some.
     Operation(&'static str, Box<[Term; 3]>),
     Cast(Type, Box<Term>),
     Read(Box<Read>),
-    /// From `first`, applies an operation to the state and `step` for each counter within `bounds`.
+    /// A loop over `bounds` whose state starts as `first`, and is combined with `step` by
+    /// `operation` each time round.
     Fold {
         bounds: Box<[Term; 2]>,
         first: Box<Term>,
@@ -42,15 +45,16 @@ pub enum Condition {
     Join(&'static str, Box<[Condition; 2]>),
 }
 
-/// A parallel value, whose indices take the place of some of the three coordinates.
+/// A reduction in a random expression. Its indices replace some of the three coordinates.
 #[derive(Clone, Debug)]
 pub struct Parallel {
     pub function: Function,
-    /// The extent that replaces each coordinate, if one does.
+    /// For each of the three coordinates, the extent that is reduced over in its place, if any.
     pub over: [Option<usize>; 3],
-    /// A coordinate that the terms also get as their last variable.
+    /// An outer coordinate that the reduced expressions can still use, as their last index
+    /// variable.
     pub kept: Option<usize>,
-    /// The terms to combine. The second is used only by a dot product.
+    /// The expressions to reduce. The second is used only by a dot product.
     pub terms: [Term; 2],
     pub results: Memo,
 }
@@ -59,13 +63,14 @@ pub struct Parallel {
 pub enum Function {
     /// `add`, `min` or `max`, of terms of a type.
     Combine(&'static str, Type),
-    /// The index of the least or, if true, of the greatest.
+    /// An arg-min or, if true, an arg-max, of terms of a type.
     Position(bool, Type),
-    /// Factors from -8 to 7, whose sums are exact, as `i8`, `f32` or, for `None`, `f16`.
+    /// A dot product of factors from -8 to 7, so that it is exact, as `i8`, `f32` or, for `None`,
+    /// `f16`.
     Dot(Option<Type>),
 }
 
-/// The results of a parallel value that the host has worked out, keyed by the variables' values.
+/// A cache of a reduction's results on the host, keyed by the values of the index variables.
 #[derive(Clone, Default)]
 pub struct Memo(RefCell<HashMap<Vec<i64>, Wide>>);
 
@@ -81,16 +86,16 @@ pub struct Read {
     pub index: [Term; 3],
     /// The channel to read, if the input has channels.
     pub channel: Term,
-    /// The input's border, if it has one. A constant is cast to the input's type.
+    /// What a read out of bounds gives, if one is allowed. A constant is cast to the input's type.
     pub border: Option<Border<u8>>,
 }
 
-/// Reads the inputs of a closure.
+/// Records reads of a test's inputs, as expressions that the device will compute.
 pub trait TracedInputs {
     fn read<T: Sample>(&self, read: &Read, index: [Index; 3], channel: Index) -> Expr<T>;
 }
 
-/// Reads the host's copies of a closure's inputs.
+/// Reads the host's copies of a test's inputs, to compute the expected results.
 pub trait PlainInputs {
     fn read(&self, read: &Read, index: [i64; 3], channel: i64) -> Wide;
 }
@@ -236,7 +241,8 @@ impl Parallel {
         self.over.map(|extent| extent.unwrap_or(1))
     }
 
-    /// The variables of the term at an index of the value's shape.
+    /// The index variables that the reduced expression sees at `index` of the reduction, given the
+    /// `outer` ones.
     fn variables<V: Copy>(&self, outer: &[V], index: [V; 3]) -> Vec<V> {
         let coordinates =
             (0..3).map(|axis| if self.over[axis].is_some() { index[axis] } else { outer[axis] });

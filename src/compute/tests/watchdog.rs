@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::kinds::Tensor;
 use crate::scheduler::Scheduler;
 
-/// A GPU of two compute units. It runs so many work-items at once that a small job counts as long.
+/// A context that plans for a GPU of two compute units, on which even a small kernel counts as long
+/// enough to trip a display watchdog.
 fn slow_gpu(may_have_watchdog: bool) -> Result<Scheduler> {
     let hardware = Hardware { may_have_watchdog, simultaneous_items: 1 << 16, ..Hardware::gpu(2) };
     planning_for(hardware.with_group_at_most(64))

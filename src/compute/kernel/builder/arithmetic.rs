@@ -14,9 +14,9 @@ impl Builder {
         self.binary_within(operation, a, b, Range::of(operation.result(a.scalar)))
     }
 
-    /// An operation whose result is known to be in a range, which may let it be done in 32 bits.
-    /// Unless that range is all of the type's, the caller also knows that the operation does not
-    /// wrap.
+    /// Emits a binary operation whose result is in `known`, which may let it be done in 32 bits.
+    /// Unless `known` is the type's whole range, the caller must also know that the operation does
+    /// not wrap.
     pub fn binary_within(&mut self, operation: Binary, a: Value, b: Value, known: Range) -> Value {
         if a.scalar.is_float() {
             return self.float_binary(operation, a, b);
@@ -62,8 +62,8 @@ impl Builder {
         self.define_any(scalar, Instruction::Call(function, scalar), operands)
     }
 
-    /// Emits the addition of a value's constant to its term, if it has both, so that it is one
-    /// atom.
+    /// Emits the addition for a value that is held as `variable + constant`, so that it becomes a
+    /// single operand. Any other value is returned as it is.
     pub(super) fn summed(&mut self, value: Value) -> Value {
         if value.term.is_none() || value.constant == 0 {
             return value;
@@ -86,8 +86,8 @@ impl Builder {
         self.call(function, &[a, b])
     }
 
-    /// Emits an integer operation whose result is in `range`, without keeping a constant apart from
-    /// it.
+    /// Emits an integer operation whose result is in `range`. Unlike `binary_within`, never holds
+    /// the result as `variable + constant`.
     pub(super) fn integer_binary(
         &mut self,
         operation: Binary,

@@ -7,7 +7,7 @@ use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::{Atom, Builtin, Instruction};
 
 impl Builder {
-    /// Rust's `as`.
+    /// Emits a conversion with the meaning of Rust's `as`.
     pub fn cast(&mut self, value: Value, to: Scalar) -> Value {
         self.unary(Unary::Cast, value, to)
     }
@@ -47,10 +47,10 @@ impl Builder {
         self.define((to, range), instruction, &[value])
     }
 
-    /// The 32-bit word whose bytes in memory are those of some narrow integers, one after another.
+    /// Packs narrow integers into the `u32` whose bytes in memory are theirs, one after another.
     ///
-    /// Where all were chosen by one condition, two words are made and one is chosen, so that
-    /// numbers that were loaded together need not be taken apart.
+    /// If all are `c ? a : b` with one `c`, packs each side and selects once, so that numbers that
+    /// were loaded together need not be taken apart.
     pub fn concatenate(&mut self, narrow: &[Value]) -> Value {
         if narrow.iter().all(|value| value.as_constant() == Some(0)) {
             return Value::constant(Scalar::U32, 0);
@@ -71,7 +71,7 @@ impl Builder {
         }
     }
 
-    /// The condition and the two sides of a value that is a choice.
+    /// If `value` was emitted as `condition ? a : b`, gives `[condition, a, b]`.
     fn as_select(&self, value: Value) -> Option<[Value; 3]> {
         let (expression, _) = self.definitions.get(&value.term?.id)?;
         let operand = |position: usize, scalar| match expression.operands[position] {

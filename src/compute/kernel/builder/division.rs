@@ -8,7 +8,8 @@ use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::{Builtin, Instruction};
 use crate::compute::kernel::number::{Form, Number, Origin};
 
-/// The dividends and the divisors that a multiplier of 32 bits is exact for.
+/// The dividends and divisors for which a division can be replaced exactly by a multiplication by a
+/// 32-bit number and a shift.
 const MULTIPLIABLE: Range = Range { low: -(1 << 31), high: 1 << 31 };
 
 impl Builder {
@@ -17,8 +18,7 @@ impl Builder {
         (self.binary(Binary::Div, a, b), self.binary(Binary::Rem, a, b))
     }
 
-    /// Emits `a % b` for a positive `b`, where `a` is usually nearer to 0, so that no division is
-    /// needed.
+    /// Emits `a % b` for a positive `b`. The code divides only if `|a| >= b`, which should be rare.
     pub fn rare_remainder(&mut self, a: Value, b: Value) -> Value {
         let (range, work) = (
             a.range().binary(Binary::Rem, b.range(), a.scalar),
@@ -27,7 +27,8 @@ impl Builder {
         self.define((a.scalar, range), Instruction::Call(Builtin::RareRemainder, work), &[a, b])
     }
 
-    /// `Div` or `Rem`, whose result is in `range`. `exact` holds both sides and the result.
+    /// Emits an integer `Div` or `Rem` that never traps, and whose result is in `range`. The type
+    /// `exact` is wide enough for both operands and the result.
     pub(super) fn divide(
         &mut self,
         operation: Binary,

@@ -7,12 +7,12 @@ use crate::compute::ir::operation::Binary;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::{Builtin, Expression, Instruction};
 
-/// The greatest constant that is kept apart from an index's term. An index of at most `SHORT`, less
-/// such a constant, still fits 32 bits.
+/// The greatest constant in an index that is held as `variable + constant`. An index of at most
+/// `SHORT`, less such a constant, still fits 32 bits.
 const MAX_CONSTANT: i128 = 1 << 25;
 
-/// A value in this range less a small constant is an `I64` too. So a term that is computed with
-/// wrapping, and equals that difference but for multiples of 2⁶⁴, equals it exactly.
+/// The range in which an index may be held as `variable + constant`. Such an index less a small
+/// constant still fits an `I64`, so wrapping arithmetic computes the variable exactly.
 const FAR_FROM_WRAPPING: Range = Range { low: -(3 << 61), high: 3 << 61 };
 
 impl Builder {
@@ -69,8 +69,8 @@ impl Builder {
         self.define_any(Scalar::BOOL, Instruction::Infix(Binary::Less, work), &[index, extent])
     }
 
-    /// Clamps `offset` to `0..=last` without trusting its known range, which does not hold in code
-    /// that the driver runs although it should be skipped.
+    /// Clamps `offset` to `0..=last` even if it is known to be within that. Some drivers run reads
+    /// in code that should be skipped, where known ranges do not hold.
     pub fn forced_up_to(&mut self, offset: Value, last: Value) -> Value {
         let result = (Scalar::I64, Range { low: 0, high: last.range().high });
         self.define(result, Instruction::Call(Builtin::Min, Scalar::U64), &[offset, last])
@@ -88,8 +88,9 @@ impl Builder {
             .plus(index.constant)
     }
 
-    /// Emits an operation whose result is in `range` as a term plus a constant, so that indices
-    /// that differ by constants share their term. `None` if the result has no such form.
+    /// Emits an operation whose result is in `range`, and holds the result as
+    /// `variable + constant`, so that indices that differ by constants share one variable. `None`
+    /// if it has no such form.
     pub(super) fn keeping_constant_apart(
         &mut self,
         operation: Binary,
@@ -140,8 +141,8 @@ impl Builder {
         Some(term.within(range).plus(constant))
     }
 
-    /// The bits of a value above its lowest `bits` if `above`, and else those lowest bits, with the
-    /// constant kept apart. `None` if adding the constant could carry across the split.
+    /// Emits `value >> bits` if `above`, and else the lowest `bits` of `value`, keeping the form
+    /// `variable + constant`. `None` if adding the constant could carry across the split.
     fn split_at_bit(&mut self, value: Value, bits: u32, above: bool) -> Option<Value> {
         let (term, mask) = (value.without_constant(), (1 << bits) - 1);
         let is_term_aligned = term.low_bits().zeros() >= bits;

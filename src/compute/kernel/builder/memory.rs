@@ -11,11 +11,11 @@ use crate::compute::kernel::expression::{Access, Atom, Expression, Id, Instructi
 use crate::compute::kernel::number::Origin;
 use crate::compute::kernel::statement::{Buffer, Hint, LocalArray, Statement};
 
-/// The fewest words in a row that are copied by a loop. A compiler's time grows with the square of
-/// a run of accesses.
+/// The fewest consecutive scalars that are copied by a loop and not by unrolled code. A compiler's
+/// time grows with the square of a run of accesses.
 const MIN_LOOPED_COPY: usize = 128;
 
-/// A pointer to an operand or to a local array, with its known alignment.
+/// A pointer to a tensor in global memory or to a local array, with its known alignment.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Pointer {
     memory: Memory,
@@ -31,7 +31,7 @@ pub(in crate::compute) struct Address {
     pub size: usize,
 }
 
-/// The word at `offset` in an element, and its new value.
+/// A store of the scalar `value` at byte `offset` of the element at `address`.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::compute) struct Write {
     pub address: Address,
@@ -55,12 +55,12 @@ impl Pointer {
 }
 
 impl Address {
-    /// A write of an element of one word.
+    /// A store of `value` to this element, which is a single scalar.
     pub fn write(self, value: Value) -> Write {
         Write { address: self, offset: 0, value }
     }
 
-    /// The word at `offset` in the element.
+    /// The memory access for the scalar at byte `offset` of this element.
     pub fn access(self, offset: usize) -> Access {
         let start = self.bytes.constant as i64;
         Access {
@@ -74,7 +74,8 @@ impl Address {
 }
 
 impl Builder {
-    /// Points to an operand's first element, which has this alignment.
+    /// A pointer to the first element of tensor number `operand`, whose address has `alignment`.
+    /// Makes the tensor's buffer a parameter of the kernel.
     pub fn operand(&mut self, operand: usize, alignment: LowBits, is_written: bool) -> Pointer {
         if self.kernel.buffers.iter().all(|buffer| buffer.operand != operand) {
             let offset =
@@ -104,21 +105,22 @@ impl Builder {
         array.at(self.mul(index, Value::index(scalar.size())), scalar.size())
     }
 
-    /// The word at `offset` in an element.
+    /// Emits a load of the scalar at byte `offset` of the element at `address`.
     pub fn load(&mut self, address: Address, offset: usize, scalar: Scalar) -> Value {
         let load = Expression::new(Instruction::Load(address.access(offset)), &[]);
         let epoch = address.pointer.is_written.then_some(self.epoch);
         Value::unknown(scalar, self.share(scalar.into(), load, epoch))
     }
 
-    /// Does some writes, no two of which are to one word.
+    /// Emits stores, no two of which may be to one address.
     pub fn store(&mut self, writes: impl IntoIterator<Item = Write>) {
         let pending = self.prepare_stores(writes);
         self.commit(pending);
     }
 
-    /// Computes what some writes will store. A value that was read from the same memory is packed
-    /// into a vector only before anything is stored there.
+    /// Emits the code that computes and packs the values of `writes`, but leaves the stores to
+    /// `commit`. Packing may load values again as a vector, so it must precede any store to their
+    /// memory.
     pub fn prepare_stores(&mut self, writes: impl IntoIterator<Item = Write>) -> PendingStores {
         let mut words: Vec<(Access, Value)> = writes
             .into_iter()
@@ -159,8 +161,8 @@ impl Builder {
         }
     }
 
-    /// Where a long run of values was loaded from, if they are one element, in order, of memory
-    /// that never changes.
+    /// Where `values` were loaded from, if they are a long run of consecutive scalars, in order,
+    /// from one element of read-only memory.
     fn copied_from(&self, values: &[Value]) -> Option<Access> {
         let load = |value: &Value| match self
             .definitions
@@ -193,14 +195,15 @@ impl Builder {
         self.close();
     }
 
-    /// Combines a value with the word at an address, and gives what the word held.
+    /// Emits an atomic `operation` of `value` on the scalar at `address`, and gives the old value.
     pub fn atomic(&mut self, operation: Binary, address: Address, value: Value) -> Value {
         let (old, atom) = (self.kernel.declare(value.scalar.into(), Some("old")), self.atom(value));
         self.effect(Statement::Atomic { old, operation, access: address.access(0), value: atom });
         Value::unknown(value.scalar, old)
     }
 
-    /// See [`Statement::LoadMatrices`].
+    /// Emits a warp's load of four small matrices for tensor cores, and gives this work-item's
+    /// fragments. See [`Statement::LoadMatrices`].
     pub fn load_matrices(&mut self, row: Address, transposes: bool) -> [Atom; 4] {
         let words: [Id; 4] =
             [(); 4].map(|()| self.kernel.declare(Scalar::U32.into(), Some("fragment")));

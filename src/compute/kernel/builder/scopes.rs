@@ -15,8 +15,8 @@ use crate::compute::kernel::statement::{Hint, Kernel, Loop, Statement};
 /// How many indices a loop of unknown length is taken to have when a kernel's cost is estimated.
 pub(in crate::compute) const NOMINAL_INDICES: f64 = 256.0;
 
-/// Counts the statements that may change a variable or memory. An expression that reads either is
-/// the same as another only in the same epoch. Any other expression has none.
+/// How many statements that may change a variable or memory came before an expression. Two reads
+/// are shared only if their counts are equal. `None` for an expression that reads nothing mutable.
 pub(super) type Epoch = Option<u32>;
 
 pub(super) type Definition = (Expression, Epoch);
@@ -29,7 +29,7 @@ pub(in crate::compute) struct Builder {
     pub(super) vector_lanes: usize,
     pub(super) epoch: u32,
     pub(super) definitions: HashMap<Id, Definition>,
-    /// The expressions that are in scope.
+    /// The id of each expression that is in scope, so that an equal one is not computed again.
     shared: HashMap<Key, Id>,
     numbers: HashMap<Number, Value>,
     scope: Scope,
@@ -87,7 +87,7 @@ impl Builder {
         self.shared.get(key).copied()
     }
 
-    /// Has `id` stand for an expression until the scope ends.
+    /// Records that `id` holds the expression `key`, for reuse until the current scope ends.
     pub(super) fn remember(&mut self, key: Key, id: Id) {
         self.scope.shared.push(key.clone());
         self.shared.insert(key, id);
@@ -232,7 +232,7 @@ impl Builder {
         }
     }
 
-    /// Ends the innermost scope, and gives its head with the body put in.
+    /// Ends the innermost scope, and returns its loop or `if` with the body filled in.
     fn leave(&mut self) -> Statement {
         let outer = self.outer_scopes.pop().expect("a scope is open");
         let Scope { head, is_second_side, body, shared } = mem::replace(&mut self.scope, outer);
@@ -248,9 +248,9 @@ impl Builder {
         self.scope.body.len()
     }
 
-    /// Takes out the statements from `position` on that would wait for a load among them. Others
-    /// can then be done while the loads are under way, until [`resume`](Self::resume) puts these
-    /// back. No statement in between may use what is held back.
+    /// Removes and returns the statements from `position` on that would wait for a load among them,
+    /// so that other work can overlap the loads. [`resume`](Self::resume) puts the statements back,
+    /// and nothing emitted before then may use their values.
     pub fn hold_back_uses_of_loads(&mut self, position: usize) -> Vec<Statement> {
         self.kernel.prefetches = true;
         let statements = self.scope.body.split_off(position);

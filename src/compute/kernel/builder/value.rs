@@ -5,9 +5,9 @@ use crate::compute::bounds::range::Range;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::expression::Id;
 
-/// A value in the kernel, which is exactly `term + constant`. Only an `I64` has both: indices that
-/// differ by constants then share their term, and so do their addresses. A float's constant is its
-/// bits.
+/// A value in the kernel: exactly `term + constant`, where the term is computed at run time. Only
+/// an `I64` has both, so that indices and addresses that differ by constants share their term. A
+/// float's constant is its bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::compute) struct Value {
     pub scalar: Scalar,
@@ -15,11 +15,11 @@ pub(in crate::compute) struct Value {
     pub constant: i128,
 }
 
-/// The part of a value that the kernel computes.
+/// The part of a value that is computed at run time, as `x` is in `x + 3`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::compute) struct Term {
     pub id: Id,
-    /// The term's type in the kernel, which holds all of `range`.
+    /// The type that the kernel's source declares, which is wide enough for all of `range`.
     pub held: Scalar,
     pub range: Range,
     pub low_bits: LowBits,
@@ -100,7 +100,8 @@ impl Value {
     }
 }
 
-/// The type that holds a `scalar` in `range`. Most devices are slow at 64 bits.
+/// The type in which the kernel keeps a `scalar` whose value is in `range`: `I32` for a 64-bit
+/// integer that fits, as most devices are slow at 64 bits.
 pub(super) fn holder(scalar: Scalar, range: Range) -> Scalar {
     if matches!(scalar, Scalar::I64 | Scalar::U64) && range.fits(Scalar::I32) {
         Scalar::I32

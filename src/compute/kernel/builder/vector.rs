@@ -17,25 +17,26 @@ use crate::compute::kernel::statement::Statement;
 /// The fewest lanes of a vector. A shorter one costs more to fill and to take apart than it saves.
 const MIN_LANES: usize = 4;
 
-/// The longest chain of operations that packing recurses along. Past it, scalars are gathered
-/// instead.
+/// The longest chain of dependent operations that is turned into vector operations. Operands
+/// further back are computed as scalars, and gathered into a vector.
 const MAX_CHAIN: usize = 200;
 
-/// Values of one type that may change.
+/// A list of mutable variables of one type in the kernel, which may be packed into vectors.
 pub(in crate::compute) struct Variables {
     scalar: Scalar,
-    /// Each variable of the kernel, with its lanes.
+    /// Each variable that the kernel declares, with its vector width, or 1 for a scalar.
     packs: Vec<(Id, usize)>,
 }
 
-/// An index that may change, and that stays within a range.
+/// A mutable index variable in the kernel, which stays within a known range.
 pub(in crate::compute) struct Counter {
     variable: Variables,
     range: Range,
 }
 
 impl Variables {
-    /// The kernel's variables, which are one for each value unless the builder packs vectors.
+    /// The ids of the variables that the kernel declares: one for each value, unless values are
+    /// packed into vectors.
     pub fn ids(&self) -> Vec<Id> {
         self.packs.iter().map(|pack| pack.0).collect()
     }
@@ -73,7 +74,8 @@ impl Builder {
         self.set_all([(variables, values)]);
     }
 
-    /// Sets several lists of variables. All are packed before any changes.
+    /// Assigns to several lists of variables at once: all new values are computed before any
+    /// variable changes.
     pub fn set_all<'a, V: AsRef<[Value]>>(
         &mut self,
         changes: impl IntoIterator<Item = (&'a Variables, V)>,
@@ -88,7 +90,8 @@ impl Builder {
         statements.into_iter().for_each(|statement| self.effect(statement));
     }
 
-    /// An index that starts as `first`, and is held in 32 bits if its range allows.
+    /// Declares a mutable index that starts as `first` and stays in `range`, in 32 bits if that
+    /// fits.
     pub fn counter(&mut self, name: &'static str, first: Value, range: Range) -> Counter {
         let first = self.cast(first.within(range), holder(Scalar::I64, range));
         Counter { variable: self.variables(name, &[first]), range }
@@ -124,7 +127,8 @@ impl Builder {
         packed
     }
 
-    /// A vector of these lanes, or the scalar that they all are. `wanted` holds every lane.
+    /// Emits a vector of the scalars `lanes`, or returns the scalar if all are one and the same. If
+    /// their types differ, the vector's is `wanted`, which must be wide enough for each.
     fn pack(&mut self, lanes: &[Atom], wanted: Scalar, chain_left: usize) -> Atom {
         if lanes.iter().all(|lane| *lane == lanes[0]) {
             return lanes[0];
@@ -148,7 +152,8 @@ impl Builder {
         }
     }
 
-    /// One operation on vectors that gives these lanes, if they are all made in the same way.
+    /// Emits one vector operation that computes all the scalars `lanes`, if one kind of instruction
+    /// made each of them.
     fn vectorize(&mut self, lanes: &[Atom], of: Type, chain_left: usize) -> Option<Id> {
         let own: Vec<_> =
             lanes.iter().map(|lane| self.definitions.get(&lane.id()?).cloned()).collect();
@@ -207,8 +212,8 @@ impl Builder {
     }
 }
 
-/// If most lanes apply one operation to an integer and a constant, rewrites the others in that form
-/// too. The builder leaves out such steps as `x + 0` and `x >> 0`, and a vector needs them back.
+/// If most of the scalars `lanes` apply one operation to an integer and a constant, defines the
+/// others in that form too, as `x + 0` or `x >> 0`, so that one vector operation computes them all.
 fn with_identities(lanes: &[Atom], own: &[Option<Definition>]) -> Option<Vec<Definition>> {
     let by_constant = |definition: &Option<Definition>| match definition.as_ref()?.0 {
         Expression { instruction: Instruction::Infix(operator, work), ref operands } => {

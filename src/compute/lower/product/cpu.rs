@@ -12,13 +12,13 @@ use crate::compute::plan::schedule::lanes_of;
 use crate::compute::plan::sizes::Size;
 use crate::compute::plan::tiling::CPU_PADDING;
 
-/// How many rows or columns that are not neighbours in memory are staged together, to share the
-/// work of finding each term.
+/// How many rows or columns of a matrix that are not neighbours in memory are copied to local
+/// memory together, so that they share the index arithmetic along the summed axis.
 const SCATTERED: usize = 4;
 
 impl Lowering<'_> {
-    /// Emits a CPU's product of one tile. The registers hold `each` rows and columns of results at
-    /// a time, of the `used` that the tile has.
+    /// Emits a CPU's code for one tile of a matrix product. The tile has `used` rows and columns of
+    /// results, of which vector registers hold `each` at a time.
     pub(super) fn multiply_with_vectors(
         &mut self,
         tile: Tile<'_>,
@@ -133,7 +133,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// Goes through the corners of the blocks of a tile, down each panel in turn.
+    /// Emits loops that cover `lengths` rows and columns in rectangles of `each`, rows innermost.
+    /// `lower` gets a rectangle's first row and column, and emits the body.
     fn for_each_block(
         &mut self,
         lengths: [Value; 2],
@@ -145,8 +146,9 @@ impl Lowering<'_> {
         });
     }
 
-    /// Fills `lengths` of one factor's tile, whose terms start at `origin`. The first length is a
-    /// multiple of `block`.
+    /// Emits loops that fill local memory with a tile of one factor of a matrix product. `lengths`
+    /// has its rows or columns, a multiple of `block`, and its length along the summed axis from
+    /// `origin`.
     fn stage_in_loops(
         &mut self,
         (tile, side): (&Tile<'_>, usize),

@@ -8,17 +8,19 @@ use crate::compute::kernel::builder::value::Value;
 use crate::compute::lower::lowering::Lowering;
 use crate::compute::plan::schedule::lanes_of;
 
-/// How the tile of one factor lies in local memory.
+/// How a tile of one factor of a matrix product lies in local memory.
 pub(super) struct TileLayout<'a> {
     pub bytes: usize,
     pub element_size: usize,
     pub offset: Box<OffsetOf<'a>>,
 }
 
-/// Gives the offset of the element at a position along the side and one along the depth.
+/// Gives an element's byte offset in a tile of a matrix product's factor, from its row or column
+/// and its position along the summed axis.
 type OffsetOf<'a> = dyn Fn(&mut Builder, [Value; 2]) -> Value + 'a;
 
-/// One of the two buffers of factor tiles in local memory, which the steps use in turn.
+/// One half of the double buffer in local memory that holds a tile of each factor of a matrix
+/// product.
 #[derive(Clone, Copy)]
 pub(super) struct Stage<'a> {
     array: Pointer,
@@ -27,7 +29,8 @@ pub(super) struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    /// The element of one side's factor at a position along the side and one along the depth.
+    /// The address of an element of the left (`side` 0) or right factor's tile. `positions` has its
+    /// row or column, and its position along the summed axis.
     pub fn at(&self, code: &mut Builder, side: usize, positions: [Value; 2]) -> Address {
         let layout = &self.layouts[side];
         let offset = (layout.offset)(code, positions).plus((side * self.layouts[0].bytes) as i128);
@@ -36,8 +39,8 @@ impl Stage<'_> {
 }
 
 impl Lowering<'_> {
-    /// Goes through a tile's steps, and has `multiply` do each once its factors are in local
-    /// memory.
+    /// Emits a matrix product's double-buffered loop along the summed axis. `multiply` emits one
+    /// step's arithmetic, on the tiles of the factors that are then in local memory.
     pub(super) fn pipeline<'a>(
         &mut self,
         tile: &Tile<'_>,
@@ -72,8 +75,8 @@ impl Lowering<'_> {
         self.code.close();
     }
 
-    /// Evaluates this work-item's share of both factors for one step. A step past the last repeats
-    /// it.
+    /// Emits this work-item's share of the loads of both factors for one step of a matrix product's
+    /// loop, and returns their stores to local memory. A step past the last repeats the last.
     fn load_step(&mut self, tile: &Tile<'_>, step: Value, stage: Stage<'_>) -> [PendingStores; 2] {
         let (product, group) = (tile.product, self.variant.schedule.group);
         let steps = self.size("steps", product.steps);

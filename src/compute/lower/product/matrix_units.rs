@@ -14,16 +14,17 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::plan::hardware::WARP;
 use crate::compute::plan::schedule::{Terms, lanes_of};
 
-/// The bytes of a row of one of the small matrices that a warp loads, and the rows of one.
+/// The bytes in a row of one of the small matrices that a warp loads with `ldmatrix`.
 const CHUNK: usize = 16;
+/// The rows in one of the small matrices that a warp loads with `ldmatrix`.
 const MATRIX_ROWS: usize = 8;
 
 /// The bytes across all banks of local memory.
 const BANKS: usize = 128;
 
 impl Lowering<'_> {
-    /// Emits the product of one tile on the matrix units. Each warp keeps `each` rows and columns
-    /// of results.
+    /// Emits one tile of a matrix product for a GPU's matrix units (tensor cores). Each warp keeps
+    /// `each` rows and columns of results.
     pub(super) fn multiply_on_matrix_units(&mut self, tile: Tile<'_>, each: [usize; 2]) {
         let product = tile.product;
         let Terms::Dot(factor) = product.terms else {
@@ -100,8 +101,8 @@ impl Lowering<'_> {
         );
     }
 
-    /// Loads a work-item's share of 16 rows or columns, 32 bytes deep, from a corner in the tile
-    /// on.
+    /// Loads a work-item's fragments for a tensor core instruction: its share of 16 rows or columns
+    /// of a factor, by 32 bytes along the summed axis, from `corner` of the tile in local memory.
     fn fragments(
         &mut self,
         (stage, side): (Stage<'_>, usize),
@@ -128,8 +129,8 @@ impl Lowering<'_> {
     }
 }
 
-/// The offset of an element in rows of `row_bytes`. Each row has its chunks in another order, so
-/// that the chunks at one column of eight rows are in different banks.
+/// The swizzled byte offset of an element in rows of `row_bytes`. Each row permutes its 16-byte
+/// chunks, so that the chunks at one column of eight rows are in different banks of local memory.
 fn swizzled(code: &mut Builder, [row, column]: [Value; 2], row_bytes: usize, size: usize) -> Value {
     let bytes = code.mul(column, Value::index(size));
     let (chunk, in_chunk) = code.div_rem(bytes, Value::index(CHUNK));

@@ -8,12 +8,13 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::plan::schedule::lanes_of;
 use crate::compute::plan::tiling::PADDING;
 
-/// A work-item's rows and columns come in runs of up to this many, each one read of local memory.
+/// The most consecutive rows or columns of a matrix product that a work-item takes, so that one
+/// read of local memory fetches their factors.
 const RUN: usize = 4;
 
 impl Lowering<'_> {
-    /// Emits the product of one tile with ordinary arithmetic. Each work-item keeps `each` rows and
-    /// columns of results in registers.
+    /// Emits one tile of a matrix product for a GPU, without tensor cores. Each work-item keeps
+    /// `each` rows and columns of results in registers.
     pub(super) fn multiply_in_registers(&mut self, tile: Tile<'_>, each: [usize; 2]) {
         let (product, scalar) = (tile.product, tile.first_sum.scalar);
         let layouts = product.sides.each_ref().map(|side| {

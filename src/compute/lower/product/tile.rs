@@ -14,28 +14,30 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::lower::terms::widened;
 use crate::compute::plan::schedule::{Digit, Engine, Product, Terms, lanes_of};
 
-/// The tile of one work-group.
+/// The rectangle of a matrix product's results that one work-group computes.
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'p> {
     pub product: &'p Product,
     /// The tile's first row and first column.
     pub origin: [Value; 2],
-    /// The tile's first step along the depth, and the end of its steps.
+    /// The start and the end of the work-group's steps along the product's summed axis.
     pub steps: [Value; 2],
-    /// What each sum starts from.
+    /// The initial value of each result's accumulator.
     pub first_sum: Value,
-    /// Whether the code that is being lowered keeps to rows and columns that exist.
+    /// Whether the code being emitted touches only rows and columns that are inside the matrix, and
+    /// so needs no bounds tests.
     pub is_inside: bool,
 }
 
-/// Runs of positions along one direction of a tile.
+/// Runs of consecutive positions along one axis of a matrix product's tile: its rows, its columns
+/// or the summed axis.
 #[derive(Clone, Copy)]
 pub(super) struct Runs<'a> {
     /// The position in the tile at which each run starts.
     pub starts: &'a [Value],
-    /// Where the tile starts among all rows, columns or terms, and how many of those there are
-    /// unless the tile is known to end within them.
+    /// Where the tile starts along the whole matrix's axis.
     pub origin: Value,
+    /// The length of the whole matrix's axis. `None` if the tile is known to end within it.
     pub count: Option<Value>,
 }
 
@@ -49,7 +51,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Finds the work-group's tile, and binds the coordinates of its batch.
+    /// Emits the code that finds which tile of a matrix product the work-group computes, and sets
+    /// the index variables of the batch axes.
     fn find_tile<'p>(&mut self, product: &'p Product) -> Tile<'p> {
         let mut number =
             self.code.work_item(WorkItem::Group, Range { low: 0, high: self.greatest_index() });
@@ -100,8 +103,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// Binds some runs along one new dimension. A run past the end repeats the last, so this also
-    /// gives whether each is a real one.
+    /// Sets the index variables in `digits` to every position in `runs`, unrolled along one new
+    /// dimension. Returns that dimension, and whether each run is in bounds: one past the end of
+    /// the matrix repeats the last.
     fn bind_runs(&mut self, digits: &[Digit], runs: Runs<'_>) -> (Dimensions, Vec<Value>) {
         let length = Value::index(lanes_of(digits));
         let (mut numbers, mut are_real) = (Vec::new(), Vec::new());
@@ -121,8 +125,9 @@ impl Lowering<'_> {
         (self.bind_blocks(digits, &numbers), are_real)
     }
 
-    /// Evaluates one side's factor at some runs along the side and along the depth, for writing to
-    /// local memory. `address` gives where the element at two positions in the tile goes.
+    /// Computes elements of a matrix product's left (`side` 0) or right factor, and returns their
+    /// stores to local memory. `runs` has their rows or columns, and their positions along the
+    /// summed axis. `address` gives where the element at such a pair of positions goes.
     pub(super) fn stage(
         &mut self,
         (tile, side): (&Tile<'_>, usize),
@@ -173,7 +178,8 @@ impl Lowering<'_> {
         self.code.prepare_stores(writes)
     }
 
-    /// Emits `sum + row * column`. It may be fused for a dot product, but not for a sum in order.
+    /// Emits `sum + row * column`. It may be fused if the user wrote a dot product, but not if they
+    /// wrote a sequential loop, whose rounding must be kept.
     pub(super) fn add_product(
         &mut self,
         tile: &Tile<'_>,
@@ -189,8 +195,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// Does the job's stores for the results at some rows and columns of the tile. Each column
-    /// starts a run as long as the schedule says, and `sums` has a row after another.
+    /// Emits the output's stores for some results in a matrix product's tile. Each of `columns`
+    /// starts a run of columns whose length the plan fixes, and `sums` has the results in row-major
+    /// order.
     pub(super) fn write_results(
         &mut self,
         tile: &Tile<'_>,

@@ -15,8 +15,8 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::lower::terms::by_result;
 use crate::compute::plan::schedule::{Items, Sort, SortStep, Strategy};
 
-/// A key and its position, as the words that [`job::Sort::words`] describes. Items are ordered by
-/// their first word, and then by any second.
+/// A sort key and its original position, packed into one or two integers as [`job::Sort::words`]
+/// describes. Items are ordered by their first integer, and then by any second.
 pub(super) type Item = SmallVec<[Value; 2]>;
 
 /// A binary search among fewer than 2³² items has at most this many steps.
@@ -25,20 +25,20 @@ const SEARCH_STEPS: usize = 33;
 /// The memory that holds a sort's items, each at a position from 0 on.
 #[derive(Clone, Copy)]
 pub(super) enum Store {
-    /// Local memory, which has a tile for each team of the work-group, one after another.
+    /// Local memory, which holds the work-group's tiles of items one after another.
     Local,
-    /// One row of some temporaries.
+    /// A row of the temporary buffers that hold a sort's items between launches, and its index.
     Row(Items, Value),
 }
 
-/// Two sorted runs that are in one store, each from its first position to its end.
+/// Two sorted runs to merge, each given by its start and its end in `store`.
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
     pub store: Store,
     pub runs: [[Value; 2]; 2],
 }
 
-/// How far a merge has come: the position of each run's next item, and those items.
+/// How far a merge of two sorted runs has come: each run's next item, and its position.
 #[derive(Clone)]
 pub(super) struct Heads {
     pub positions: [Value; 2],
@@ -64,8 +64,8 @@ impl Lowering<'_> {
         self.sorting().words(self.graph[self.sorting().key].scalar)
     }
 
-    /// The sentinel item, which sorts after every real one because no position has all its bits
-    /// set.
+    /// The sentinel item of a sort. It comes after every real key and position, because no position
+    /// has all its bits set.
     pub(super) fn last_item(&self) -> Item {
         self.words().iter().map(|&word| Value::constant(word, Range::of(word).high)).collect()
     }
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             .collect()
     }
 
-    /// Loads the item at `position`, or gives the sentinel if that is not before `end`.
+    /// Loads a sort's item at `position`, or gives a sentinel that sorts last if `position >= end`.
     pub(super) fn load_before(&mut self, store: Store, position: Value, end: Value) -> Item {
         let is_inside = self.code.less(position, end);
         let inside = self.code.select(is_inside, position, Value::index(0));
@@ -118,8 +118,9 @@ impl Lowering<'_> {
         self.code.store(addresses.iter().zip(item).map(|(address, &word)| address.write(word)));
     }
 
-    /// Writes an item to its place in a row of the launch's result. The last launch's is the
-    /// target, which gets the item's position. The row's coordinates are bound.
+    /// Writes a sorted item at position `place` of `row`: whole to a temporary buffer, or in the
+    /// last launch only its original position, to the output. The row's index variables must be
+    /// set.
     pub(super) fn write_result(&mut self, plan: &Sort, [row, place]: [Value; 2], item: &Item) {
         if let Some(target) = plan.target {
             return self.store_item(Store::Row(target, row), place, item);
@@ -171,7 +172,7 @@ impl Lowering<'_> {
             .map(|(first, offset)| self.scaled(first, Value::index(1), offset))
     }
 
-    /// The state of a merge that has given the least `count` items of a pair.
+    /// The state that a merge of two sorted runs has after giving their least `count` items.
     pub(super) fn heads_after(&mut self, pair: Pair, count: Value) -> Heads {
         let positions = self.split_at(pair, count);
         Heads {
@@ -181,8 +182,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Takes the next item of a merge, and advances its run. Past the end of both runs, the item is
-    /// the sentinel.
+    /// Takes the next item of a merge of two sorted runs, and advances `heads`. Past the end of
+    /// both runs, gives a sentinel that sorts last.
     pub(super) fn take_next(&mut self, pair: Pair, heads: &mut Heads) -> Item {
         let (code, [a, b], [at_a, at_b]) = (&mut self.code, heads.items.clone(), heads.positions);
         let takes_b = is_less(code, &b, &a);
@@ -195,7 +196,8 @@ impl Lowering<'_> {
         choose(code, takes_b, &b, &a)
     }
 
-    /// A variable for each word of some items.
+    /// Declares mutable variables that start as a sort's `items`: one list for each of the integers
+    /// that an item is made of.
     pub(super) fn item_variables(&mut self, items: &[Item]) -> Vec<Variables> {
         by_result(items).iter().map(|words| self.code.variables("item", words)).collect()
     }

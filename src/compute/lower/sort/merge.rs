@@ -11,14 +11,16 @@ use crate::compute::lower::lowering::Lowering;
 use crate::compute::lower::terms::{by_result, get_totals};
 use crate::compute::plan::schedule::{Merge, Sort};
 
-/// One share of the result of merging a pair.
+/// The slice of the output of merging two sorted runs that one work-item or work-group produces.
 struct Share {
     pair: Pair,
-    /// How many of the pair's items come before the share, and how many it has.
+    /// How many items of the merged output come before this slice of it.
     before: Value,
+    /// How many items this slice of the merged output has.
     count: Value,
-    /// The share's row, and its first position in that row of the launch's result.
+    /// The index of the row that is being sorted.
     row: Value,
+    /// Where this slice of the merged output starts in the row that the launch writes.
     place: Value,
 }
 
@@ -76,7 +78,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// One work-item merges a share, straight from its runs to its place.
+    /// Emits code in which one work-item produces `share`, a slice of the merge of two sorted runs,
+    /// straight from global memory to global memory.
     fn merge_directly(&mut self, plan: &Sort, share: &Share) {
         let first = self.heads_after(share.pair, share.before);
         let range = Range { low: 0, high: self.greatest_index() };
@@ -100,8 +103,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// A work-group copies a share's items to local memory and merges them there, so that all of
-    /// its accesses to global memory are to neighbouring items.
+    /// Emits code in which a work-group produces `share`, a slice of the merge of two sorted runs.
+    /// It merges in local memory, so that all its accesses to global memory are coalesced.
     fn merge_in_group(&mut self, plan: &Sort, share: &Share) {
         let (group, local) = (self.variant.schedule.group, self.code.local_id());
         let [[a, b], [a_end, _]] = self.ends_of(share);
@@ -144,8 +147,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The positions in the two runs at which a work-group's share starts, and those at which it
-    /// ends. Two work-items search for them side by side.
+    /// The positions in two sorted runs at which `share`, a work-group's slice of their merge,
+    /// starts, and the positions at which it ends. Two work-items search for them side by side.
     fn ends_of(&mut self, share: &Share) -> [[Value; 2]; 2] {
         let (array, positions) =
             (self.code.local_array("ends", 4 * Scalar::U32.size()), share.pair.runs[1][1].range());

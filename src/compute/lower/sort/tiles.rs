@@ -61,8 +61,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The item at a position of the row, from the closure's key, or the sentinel if the position
-    /// is not below `count`.
+    /// Computes the user's sort key at `position` of a row, and pairs it with the position. Gives a
+    /// sentinel that sorts last if `position >= count`.
     fn keyed_item(&mut self, position: Value, count: Value) -> Item {
         let (sort, last) = (self.sorting(), self.last_item());
         let (is_inside, inside) =
@@ -77,7 +77,8 @@ impl Lowering<'_> {
         choose(&mut self.code, is_inside, &item, &last)
     }
 
-    /// Merges the sorted items of a team's members, and leaves the tile in local memory.
+    /// Merges the sorted items, `own` in each, of the work-items that sort one tile together, and
+    /// leaves the sorted tile in local memory.
     fn merge_in_team(&mut self, team: Membership, own: &[Item]) {
         let (local, each, items) =
             (self.code.local_id(), Value::index(own.len()), self.item_variables(own));
@@ -104,8 +105,8 @@ impl Lowering<'_> {
         self.show_items(&own);
     }
 
-    /// Puts a work-item's items after those of the one before it in local memory, and waits for the
-    /// others to do so.
+    /// Stores each work-item's `items` in local memory, in the order of local ids, and emits a
+    /// barrier.
     pub(super) fn show_items(&mut self, items: &[Item]) {
         let local = self.code.local_id();
         let first = self.code.mul(local, Value::index(items.len()));
