@@ -52,7 +52,7 @@ pub use memory::MemoryUsage;
 pub use object::{ClObject, ClObjectMut, Handle, HandleMut};
 pub use scheduler::{Device, DeviceKind, Event, Profile, ProfileRow, Scheduler, TransferPath};
 
-/// Declares kinds of object.
+/// Declares types of device object: arrays, views of arrays, and groups of arrays.
 ///
 #[doc = include_str!("../docs/kinds.md")]
 pub use cltensor_macros::cl_object;
@@ -62,7 +62,7 @@ pub use cltensor_macros::cl_object;
 #[doc = include_str!("../docs/kernels.md")]
 pub use cltensor_macros::cl_program;
 
-/// What generated code calls. It is no part of the API.
+/// What the code that the macros generate calls. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};

@@ -14,7 +14,8 @@ use crate::scheduler::{Activity, Context, KernelHandle, ProgramHandle};
 /// name is too long for the file system.
 const MAX_KERNEL_NAME: usize = 252;
 
-/// The kernels of a source. It holds no scheduler, so a context may keep it.
+/// The built kernels of an OpenCL C source. It holds no `Scheduler`, so a context may cache it
+/// without a reference cycle.
 pub(crate) struct Built {
     pub(crate) program: ProgramHandle,
     pub(crate) kernels: Vec<BuiltKernel>,
@@ -79,8 +80,8 @@ impl Built {
         self.take_kernel(name)
     }
 
-    /// Loads a program from its entry in the cache. The interfaces come from the entry too, as
-    /// Intel's runtime cannot describe a binary's kernels.
+    /// Loads a program from its entry in the cache. The descriptions of its kernels come from the
+    /// entry too, as Intel's runtime cannot describe a binary's kernels.
     fn load(context: &Context, input: &Input<'_>, entry: &Entry) -> Option<Self> {
         let (interfaces, binary) = entry.load::<Vec<KernelInterface>>()?;
         // SAFETY: the entry is whole, only this user can have written it, and its key says that

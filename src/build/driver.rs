@@ -18,7 +18,7 @@ use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Context, Device, DriverResult, KernelHandle, ProgramHandle, Scheduler};
 
-/// How many sources the compiler has been given for a context.
+/// How many sources the OpenCL compiler has been given for a context.
 #[derive(Default)]
 struct BuildCount(AtomicUsize);
 
@@ -30,8 +30,9 @@ impl BuildCount {
 }
 
 impl Scheduler {
-    /// How many sources have been compiled for its context, the library's own included. A program
-    /// that came from the [cache](crate::cl_program#the-program-cache) does not count.
+    /// How many sources have been compiled for this scheduler's context, the library's own
+    /// included. A program that came from the [cache](crate::cl_program#the-program-cache) does not
+    /// count.
     ///
     /// ```
     /// use cltensor::{Program, Scheduler};

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 /// other drivers take one of their own options for it.
 const TAKE_A_VALUE: [&str; 7] = ["-D", "-I", "-U", "-x", "-include", "-imacros", "-isystem"];
 
-/// What a compiler is given.
+/// The source and the options that the OpenCL compiler is given.
 pub(super) struct Input<'a> {
     source: &'a str,
     options: CString,

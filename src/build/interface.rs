@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-/// What a kernel takes and allows, on one device.
+/// A kernel's arguments and limits on one device, as the driver reports them.
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub struct KernelInterface {
     /// The kernel's name as the source has it.
@@ -17,7 +17,7 @@ pub struct KernelInterface {
     pub local_bytes: u64,
 }
 
-/// What one call of `clSetKernelArg` fills.
+/// One kernel argument as the driver reports it: what one call of `clSetKernelArg` sets.
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub struct Slot {
     pub name: String,
@@ -25,7 +25,8 @@ pub struct Slot {
     /// pointer.
     pub type_name: String,
     pub space: Space,
-    /// An image's qualifier. A pointer to `const` is read-only, and any other slot read-write.
+    /// An image's access qualifier. A pointer to `const` is read-only, and any other argument
+    /// read-write.
     pub access: KernelAccess,
 }
 

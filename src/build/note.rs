@@ -9,22 +9,24 @@ use super::cache::{Entry, Purpose};
 use super::input::Input;
 use crate::scheduler::Device;
 
-/// The place for one record about one device.
+/// An entry of the disk cache that keeps one small value about one device from run to run.
 pub(crate) struct Note {
     entry: Entry,
-    /// When the program's file was last written, or zeros for a record that every program shares.
+    /// When the running executable was last modified, or zeros for a note that all executables
+    /// share.
     stamp: [u8; 16],
 }
 
 impl Note {
-    /// A note that every program shares. `None` if there is no cache.
+    /// The cache entry about `subject` that all executables share. `None` if there is no cache.
     pub(crate) fn shared(device: &Device, subject: &str) -> Option<Self> {
         let entry = Entry::of(device, &Input::new(subject, "").ok()?, Purpose::Note)?;
         Some(Self { entry, stamp: [0; 16] })
     }
 
-    /// A note of this program's own, which is empty again once the program has been rebuilt. `None`
-    /// if there is no cache, or no telling which program this is.
+    /// The cache entry about `subject` for this executable alone, which is empty again once the
+    /// executable has been rebuilt. `None` if there is no cache, or the executable cannot be
+    /// identified.
     pub(crate) fn of_program(device: &Device, subject: &str) -> Option<Self> {
         let program = env::current_exe().ok()?;
         let built = program.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;

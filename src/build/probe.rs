@@ -8,10 +8,11 @@ use super::input::Input;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// The file name that the compiler's log gives for the probe's declaration.
+/// The file name that the compiler's log gives for a probe: a test declaration appended to a
+/// source.
 const MARKER: &str = "cltensor_probe";
 
-/// Whether the compiler accepted a probe's declaration.
+/// Whether the OpenCL compiler accepted a test declaration that was appended to a source.
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub enum Verdict {
     Accepted,

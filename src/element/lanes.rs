@@ -11,7 +11,8 @@ pub(crate) struct Lanes {
 }
 
 impl Lanes {
-    /// The lanes of a scalar or of a flat array of scalars. `None` for any other type.
+    /// The scalar type and component count of a scalar or of a flat array of scalars. `None` for
+    /// any other type.
     #[inline]
     pub(crate) fn of(c_type: CType) -> Option<Self> {
         match c_type {
@@ -21,9 +22,9 @@ impl Lanes {
         }
     }
 
-    /// The lanes of the OpenCL C scalar or vector called `c_name`, or of a `packed_` type from the
-    /// library's header. A 3-vector such as `float3` counts as four lanes, as it takes that much
-    /// room.
+    /// The scalar type and component count of the OpenCL C scalar or vector called `c_name`, or of
+    /// a `packed_` type from the library's header. A 3-vector such as `float3` counts as four
+    /// lanes, as it takes that much room.
     pub(crate) fn named(c_name: &str) -> Option<Self> {
         let packed = c_name.strip_prefix("packed_");
         C_NUMBERS.iter().find_map(|number| {

@@ -38,7 +38,7 @@ pub use unorm::{Unorm8, Unorm16};
 /// ```
 pub use cltensor_macros::Element;
 
-/// The alignment in bytes of every mapping, and so the largest that an element may have.
+/// The alignment in bytes of all mapped host memory, and so the largest that an element may have.
 pub(crate) const MAX_ALIGNMENT: usize = 16;
 
 /// A type whose values mean the same on the host and on a device.
@@ -113,7 +113,8 @@ pub fn c_name<T: Element>() -> String {
     T::C_TYPE.name()
 }
 
-/// Says that an object of `Self` elements can be mapped as `T`, which holds only for `T = Self`.
+/// Says that a device array of `Self` elements can be mapped as `T`, which holds only for
+/// `T = Self`.
 ///
 /// The trait exists to give `map::<T>()` with the wrong `T` a one-sentence compile error.
 #[diagnostic::on_unimplemented(

@@ -86,7 +86,7 @@ impl QuantizationInfo {
         self.0.rounding
     }
 
-    /// The error for a quantized object that has no scales and offsets.
+    /// The error for a quantized tensor that has no scales and offsets.
     pub(crate) fn missing() -> Error {
         let reason =
             "the quantized tensor has no scales: set them with `TensorInfo::with_quantization`";

@@ -13,7 +13,8 @@ use super::{
 macro_rules! built_in_elements {
     ($($rust:ident is $data_type:ident in $storage:ident;)*) => {
         impl DataType {
-            /// The single-channel element of this data type. `None` for a struct.
+            /// The description of the one-channel element that has this data type. `None` for a
+            /// struct.
             pub(crate) fn element(self) -> Option<&'static ElementType> {
                 match self {
                     $(Self::$data_type => Some(ElementType::of::<$rust>()),)*

@@ -1,6 +1,6 @@
 //! Keeping messages short, whatever the file that they quote holds.
 
-/// The characters that are kept at each end of a long text.
+/// How many characters are kept at each end of a long text that is shortened for an error message.
 const KEPT_AT_EACH_END: usize = 200;
 
 /// `text`, with an ellipsis for its middle if it is long. A message often ends with the cause.

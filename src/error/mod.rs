@@ -48,7 +48,7 @@ pub enum Error {
         problem: DeviceProblem,
     },
 
-    /// An environment variable has a value that means nothing.
+    /// An environment variable has a value that is not allowed.
     #[error("{name} is `{value}`, but must be {allowed}")]
     #[non_exhaustive]
     Variable {
@@ -106,7 +106,7 @@ pub enum Error {
     )]
     #[non_exhaustive]
     OtherContext {
-        /// What belongs to the other context, such as `an input`.
+        /// What belongs to a different OpenCL context, such as `an input`.
         what: &'static str,
     },
 
@@ -142,13 +142,14 @@ pub enum Error {
         requested: usize,
     },
 
-    /// A formula in a spec has no value for these parameters.
+    /// A formula in a `cl_object!` declaration, such as a size, cannot be evaluated for the
+    /// constructor's arguments.
     #[error("{kind}: `{formula}` {problem}{parameters}")]
     #[non_exhaustive]
     Formula {
-        /// The kind being constructed.
+        /// The name of the `cl_object!` type being constructed.
         kind: &'static str,
-        /// The formula, as written in the spec.
+        /// The formula, as written in the `cl_object!` declaration.
         formula: &'static str,
         /// What went wrong in evaluating the formula.
         problem: &'static str,
@@ -156,19 +157,21 @@ pub enum Error {
         parameters: String,
     },
 
-    /// The parameters do not meet a spec's `require:`.
+    /// A constructor's arguments do not meet the `require:` condition of its `cl_object!`
+    /// declaration.
     #[error("{kind} requires `{condition}`, which is false{parameters}")]
     #[non_exhaustive]
     Requirement {
-        /// The kind being constructed.
+        /// The name of the `cl_object!` type being constructed.
         kind: &'static str,
-        /// The condition, as written in the spec.
+        /// The condition, as written in the `cl_object!` declaration.
         condition: &'static str,
         /// The values of the numeric parameters, as the text that ends the message.
         parameters: String,
     },
 
-    /// A window does not lie inside its parent.
+    /// The window asked for does not lie inside its parent, the tensor or view that it is taken
+    /// from.
     #[error(
         "a window of shape {shape:?} at {origin:?} does not fit in a parent of shape {parent:?}"
     )]
@@ -178,7 +181,7 @@ pub enum Error {
         origin: Vec<usize>,
         /// The window's shape.
         shape: Vec<usize>,
-        /// The parent's shape.
+        /// The shape of the tensor or view that the window is taken from.
         parent: Vec<usize>,
     },
 
@@ -211,19 +214,20 @@ pub enum Error {
         wanted_rank: usize,
     },
 
-    /// A slice has the wrong length for the object.
+    /// A host slice's length differs from that of the device array that it is copied to or from.
     #[error("the object holds {expected} {unit}, but the slice holds {found}")]
     #[non_exhaustive]
     LengthMismatch {
-        /// The object's length.
+        /// The device array's length.
         expected: usize,
         /// The slice's length.
         found: usize,
-        /// `elements` or `bytes`.
+        /// What the two lengths count: `elements` or `bytes`.
         unit: &'static str,
     },
 
-    /// A split, reshape or cast is impossible, or padding is on an axis that does not exist.
+    /// A tensor's split, reshape or cast is impossible, or padding is on an axis that does not
+    /// exist.
     #[error("{reason}")]
     #[non_exhaustive]
     Layout {
@@ -259,7 +263,7 @@ pub enum Error {
         problem: QuantizationProblem,
     },
 
-    /// The values describe no HOG.
+    /// The values given are not valid parameters of a histogram of oriented gradients (HOG).
     #[error("invalid HOG: {reason}")]
     #[non_exhaustive]
     Hog {
@@ -311,7 +315,7 @@ pub enum Error {
         problem: FileProblem,
     },
 
-    /// A model file is invalid, or a model cannot be saved as one.
+    /// A HOG detector's model file is invalid, or a model cannot be saved as one.
     #[error("{}: {reason}", path.display())]
     #[non_exhaustive]
     Model {
@@ -323,7 +327,7 @@ pub enum Error {
         reason: String,
     },
 
-    /// A parameter has a value that means nothing.
+    /// A function's parameter was given a value that is not allowed.
     #[error("the {name} is {value}, but must be {allowed}")]
     #[non_exhaustive]
     Parameter {
@@ -339,9 +343,9 @@ pub enum Error {
     #[error("{what} is {found}, past the limit of {limit}")]
     #[non_exhaustive]
     Limit {
-        /// What was measured.
+        /// The name of the quantity that is too large.
         what: &'static str,
-        /// The size that was measured.
+        /// The value of the quantity that is too large.
         found: usize,
         /// The greatest size that is allowed.
         limit: usize,
@@ -358,13 +362,13 @@ pub enum Error {
         input: usize,
         /// The axis, counted from the outermost.
         axis: usize,
-        /// What is known of the index.
+        /// The range of values that the index may have, as far as could be proved.
         range: RangeInclusive<i64>,
         /// The input's shape.
         shape: Vec<usize>,
         /// Where the program reads the input.
         location: &'static Location<'static>,
-        /// What to write instead.
+        /// Advice on how to rewrite the read so that it can be proved to be in bounds.
         advice: &'static str,
     },
 
@@ -379,11 +383,11 @@ pub enum Error {
         operation: String,
         /// The type of the operation, such as `u8`.
         integer: &'static str,
-        /// One of the call's indices at which the overflow happened.
+        /// One of the indices that the closure was run for at which the overflow happened.
         index: Vec<usize>,
     },
 
-    /// A closure of [`compute`](crate::compute) did something that has no meaning.
+    /// A closure of [`compute`](crate::compute) used an operation in a way that is not valid.
     #[error("{reason}")]
     #[non_exhaustive]
     Expression {
@@ -397,7 +401,7 @@ pub enum Error {
     #[error("the program did not build:\n{log}")]
     #[non_exhaustive]
     Build {
-        /// What was refused.
+        /// The cause, for programs to match on.
         problem: BuildProblem,
         /// The compiler's log, with the source's own line numbers.
         log: String,
@@ -413,9 +417,9 @@ pub enum Error {
     Signature {
         /// The kernel.
         kernel: String,
-        /// What differs.
+        /// The cause, for programs to match on.
         problem: SignatureProblem,
-        /// What was read and what was built.
+        /// How the kernel that `cl_program!` parsed differs from the one that the driver built.
         reason: String,
     },
 
@@ -436,13 +440,13 @@ pub enum Error {
     Launch {
         /// The kernel.
         kernel: String,
-        /// What is wrong.
+        /// The cause, for programs to match on.
         problem: LaunchProblem,
         /// What was asked and what is allowed.
         reason: String,
     },
 
-    /// An argument does not suit its parameter.
+    /// A kernel's argument does not suit its parameter.
     #[error("kernel `{kernel}`, parameter `{parameter}`: {reason}")]
     #[non_exhaustive]
     Argument {
@@ -450,7 +454,7 @@ pub enum Error {
         kernel: String,
         /// The parameter.
         parameter: String,
-        /// What is wrong.
+        /// The cause, for programs to match on.
         problem: ArgumentProblem,
         /// What was given and what the parameter takes.
         reason: String,
@@ -466,7 +470,7 @@ pub enum Error {
         kernel: String,
         /// The parameter.
         parameter: Box<str>,
-        /// One of the stray indices.
+        /// One of the out-of-bounds indices that the kernel used.
         index: Vec<i64>,
         /// The argument's shape.
         shape: Vec<usize>,
@@ -474,7 +478,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the context is dead, so that every later operation on it fails with this error.
+    /// Whether the OpenCL context has become unusable, so that every later operation on it fails
+    /// with this error.
     ///
     /// A failed command, a lost device and some refused calls each do that. The context's objects
     /// are lost: drop them, and open a new [`Scheduler`](crate::Scheduler).
@@ -509,7 +514,7 @@ impl Error {
     }
 }
 
-/// How a message about a file starts.
+/// The prefix that names the file in an error message.
 fn file_prefix(path: &Path) -> String {
     if path.as_os_str().is_empty() { String::new() } else { format!("{}: ", path.display()) }
 }

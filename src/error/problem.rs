@@ -39,17 +39,18 @@ pub enum SupportProblem {
     ForeignQueue,
     /// A buffer from other OpenCL code cannot be used.
     ForeignBuffer,
-    /// The object has no bytes, and so no buffer.
+    /// The tensor or other object is empty, and so has no OpenCL buffer.
     EmptyObject,
     /// The event's launch was not timed.
     UntimedEvent,
-    /// The default scheduler cannot be replaced while it works.
+    /// The default scheduler is already open, and cannot be replaced unless its context has failed.
     DefaultInUse,
     /// The device has no images.
     Images,
-    /// The device has no image of that element and rank, or none for that access qualifier.
+    /// The device has no image of the requested element and rank, or none for the parameter's
+    /// access qualifier.
     ImageFormat,
-    /// The device has no image that large.
+    /// The image is larger than the device allows.
     ImageSize,
     /// The device has no arithmetic on `f64`.
     Doubles,
@@ -63,7 +64,8 @@ pub enum SupportProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LayoutProblem {
-    /// Padding is set on a view or on an axis that does not exist, or is in the way.
+    /// Padding was set on a view or on an axis that does not exist, or a padded tensor was given to
+    /// `into_shape`.
     Padding,
     /// A split is on an axis that does not exist, or past its end.
     Split,
@@ -71,9 +73,9 @@ pub enum LayoutProblem {
     ElementCount,
     /// The elements have gaps that the new shape cannot step over.
     NotContiguous,
-    /// A row, or the step from one to the next, is not a whole number of elements.
+    /// After a cast, a row or the stride between rows would not be a whole number of elements.
     PartialElement,
-    /// The elements would not be aligned.
+    /// The elements would not be aligned as their type requires, as after a cast.
     Misaligned,
     /// An extent does not fit the type that must hold it.
     ExtentOverflow,
@@ -107,9 +109,9 @@ pub enum HogProblem {
     Stride,
     /// The number of bins.
     Bins,
-    /// The cap of L2-Hys.
+    /// The threshold at which L2-Hys normalisation clips a histogram's values.
     L2HysThreshold,
-    /// The Gaussian's width.
+    /// The standard deviation of the Gaussian that weights a block's pixels.
     Sigma,
     /// The most scales to search.
     Levels,
@@ -133,9 +135,9 @@ pub enum FileProblem {
     TooLarge,
     /// The file is valid, but holds another element or rank than the tensor can.
     OtherType,
-    /// The format cannot hold a tensor of that name.
+    /// The file format does not allow the name that a tensor is to be saved under.
     Name,
-    /// The tensor's element has no dtype.
+    /// The file format has no dtype for the tensor's element.
     NoDtype,
     /// The file has no tensor of the name that was asked for.
     NoSuchTensor,
@@ -153,7 +155,7 @@ pub enum BuildProblem {
     Options,
     /// A kernel's name is too long.
     KernelName,
-    /// A struct that the source declares is not like the Rust struct of its name.
+    /// A struct that the OpenCL C source declares does not match the Rust struct of the same name.
     Struct,
 }
 
@@ -163,9 +165,10 @@ pub enum BuildProblem {
 pub enum SignatureProblem {
     /// The built program lacks the kernel.
     Missing,
-    /// The kernel was built with more or fewer parameters than the macro read.
+    /// The kernel was built with more or fewer parameters than `cl_program!` found in its source.
     ParameterCount,
-    /// One of the kernel's parameters was built differently from what the macro read.
+    /// One of the kernel's parameters was built differently from what `cl_program!` found in its
+    /// source.
     Parameter,
 }
 
@@ -173,11 +176,11 @@ pub enum SignatureProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LaunchProblem {
-    /// The shape has more work-items than can be counted.
+    /// The launch's shape has more work-items than a `usize` can count.
     TooManyWorkItems,
     /// The work-group does not suit the kernel or the shape.
     WorkGroup,
-    /// The offset has too many axes, or takes an id past `usize::MAX`.
+    /// The launch's global offset has too many axes, or takes an id past `usize::MAX`.
     Offset,
     /// The queue is not of the program's context.
     OtherContext,
@@ -191,30 +194,32 @@ pub enum LaunchProblem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArgumentProblem {
-    /// The parameter is of a type that no argument has.
+    /// The kernel's parameter has a type that this library cannot pass, such as a pipe.
     Unsupported,
-    /// The argument is of the wrong sort: an object, an image, a sampler, a value or a `Local` was
-    /// given where the parameter takes another of those.
+    /// The argument is of the wrong sort: the parameter takes one of a buffer, an image, a sampler,
+    /// a value and a `Local`, and was given another.
     Passing,
     /// The object's rank is not the parameter's.
     Rank,
     /// The argument's element type is not the parameter's.
     Element,
-    /// The struct has another size in the source, or its fields are in other places.
+    /// The struct has a different size or different field offsets in the OpenCL C source than in
+    /// Rust.
     StructLayout,
     /// A shared borrow was given for a parameter that is not `const`.
     NotWritable,
     /// The object is not of the program's context.
     OtherContext,
-    /// A plain pointer, or an image over a buffer, cannot describe the view.
+    /// The view has gaps between its elements, but the parameter is a plain pointer or an
+    /// `image1d_buffer_t`.
     NotContiguous,
-    /// The object is not aligned as its vectors must be.
+    /// The argument's elements are not aligned as OpenCL C requires for their type.
     Misaligned,
     /// A `Local` is empty, or too large for the device.
     LocalMemory,
     /// The buffer is too large for the device's constant memory.
     ConstantMemory,
-    /// The image has no pixels, and OpenCL has nothing to give for it.
+    /// The image has no pixels, so there is no OpenCL image to pass to the kernel.
     EmptyImage,
 }
 
@@ -228,14 +233,14 @@ pub enum ExpressionProblem {
     Field,
     /// A channel's index is not proved to be inside the element.
     Channel,
-    /// An empty input has a border that repeats its elements.
+    /// An empty input has a border mode that repeats its elements, of which there are none.
     EmptyInput,
     /// An extent or a scan is asked of an axis past the object's rank.
     Axis,
-    /// The index of the least or the greatest term is asked of no terms.
+    /// The index of a minimum or a maximum is asked of an empty range.
     EmptyOver,
     /// A sort is asked for more positions than a row has keys.
     TooFewKeys,
-    /// An input with no border is interpolated.
+    /// An input is interpolated, but has no border mode to say what lies past its edges.
     NoBorder,
 }

@@ -4,7 +4,8 @@ use std::fmt::Debug;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::SliceIndex;
 
-/// An index into a guard of `T` and rank `N`: `[usize; N]`, and at rank 1 also `usize` and ranges.
+/// An index into a mapped array of `T` and rank `N`: `[usize; N]`, and at rank 1 also `usize` and
+/// ranges.
 #[diagnostic::on_unimplemented(
     message = "a guard of rank {N} cannot be indexed by `{Self}`",
     label = "expected `[usize; {N}]`",

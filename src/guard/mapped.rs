@@ -37,7 +37,7 @@ pub struct Mapped<'a, T, const N: usize> {
 /// An object's elements in host memory, for reading and writing. `map` makes one.
 ///
 /// Dropping it queues the upload without waiting; a failure there is returned by the object's
-/// next operation. If it is forgotten, its elements are unspecified. Indexing out of range panics;
+/// next operation. If it is leaked, its elements are unspecified. Indexing out of range panics;
 /// [`get_mut`](Self::get_mut) does not. At rank 1 it derefs to a slice.
 ///
 /// ```
@@ -74,8 +74,8 @@ impl<const N: usize> Shape<N> {
         Self { extents: layout.shape().to_array(), strides, layout }
     }
 
-    /// The byte range, in the mapping, of the row that `index` is in. `None` if there is no such
-    /// row.
+    /// The byte range, in the mapped memory, of the row that `index` is in. `None` if there is no
+    /// such row.
     #[inline]
     fn row<T>(&self, index: [usize; N]) -> Option<Range<usize>> {
         let mut start = 0;
@@ -89,7 +89,8 @@ impl<const N: usize> Shape<N> {
     }
 
     /// The mapping's strides in elements, or `None` if rows are not a whole number of elements
-    /// apart. That is judged by the buffer's strides, so that staged and in-place mappings agree.
+    /// apart. That is judged by the buffer's strides, so that the answer is the same whether or not
+    /// the mapping is a packed copy.
     fn element_strides<T>(&self) -> Option<[usize; N]> {
         let is_whole = |(&extent, stride): (&usize, &usize)| {
             extent <= 1 || stride.is_multiple_of(size_of::<T>())
@@ -192,8 +193,8 @@ impl<'a, T: Element, const N: usize> MappedMut<'a, T, N> {
     }
 }
 
-/// Implements the read-only methods for both guards. Neither can get them by `Deref` to the other,
-/// as at rank 1 both deref to a slice.
+/// Implements the read-only methods for `Mapped` and `MappedMut`. Neither can get them by `Deref`
+/// to the other, as at rank 1 both deref to a slice.
 macro_rules! reading {
     ($($guard:ident)*) => {$(
         impl<T: Element, const N: usize> $guard<'_, T, N> {
@@ -286,12 +287,12 @@ macro_rules! reading {
                 self.shape.layout.format()
             }
 
-            /// The object's data layout.
+            /// Whether the mapped object is labelled NCHW or NHWC.
             pub fn data_layout(&self) -> DataLayout {
                 self.shape.layout.data_layout()
             }
 
-            /// The object's padding, which cannot be reached through a guard. A view has none.
+            /// The object's padding, which cannot be reached through a mapping. A view has none.
             pub fn padding(&self) -> Padding {
                 self.shape.layout.padding()
             }

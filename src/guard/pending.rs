@@ -7,8 +7,8 @@ use std::task::{Context, Poll};
 use crate::error::Result;
 use crate::scheduler::{Command, Watch};
 
-/// A map that may still be in progress. Nothing can be read until [`wait`](Self::wait) or `.await`
-/// has returned its guard.
+/// A mapping of device memory to the host that may still be in progress. Nothing can be read until
+/// [`wait`](Self::wait) or `.await` has returned its guard.
 ///
 /// It is a future for any executor: one background thread wakes all that are being awaited.
 /// Dropping it abandons the map and changes no element.
@@ -22,7 +22,8 @@ use crate::scheduler::{Command, Watch};
 /// ```
 #[must_use = "dropping a `Pending` abandons the map"]
 pub struct Pending<G> {
-    /// The guard to return when the map finishes. `None` once the future has resolved.
+    /// The `Mapped` or `MappedMut` to return when the map finishes. `None` once the future has
+    /// resolved.
     guard: Option<G>,
     awaited: Option<Command>,
     complete: fn(&mut G) -> Result<()>,
@@ -44,7 +45,7 @@ impl<G> Pending<G> {
         self.awaited.as_ref().is_none_or(|command| command.has_ended().unwrap_or(true))
     }
 
-    /// Blocks until the map has finished, and returns its guard.
+    /// Blocks until the map has finished, and returns the guard that gives access to the elements.
     pub fn wait(mut self) -> Result<G> {
         self.finish()
     }

@@ -25,7 +25,7 @@ impl Bytes for &mut [u8] {
     }
 }
 
-/// An iterator over the rows of a region, each as a byte slice.
+/// An iterator over the rows of a strided region of bytes, each as a byte slice.
 pub(super) struct Rows<'a, B> {
     region: &'a Region,
     /// The bytes from `position` to the end of row `back - 1`.
@@ -36,6 +36,7 @@ pub(super) struct Rows<'a, B> {
     /// Rows left in the current plane. Those are `gap` bytes apart, so only the first row of a
     /// plane needs the divisions of `row_offset`.
     left_in_plane: usize,
+    /// The bytes between the end of one row and the start of the next, within a plane.
     gap: usize,
     row: usize,
 }

@@ -137,7 +137,8 @@ impl<T: Texel, const N: usize> ClImage<T, N> {
         self.storage.view()
     }
 
-    /// A writable view of the image's storage, with the same restrictions as [`view`](Self::view).
+    /// A writable view of the image's storage, which like [`view`](Self::view) must never be
+    /// narrowed, split or given to users.
     pub(crate) fn view_mut(&mut self) -> ViewMut<'_> {
         self.storage.view_mut()
     }

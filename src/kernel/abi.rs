@@ -33,7 +33,7 @@ const REPORT: &str = "_cltensor_report";
 pub(super) const PART_INFIX: &str = "_cltensor_part_";
 pub(super) const PARAM_INFIX: &str = "_cltensor_param_";
 
-/// Removes from `text` what the header's macros add to names:
+/// Removes from `text` what the macros of the library's C header add to names:
 /// `frame_cltensor_part_luma_cltensor_data` becomes `frame.luma`.
 pub(super) fn with_users_names(text: &str) -> String {
     let replacements =
@@ -48,8 +48,8 @@ pub(super) struct Binding {
     first_slot: u32,
     /// The access qualifier of an image parameter, such as `read_only`.
     pub(super) access: KernelAccess,
-    /// Whether the parameter is a tensor built in checked mode, which has a third slot for a
-    /// `Report`.
+    /// Whether the parameter is a tensor built with bounds checks, which takes a third kernel
+    /// argument: the buffer in which an out-of-bounds index is reported.
     pub(super) takes_report: bool,
     /// For a pointer to constant memory, the most bytes that its buffer may have.
     pub(super) constant_limit: Option<u64>,
@@ -61,7 +61,8 @@ pub(super) struct Binding {
 }
 
 impl Binding {
-    /// Groups a kernel's slots into its parameters.
+    /// Groups the arguments that the driver reports for a kernel into the parameters that its
+    /// source declares. A tensor parameter is several arguments.
     pub(super) fn all_of(slots: &[Slot]) -> Vec<Self> {
         let mut slots = (0..).zip(slots).peekable();
         let mut bindings = Vec::new();
@@ -170,7 +171,7 @@ fn rank_of_layout(slot: &Slot) -> Option<usize> {
     slot.type_name.strip_prefix("cltensor_layout")?.parse().ok()
 }
 
-/// The fields of the header's `cltensor_layoutN` struct (offset, shape and strides), followed by
+/// The fields of the C header's `cltensor_layoutN` struct (offset, shape and strides), followed by
 /// zeros. The casts lose nothing, as a layout's numbers are at most `isize::MAX`.
 #[inline]
 fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
@@ -183,8 +184,8 @@ fn placement(layout: &Layout) -> [i64; 1 + 2 * MAX_RANK] {
     words
 }
 
-/// The fields of `cltensor_layoutN` in checked mode: those of `placement`, then the lower and the
-/// upper bounds of each axis's index, which include the padding that a kernel may use.
+/// The fields of `cltensor_layoutN` when bounds checks are on: those of `placement`, then the lower
+/// and the upper bounds of each axis's index, which include the padding that a kernel may use.
 fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
     let (shape, rank) = (layout.shape(), layout.shape().len());
     let padding = |axis| layout.margins().around(axis, rank);
@@ -194,8 +195,9 @@ fn placement_and_bounds(layout: &Layout) -> Vec<i64> {
     words
 }
 
-/// The buffer in which `ATn` records an out-of-bounds access in checked mode, for one argument of
-/// one launch. It holds a flag, the index, and a spare element that the access is redirected to.
+/// The buffer in which the indexing macros `ATn` record an out-of-bounds access when bounds checks
+/// are on, for one argument of one launch. It holds a flag, the index, and a spare element that the
+/// access is redirected to.
 pub(super) struct Report(pub(super) Storage);
 
 impl Report {

@@ -75,11 +75,11 @@ impl<O: ClObjectMut<N, Element: SeenAs<T, How>> + ?Sized, T, const N: usize, How
     }
 }
 
-/// An argument for a read-only `KIND` parameter: any form of the kind whose [`Kind::Identity`] is
-/// `Identity`.
+/// An argument for a read-only `KIND` parameter of a kernel: the `cl_object!` type whose
+/// [`Kind::Identity`] is `Identity`, borrowed in any way.
 pub trait ReadsKind<Identity> {
-    /// Borrows the object for reading, as one argument for each part and kept parameter that a
-    /// kernel gets.
+    /// Borrows the object for reading, as one kernel argument for each array and stored constructor
+    /// parameter that a kernel gets.
     fn erase(&self) -> Vec<Arg<'_>>;
 }
 
@@ -92,11 +92,11 @@ impl<K: Kind<Identity: SeenAs<Identity, Exactly>>, Identity> ReadsKind<Identity>
     }
 }
 
-/// An argument for a writable `KIND` parameter: a mutable form of the kind whose [`Kind::Identity`]
-/// is `Identity`.
+/// An argument for a writable `KIND` parameter of a kernel: the `cl_object!` type whose
+/// [`Kind::Identity`] is `Identity`, borrowed mutably.
 pub trait WritesKind<Identity> {
-    /// Borrows the object for writing, as one argument for each part and kept parameter that a
-    /// kernel gets.
+    /// Borrows the object for writing, as one kernel argument for each array and stored constructor
+    /// parameter that a kernel gets.
     fn erase(&mut self) -> Vec<Arg<'_>>;
 }
 

@@ -16,8 +16,8 @@ use crate::scheduler::{Device, Scheduler};
 pub(super) const OTHER_CONTEXT: &str = "belongs to another OpenCL context than the program";
 
 /// Checks every argument against its parameter. `probes` and `scheduler` must be of the kernel's
-/// program and its context. Returns whether any argument needs a `StandIn` in place of its own
-/// buffer.
+/// program and its context. Returns whether any argument needs a `StandIn` (a sub-buffer, a
+/// temporary copy or an image) in place of its own buffer.
 #[inline]
 pub(super) fn arguments(
     kernel: &LoadedKernel,
@@ -158,8 +158,8 @@ impl Pair<'_> {
         Err(self.with_names(Error::Unsupported { problem: SupportProblem::Driver, reason }))
     }
 
-    /// Refuses a view whose layout the parameter cannot take, even through a `StandIn`: a strided
-    /// view for a plain pointer, or misaligned elements.
+    /// Refuses a view whose layout the parameter cannot take, even through a sub-buffer or a
+    /// temporary copy: a strided view for a plain pointer, or misaligned elements.
     #[inline]
     fn check_placement(&self, placed: Placed<'_>) -> Result<()> {
         let layout = placed.view.layout();

@@ -49,8 +49,9 @@ struct Given {
     size: usize,
 }
 
-/// Compares `given` with the type that the program of `probes` calls `c_name`. For a pointer to
-/// arrays, the element may be their item, their innermost row, and so on up to the whole array.
+/// Compares `given` with the type that the OpenCL C source in `probes` calls `c_name`. For a
+/// pointer to arrays, the element may be their item, their innermost row, and so on up to the whole
+/// array.
 pub(super) fn fit(
     probes: &Probes,
     context: &Context,

@@ -14,10 +14,11 @@ use crate::scheduler::Device;
 
 const HEADER: &str = include_str!("kinds.cl");
 
-/// An entry of the `kinds:` list of a `cl_program!`.
+/// An entry of the `kinds:` list of a `cl_program!`: a `cl_object!` type that its kernels may take
+/// whole.
 #[derive(Debug)]
 pub struct ListedKind {
-    /// The kind's name in the OpenCL C source.
+    /// The name that the OpenCL C source uses for the `cl_object!` type.
     pub(super) name: &'static str,
     parts: &'static [Part],
     kept: &'static [KeptParameter],
@@ -38,45 +39,49 @@ macro_rules! any {
 }
 
 impl ListedKind {
-    /// Describes the kind `K`, which the source calls `name`.
+    /// Describes the `cl_object!` type `K`, which the OpenCL C source calls `name`.
     pub const fn of<K: Kind>(name: &'static str) -> Self {
         Self { name, parts: K::PARTS, kept: K::KEPT }
     }
 
-    /// Whether the kind has a part called `name`.
+    /// Whether the `cl_object!` type has an array called `name` in its `parts:`.
     pub const fn has_part(&self, name: &str) -> bool {
         any!(part in self.parts => same_name(part.name, name))
     }
 
-    /// Whether a kernel can reach the part `name` with `PART`. Repeated parts are not passed to
-    /// kernels.
+    /// Whether a kernel can reach the object's array `name` with the macro `PART`. Repeated arrays,
+    /// such as a pyramid's levels, are not passed to kernels.
     pub const fn passes_part(&self, name: &str) -> bool {
         any!(part in self.parts => !part.is_repeated && same_name(part.name, name))
     }
 
-    /// Whether the kind has any part that is passed to kernels, which repeated parts are not.
+    /// Whether the `cl_object!` type has any array that is passed to kernels. Repeated arrays, such
+    /// as a pyramid's levels, are not.
     pub const fn passes_any_part(&self) -> bool {
         any!(part in self.parts => !part.is_repeated)
     }
 
-    /// Whether a kernel can read the kind's parameter `name` with `PARAM`.
+    /// Whether a kernel can read the object's constructor parameter `name` with the macro `PARAM`.
     pub const fn passes_parameter(&self, name: &str) -> bool {
         any!(kept in self.kept => kept.element.is_some() && same_name(kept.name, name))
     }
 }
 
-/// A listed kind as one program's source sees it.
+/// A `cl_object!` type from the `kinds:` list of a `cl_program!`, as that program's OpenCL C sees
+/// it.
 pub(super) struct KindInC {
     pub(super) name: &'static str,
-    /// The parts and parameters that a kernel gets, in the order in which `Kind::lend` gives them.
+    /// The object's arrays and stored constructor parameters that a kernel gets, in the order in
+    /// which `Kind::lend` gives them.
     members: Vec<Member>,
 }
 
-/// A part or a kept parameter of a kind, which becomes one parameter of a kernel.
+/// An array or a stored constructor parameter of a `cl_object!` type, which becomes one parameter
+/// of a kernel.
 struct Member {
-    /// The member's name, which is empty for the array of a kind that has only one.
+    /// The member's name, which is empty for the array of a `cl_object!` type that has only one.
     name: &'static str,
-    /// The rank of a part, or `None` for a kept parameter.
+    /// The array's rank, or `None` if the member is a stored constructor parameter.
     rank: Option<usize>,
     element: &'static ElementType,
     c_type: String,
@@ -113,8 +118,9 @@ impl KindInC {
         self.members.iter().map(|member| member.element)
     }
 
-    /// The OpenCL C that defines `KIND`, `PART`, `PARAM` and the related macros for `kinds`. It
-    /// must come after the declarations of the structs that they hold.
+    /// The OpenCL C that defines `KIND`, `PART`, `PARAM` and the related macros for the
+    /// `cl_object!` types in `kinds`. It must come after the declarations of the structs that they
+    /// hold.
     pub(super) fn declare_all(kinds: &[Self]) -> String {
         if kinds.is_empty() {
             return String::new();
@@ -153,7 +159,8 @@ impl KindInC {
         )
     }
 
-    /// The parameters that `KIND(_, name)` stands for, each with its element.
+    /// The kernel parameters that the C macro `KIND(_, name)` expands to, each with its element
+    /// type.
     pub(super) fn parameters(
         &self,
         name: &str,
@@ -186,12 +193,13 @@ fn wrapping(element: &ElementType, is_value: bool, device: &Device) -> Option<St
     is_plain_array.then(|| element.c_type.declare_member("values"))
 }
 
-/// The argument list of a launch that has `KIND` parameters, each of which adds several arguments.
+/// The argument list of a launch that has `KIND` parameters (whole `cl_object!` objects), each of
+/// which adds several arguments.
 #[derive(Default)]
 pub struct Lent<'a>(Vec<Arg<'a>>);
 
 impl<'a> Lent<'a> {
-    /// Appends one argument, or all the arguments of a kind.
+    /// Appends one argument, or all the arguments that one `cl_object!` object expands to.
     #[inline]
     pub fn and(mut self, more: impl IntoIterator<Item = Arg<'a>>) -> Self {
         self.0.extend(more);

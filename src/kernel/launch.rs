@@ -17,7 +17,7 @@ use crate::memory::{Access, StandIn, submit};
 use crate::scheduler::{Activity, Command, Event, Scheduler};
 
 impl LoadedProgram {
-    /// Launches the kernel at `position`.
+    /// Launches the program's kernel number `position`.
     ///
     /// # Safety
     /// The program was built for the context of `default_queue`. The rest is as for
@@ -61,18 +61,18 @@ impl LoadedProgram {
     }
 }
 
-/// Arguments that suit their parameters.
+/// A launch's arguments, once they have been checked against the kernel's parameters.
 #[derive(Clone, Copy)]
 struct Checked<'a> {
     arguments: &'a [Arg<'a>],
-    /// For each argument, the stand-in that the kernel gets in its place, if any. The slice is
-    /// empty if no argument needs one.
+    /// For each argument, the sub-buffer, temporary copy or image that the kernel gets in its
+    /// place, if any. The slice is empty if no argument needs one.
     stand_ins: &'a [Option<StandIn>],
 }
 
 impl LoadedKernel {
-    /// Claims the arguments' buffers, sets the kernel's arguments and queues it, with the copies to
-    /// and from any stand-ins.
+    /// Locks the arguments' buffers, sets the kernel's arguments and queues it, with the copies to
+    /// and from any temporary buffers.
     ///
     /// # Safety
     /// Each argument suits its parameter and is of the scheduler's context, which is the kernel's.
@@ -130,7 +130,8 @@ impl LoadedKernel {
         })
     }
 
-    /// Queues a kernel that was built in checked mode, and waits for it to report a stray access.
+    /// Queues a kernel that was built with bounds checks, and waits to see whether it reports an
+    /// out-of-bounds access.
     ///
     /// # Safety
     /// As for [`enqueue`](Self::enqueue), but for the reports.

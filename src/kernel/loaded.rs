@@ -8,14 +8,15 @@ use crate::error::problem::LaunchProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::{Activity, Context, ProgramHandle, switch};
 
-/// A built program. It holds no scheduler, so a context may keep it.
+/// A built program. It holds no `Scheduler`, so a context may cache it without a reference cycle.
 pub(super) struct LoadedProgram {
     pub(super) handle: ProgramHandle,
     pub(super) kernels: Vec<LoadedKernel>,
     pub(super) probes: Probes,
 }
 
-/// One kernel of a built program, with a binding for each parameter.
+/// One kernel of a built program, with the driver's arguments grouped by the parameter that they
+/// belong to.
 pub(super) struct LoadedKernel {
     pub(super) built: BuiltKernel,
     pub(super) bindings: Vec<Binding>,

@@ -20,7 +20,7 @@ pub(super) struct Parameter {
 /// How a parameter is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
-    /// A `TENSORn`.
+    /// A strided tensor, declared with one of the C macros `TENSOR1` to `TENSOR6`.
     Tensor {
         /// The tensor's rank, which is the `n` of `TENSORn`.
         rank: usize,
@@ -40,8 +40,8 @@ pub enum Passing {
     ImageBuffer,
     /// A sampler.
     Sampler,
-    /// A `KIND`. Only a signature has these: in a built kernel, it has expanded to the kind's parts
-    /// and parameters.
+    /// A whole `cl_object!` object, declared with the C macro `KIND`. Only `cl_program!` sees one:
+    /// in a built kernel, it has expanded to the object's arrays and stored parameters.
     Kind,
     /// An array of images, a pipe, a queue or the like.
     Unsupported,

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::memory::{StandIn, View};
 use crate::scheduler::Scheduler;
 
-/// An object among a launch's arguments, with its parameter.
+/// A tensor or view among a launch's arguments, with the kernel parameter that it is given for.
 #[derive(Clone, Copy)]
 pub(super) struct Placed<'a> {
     pub(super) binding: &'a Binding,
@@ -75,8 +75,9 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// Makes the stand-ins for a launch. The result has one entry for each argument, which is `None` if
-/// the argument is passed as it is.
+/// Makes the sub-buffers, temporary copies and images that a kernel gets in place of its arguments'
+/// own buffers. The result has one entry for each argument, which is `None` if the argument is
+/// passed as it is.
 ///
 /// # Safety
 /// Every argument has been checked against its binding.

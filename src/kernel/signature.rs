@@ -20,7 +20,7 @@ pub struct Source {
     pub structs: &'static [&'static ElementType],
     /// The structs that the source declares itself, each with the Rust struct that must match it.
     pub twins: &'static [Twin],
-    /// The kinds that `KIND` may name.
+    /// The `cl_object!` types that kernels may take with the C macro `KIND`.
     pub kinds: &'static [ListedKind],
     /// The distinct parameters of all the source's kernels.
     pub parameters: &'static [Declared],
@@ -53,7 +53,8 @@ pub struct Declared {
 }
 
 impl Declared {
-    /// Describes a parameter. For a `KIND`, `element` is the kind's name.
+    /// Describes a kernel parameter. For a `KIND` parameter, `element` is the name of its
+    /// `cl_object!` type.
     pub const fn new(
         name: &'static str,
         passing: Passing,
@@ -69,7 +70,7 @@ impl Declared {
 struct Expected {
     parameter: Parameter,
     stored_as: &'static str,
-    /// The Rust element type, if the parameter is a struct or belongs to a kind.
+    /// The Rust element type, if the parameter is a struct or belongs to a `cl_object!` type.
     rust_type: Option<&'static ElementType>,
 }
 

@@ -9,8 +9,8 @@ use crate::error::problem::BuildProblem;
 use crate::error::{Error, Result};
 use crate::scheduler::Context;
 
-/// A struct that the source declares, as `cl_program!` read it, and the Rust struct that should
-/// match it.
+/// A struct that the OpenCL C source declares, as `cl_program!` read it, and the Rust struct that
+/// should match it.
 #[derive(Debug)]
 pub struct Twin {
     /// The struct's name in the source, such as `Spot` or `struct spot`.
@@ -23,7 +23,7 @@ pub struct Twin {
     pub fields: &'static [TwinField],
 }
 
-/// One field of the source's struct.
+/// One field of a struct that the OpenCL C source declares.
 #[derive(Debug)]
 pub struct TwinField {
     /// The field's path from the outermost struct, as `offsetof` takes it.
@@ -38,8 +38,8 @@ pub struct TwinField {
 type Claim = (String, String);
 
 impl Twin {
-    /// Fails unless each of `twins` has the same size and field offsets in the source as in Rust.
-    /// Any fields that only Rust has then lie in the C struct's padding.
+    /// Fails unless each struct in `twins` has the same size and field offsets in the OpenCL C
+    /// source as in Rust. Any fields that only Rust has then lie in the C struct's padding.
     pub(super) fn verify_all(twins: &[Self], probes: &Probes, context: &Context) -> Result<()> {
         let claims: Vec<_> = twins.iter().map(Self::claims).collect::<Result<_>>()?;
         if probes.first_false(context, claims.iter().flatten())?.is_none() {

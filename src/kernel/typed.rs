@@ -63,8 +63,9 @@ impl fmt::Debug for TypedProgram {
 /// any constant of the user's with the same name, which would turn the parameter into a pattern.
 pub fn hides_constant() {}
 
-/// A [`cl_program!`](crate::cl_program) type with elements that its declaration lists. It is the
-/// bound for code that is generic over a [generic program](crate::cl_program#generic-programs).
+/// A [`cl_program!`](crate::cl_program) type whose type arguments are among the element types that
+/// its declaration lists. It is the bound for code that is generic over a [generic
+/// program](crate::cl_program#generic-programs).
 ///
 /// ```
 /// use cltensor::{Compiled, Element, Result, Tensor, cl_program};

@@ -20,7 +20,8 @@ const MAX_RECENT: usize = 8;
 #[derive(Clone)]
 pub(super) struct Verified {
     pub(super) loaded: Arc<LoadedProgram>,
-    /// Where each of the source's kernels is in the build, unless the device lacks it.
+    /// The index of each of the source's kernels in the built program, or `None` for one that this
+    /// device's build lacks.
     pub(super) positions: Arc<[Option<usize>]>,
 }
 

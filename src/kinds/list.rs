@@ -81,12 +81,12 @@ impl<T: Element> List<T> {
         Ok(self.count().map_read::<u32>()?[0].min(COUNT_LIMIT) as usize)
     }
 
-    /// Borrows the array of item slots and the counter, for reading.
+    /// Borrows the array of items and the counter, for reading.
     pub(crate) fn handles(&self) -> (Handle<'_, T, 1>, Handle<'_, u32, 1>) {
         (self.slots.handle(), self.count.handle())
     }
 
-    /// Borrows the array of item slots and the counter, for writing.
+    /// Borrows the array of items and the counter, for writing.
     pub(crate) fn views_mut(&mut self) -> (ViewMut<'_>, ViewMut<'_>) {
         (self.slots.handle_mut().view, self.count.handle_mut().view)
     }

@@ -185,8 +185,8 @@ impl<'p, T: Element, const N: usize> From<SubTensorMut<'p, T, N>> for SubTensor<
     }
 }
 
-/// Views all of a handle's elements. A shared view's `view()` uses this, so that its result borrows
-/// the parent and not the view.
+/// Views all of the elements that a `Handle` borrows. A shared view's `view()` uses this, so that
+/// its result borrows the parent and not the view.
 #[doc(hidden)]
 impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T, N> {
     fn from(handle: Handle<'p, T, N>) -> Self {
@@ -194,7 +194,8 @@ impl<'p, T: Element, const N: usize> From<Handle<'p, T, N>> for SubTensor<'p, T,
     }
 }
 
-/// Views all of a handle's elements. A kind with parts uses this to lend each for writing.
+/// Views all of the elements that a `HandleMut` borrows. A `cl_object!` type of several arrays uses
+/// this to lend each for writing.
 #[doc(hidden)]
 impl<'p, T: Element, const N: usize> From<HandleMut<'p, T, N>> for SubTensorMut<'p, T, N> {
     fn from(handle: HandleMut<'p, T, N>) -> Self {

@@ -70,7 +70,8 @@ pub enum DataLayout {
     Nhwc,
 }
 
-/// The metadata that says how to interpret the elements, and not where they are. Views inherit it.
+/// The metadata, such as format and quantization, that says how to interpret the elements, and not
+/// where they are. Views inherit it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Meaning {
     pub(crate) data_layout: DataLayout,

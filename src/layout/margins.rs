@@ -3,8 +3,8 @@
 use super::info::Padding;
 
 impl Padding {
-    /// The margins of a window: this padding of its parent, on only the sides where the window
-    /// reaches the parent's edge. The window must lie inside the parent.
+    /// The padding that a window borders: `self`, which is its parent's, on only the sides where
+    /// the window reaches the parent's edge. The window must lie inside the parent.
     pub(super) fn beside_window(self, parent: &[usize], origin: &[usize], shape: &[usize]) -> Self {
         if shape.contains(&0) {
             return Self::NONE;

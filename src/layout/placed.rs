@@ -7,7 +7,8 @@ use crate::element::{Element, ElementType, Format, QuantizationInfo};
 use crate::error::problem::LayoutProblem;
 use crate::error::{Error, Result};
 
-/// Where the elements of one object or view are.
+/// Where the elements of one object or view are in a buffer. The owner is the object that the
+/// buffer belongs to, and the margins are as much of its padding as the elements border.
 ///
 /// Only this module's constructors make one, and they keep these invariants:
 /// 1. Every element lies within the first `buffer_size` bytes, and no two overlap.
@@ -24,20 +25,21 @@ pub(crate) struct Layout {
     pub(super) element_size: usize,
     pub(super) alignment: usize,
     pub(super) buffer_size: usize,
-    /// The part of the owner's padding that borders these elements. For an owner, that is all of
-    /// it.
+    /// As much of the buffer's padding as borders the elements. For the object that owns the
+    /// buffer, that is all of it.
     pub(super) margins: Padding,
     pub(super) is_owner: bool,
     pub(super) meaning: Meaning,
 }
 
 impl Layout {
-    /// The layout of a new owner of `T`.
+    /// The layout of a new array of `T` that has a buffer of its own.
     pub(crate) fn new<T: Element, const N: usize>(info: TensorInfo<N>) -> Result<Self> {
         Self::of_owner(ElementType::of::<T>(), Axes::new(info.shape), info.padding, info.meaning)
     }
 
-    /// The layout of a new owner with no padding, format or quantization.
+    /// The layout of a new array that has a buffer of its own, and no padding, format or
+    /// quantization.
     pub(crate) fn dense(element: &ElementType, shape: &[usize]) -> Result<Self> {
         if !(1..=MAX_RANK).contains(&shape.len()) {
             let value = shape.len().to_string();
@@ -46,7 +48,8 @@ impl Layout {
         Self::of_owner(element, Axes::from_slice(shape), Padding::NONE, Meaning::default())
     }
 
-    /// The layout of a new owner, whose element and rank are run-time values.
+    /// The layout of a new array that has a buffer of its own, given its element type and rank at
+    /// run time.
     pub(crate) fn of_owner(
         element: &ElementType,
         shape: Axes,
@@ -131,12 +134,13 @@ impl Layout {
         self.buffer_size
     }
 
-    /// An owner's padding. A view has none: what surrounds it is not its own.
+    /// The padding of an array that owns its buffer. A view has none: what surrounds it is not its
+    /// own.
     pub(crate) fn padding(&self) -> Padding {
         if self.is_owner { self.margins } else { Padding::NONE }
     }
 
-    /// How far a kernel may index past each edge: the owner's padding, on the sides where these
+    /// How far a kernel may index past each edge: the buffer's padding, on the sides where the
     /// elements border it.
     pub(crate) fn margins(&self) -> Padding {
         self.margins

@@ -36,7 +36,7 @@ impl Region {
         &self.strides
     }
 
-    /// Bytes in one row.
+    /// The number of bytes in one row.
     pub(crate) fn row(&self) -> usize {
         self.row
     }
@@ -45,7 +45,7 @@ impl Region {
         self.extents.iter().product()
     }
 
-    /// Bytes in all rows.
+    /// The number of bytes in all rows together, without gaps.
     pub(crate) fn len(&self) -> usize {
         self.num_rows() * self.row
     }
@@ -54,7 +54,7 @@ impl Region {
         self.len() == 0
     }
 
-    /// Bytes from the first to the last, gaps included.
+    /// The number of bytes from the region's first to its last, gaps included.
     pub(crate) fn span(&self) -> usize {
         if self.is_empty() {
             return 0;

@@ -129,7 +129,8 @@ impl Layout {
         Some(strides)
     }
 
-    /// Reshapes an owner's layout, which stays an owner's. Fails if it has padding.
+    /// Reshapes the layout of an array that owns its buffer, without making it a view's. Fails if
+    /// it has padding.
     pub(crate) fn reshape_owner(&self, shape: Axes) -> Result<Self> {
         if self.padding() != Padding::NONE {
             return Err(Error::Layout {
@@ -144,8 +145,8 @@ impl Layout {
         Ok(Self { is_owner: true, ..self.reshape(shape)? })
     }
 
-    /// The margins that stay valid after a reshape to `shape` and `strides`: left and right if the
-    /// rows are unchanged, and top and bottom too if the planes are.
+    /// The bordering padding that kernels may still index after a reshape to `shape` and `strides`:
+    /// left and right if the rows are unchanged, and top and bottom too if the planes are.
     fn margins_in(&self, shape: &[usize], strides: &[usize]) -> Padding {
         let keeps_rows = shape.last() == self.shape.last() && !shape.contains(&0);
         let keeps_planes = shape.last_chunk::<2>() == self.shape.last_chunk()

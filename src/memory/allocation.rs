@@ -73,12 +73,12 @@ impl Drop for Svm {
 enum Origin {
     Driver,
     Svm(Svm),
-    /// A `Vec` whose memory the buffer uses directly. The buffer's destructor callback frees it.
+    /// The buffer uses a `Vec`'s memory directly. The buffer's destructor callback frees it.
     Adopted,
     /// The driver allocated the buffer as a copy of host data that is used once. Such buffers are
     /// not pooled, as they would only pile up.
     Copied,
-    /// Other code made the buffer.
+    /// Another OpenCL library made the buffer.
     Foreign,
     /// The driver made an image.
     Image(Geometry),
@@ -86,10 +86,11 @@ enum Origin {
 
 /// The memory of a buffer that is not empty.
 pub(super) struct Allocation {
-    /// Declared before `mem`, which each of the images holds a reference to.
+    /// The images over this buffer that queued kernels still use. Declared before `mem`, which each
+    /// of the images holds a reference to.
     pub(super) images: ImageLeases,
-    /// Declared before `origin` so that it drops first: SVM must outlive the buffer over it (OpenCL
-    /// specification, SVM Sharing Granularity).
+    /// The OpenCL memory object. Declared before `origin` so that it drops first: SVM must outlive
+    /// the buffer over it (OpenCL specification, SVM Sharing Granularity).
     mem: MemHandle,
     origin: Origin,
     capacity: usize,
@@ -183,7 +184,7 @@ impl Allocation {
         Self::of(mem, Origin::Image(geometry), size, DRIVER_ALIGNMENT)
     }
 
-    /// Whether [`adopt`](Self::adopt) can take these elements.
+    /// Whether [`adopt`](Self::adopt) can use the memory of `elements` as a buffer's, with no copy.
     pub(super) fn can_adopt<T: Element>(context: &Context, elements: &[T]) -> bool {
         // OpenCL C aligns a vector to its size, which for a `float8` is more than `malloc` gives.
         let is_vector = Lanes::of(T::C_TYPE).is_some_and(Lanes::is_vector);
@@ -274,8 +275,8 @@ impl Allocation {
         if let Origin::Image(geometry) = &self.origin { Some(geometry) } else { None }
     }
 
-    /// The allocation's size in bytes, which may be more than its owner uses. It is 0 for another
-    /// library's buffer, which does not count towards our memory use.
+    /// The allocation's size in bytes, which may be more than the object in it uses. It is 0 for
+    /// another library's buffer, which does not count towards our memory use.
     pub(super) fn capacity(&self) -> usize {
         self.capacity
     }

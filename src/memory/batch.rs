@@ -14,8 +14,8 @@ pub(crate) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// An empty batch. Only `submit` makes one, once it has claimed the buffers and ordered the
-    /// queue.
+    /// An empty batch. Only `submit` makes one, once it has locked the buffers and ordered the
+    /// queue after their earlier commands.
     #[inline]
     pub(super) fn new(scheduler: &'a Scheduler) -> Self {
         Self { scheduler, last: None }
@@ -64,7 +64,8 @@ impl<'a> Batch<'a> {
         self.scheduler.flush()
     }
 
-    /// A command that does nothing but end after the batch's predecessors.
+    /// Queues a marker: a command that only ends, after the earlier commands that the batch must
+    /// follow.
     pub(super) fn marker(&mut self) -> Result<Command> {
         Ok(self.last.insert(self.scheduler.marker()?).clone())
     }

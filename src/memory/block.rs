@@ -53,14 +53,15 @@ enum Memory {
     Heap(#[expect(dead_code, reason = "held for its drop")] Vec<Aligned>),
 }
 
-/// A staging block: initialised host memory, pinned or on the heap, and aligned for any element.
+/// A staging buffer for transfers: initialised host memory, pinned or on the heap, and aligned for
+/// any element.
 pub(super) struct Block {
     pointer: HostPointer,
     capacity: usize,
-    /// The last command that was given this block. The host may not touch the memory before it has
-    /// waited for that command.
+    /// The last command that was given this staging memory. The host may not touch the memory
+    /// before it has waited for that command.
     pub(super) last_use: Option<Command>,
-    /// The owner of the memory. `None` only once the block's drop has leaked it.
+    /// The host allocation. `None` only once the block's drop has leaked it.
     memory: Option<Memory>,
 }
 
@@ -71,8 +72,8 @@ impl Block {
         Ok(Self { pointer, capacity, last_use: None, memory: Some(Memory::Heap(memory)) })
     }
 
-    /// Allocates a pinned block of the size of `share`. Returns `None` if the driver cannot provide
-    /// one, for whatever reason.
+    /// Allocates pinned staging memory, of as many bytes as `share` reserves. Returns `None` if the
+    /// driver cannot provide one, for whatever reason.
     pub(super) fn pinned(context: &Context, queue: Arc<QueueHandle>, share: Share) -> Option<Self> {
         let capacity = share.amount();
         context.check_size(capacity).ok()?;
@@ -107,12 +108,13 @@ impl Block {
         matches!(self.memory, Some(Memory::Pinned(_)))
     }
 
-    /// Whether the last command that used the block has ended, so that a wait would return at once.
+    /// Whether the last command that used this staging memory has ended, so that a wait would
+    /// return at once.
     pub(super) fn is_idle(&self) -> bool {
         self.last_use.as_ref().is_none_or(|command| command.has_ended().unwrap_or(false))
     }
 
-    /// Waits for the last command that used the block, and returns the block's bytes.
+    /// Waits for the last command that used this staging memory, and returns its bytes.
     pub(super) fn bytes(&mut self, context: &Context) -> Result<&mut [u8]> {
         if let Some(command) = &self.last_use {
             context.wait(command)?;

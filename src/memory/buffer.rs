@@ -12,10 +12,11 @@ use crate::scheduler::{Context, MemHandle, Scheduler};
 
 pub(crate) struct Buffer {
     pub(super) record: Mutex<Record>,
-    /// `None` for a buffer of no bytes, which OpenCL cannot create.
+    /// The buffer's memory. `None` for a buffer of no bytes, which OpenCL cannot create.
     pub(super) allocation: Option<Allocation>,
     size: usize,
-    /// Declared last so that it drops last: the context must outlive what was made in it.
+    /// The queue that the buffer's work goes to. Declared last so that it drops last: the context
+    /// must outlive what was made in it.
     pub(super) scheduler: Scheduler,
 }
 

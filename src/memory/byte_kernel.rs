@@ -8,10 +8,11 @@ use crate::error::Result;
 use crate::layout::{MAX_RANK, Region};
 use crate::scheduler::{Activity, Command, Context, DeviceKind, KernelHandle, MemHandle, Work};
 
-/// The kernels, and the bytes in the word that each moves. Widest first.
+/// The copy and fill kernels by name, each with the size in bytes of the words that it moves.
+/// Widest first.
 const WORDS: [(&str, usize); 3] = [("move_uint4", 16), ("move_uint", 4), ("move_uchar", 1)];
 
-/// The words that one work-group takes at a time.
+/// How many words one work-group of the copy and fill kernels moves at a time.
 const SEGMENT: usize = 4096;
 
 /// The most work-groups in a launch: enough to fill any device, and few enough for every driver's
@@ -35,7 +36,7 @@ struct Job {
     source_stride: [u64; MAX_RANK - 1],
 }
 
-/// A run of whole `uint4`s, and what to put in each.
+/// A contiguous range of a buffer, in whole `uint4`s, and the value to fill it with.
 pub(super) struct WordRange {
     first: usize,
     count: usize,
@@ -93,7 +94,8 @@ fn widest_word(regions: &[&Region]) -> usize {
 }
 
 impl Batch<'_> {
-    /// Copies between regions that were simplified together.
+    /// Copies between two strided regions with a kernel. Their axes must have been merged by
+    /// `Region::simplify_together`.
     ///
     /// # Safety
     /// Each region is within its buffer, they are disjoint, and the batch may read the one and

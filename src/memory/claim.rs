@@ -23,8 +23,8 @@ pub(crate) struct Access<'a> {
 }
 
 impl<'a> Access<'a> {
-    /// A write access to all of `buffer`. Only for the buffer's owner, while it is borrowed
-    /// exclusively.
+    /// A write access to all of `buffer`. Only for the object that owns the buffer, while that is
+    /// borrowed exclusively.
     pub(super) fn whole(buffer: &'a Buffer) -> Self {
         Self { buffer, usage: Usage { part: None, mode: Mode::Write }, overwrites_buffer: false }
     }
@@ -40,7 +40,8 @@ impl<'a> Access<'a> {
         Self { overwrites_buffer: false, ..self }
     }
 
-    /// Locks the buffer's record, and prepares the buffer for this access with `Claim::admit`.
+    /// Locks the buffer's state (pending commands and open mappings), and prepares the buffer for
+    /// this access with `Claim::admit`.
     #[inline]
     pub(super) fn claim(self) -> Result<Claim<'a>> {
         let mut claim = self.buffer.lock();
@@ -49,7 +50,8 @@ impl<'a> Access<'a> {
     }
 }
 
-/// The lock on a buffer's record, held for the length of one operation.
+/// The lock on a buffer's state (pending commands and open mappings), held for the length of one
+/// operation.
 pub(super) struct Claim<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) record: MutexGuard<'a, Record>,
@@ -59,8 +61,8 @@ pub(super) struct Claim<'a> {
 }
 
 impl Buffer {
-    /// Locks the buffer's record with the mode set to `Read`. Unlike `Access::claim`, this does not
-    /// prepare the buffer for an access.
+    /// Locks the buffer's state (pending commands and open mappings) with the mode set to `Read`.
+    /// Unlike `Access::claim`, this does not prepare the buffer for an access.
     #[inline]
     pub(super) fn lock(&self) -> Claim<'_> {
         Claim { buffer: self, record: self.record.lock(), mode: Mode::Read }
@@ -111,8 +113,8 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// Runs `step` with the claim's mode set to `mode`, and then restores the mode of the operation
-    /// around it.
+    /// Runs `step` with this lock's mode (read or write) set to `mode`, and then restores the mode
+    /// of the operation around it.
     fn in_mode<R>(&mut self, mode: Mode, step: impl FnOnce(&mut Self) -> R) -> R {
         let outer = mem::replace(&mut self.mode, mode);
         let outcome = step(self);
@@ -126,8 +128,8 @@ impl Claim<'_> {
         self.record.hazards.before(self.mode)
     }
 
-    /// Records `command` in the buffer's hazards as this operation's last. It must have been
-    /// ordered after `predecessors`. A write also discards any prefetched download.
+    /// Records `command` as this operation's last, for later uses of the buffer to wait for. It
+    /// must have been ordered after `predecessors`. A write also discards any prefetched download.
     #[inline]
     pub(super) fn note(&mut self, command: Command) {
         if self.mode == Mode::Write && self.record.prefetched.is_some() {
@@ -158,7 +160,7 @@ impl Claim<'_> {
     }
 
     /// Queues the unmap of a driver's mapping. If the driver refuses, the mapping goes back into
-    /// the buffer's record, to be tried again.
+    /// the buffer's list of open mappings, to be tried again.
     fn unmap(&mut self, id: MappingId, pointer: HostPointer) -> Result<Command> {
         let (mem, mut queued) = (self.buffer.mem(), false);
         // SAFETY: the pointer is a mapping of this buffer that was on record until now, and its
@@ -172,7 +174,7 @@ impl Claim<'_> {
     }
 }
 
-/// What becomes of the bytes of a staged mapping when it is closed.
+/// Whether the bytes in a mapping's staging copy are uploaded or discarded when it is closed.
 #[derive(Clone, Copy)]
 pub(super) enum Changes {
     Upload,

@@ -14,7 +14,8 @@ use crate::error::{Result, check_same_shape};
 use crate::layout::Region;
 
 impl ViewMut<'_> {
-    /// Copies a view with elements of the same size. At most one of the two is an image.
+    /// Copies `source` into this view. Their elements have equal sizes. At most one of the two is
+    /// an image.
     pub(crate) fn copy_from(self, source: &View<'_>) -> Result<()> {
         let (from, to) = (source.layout(), self.layout());
         check_same_shape(&from.shape(), &to.shape())?;
@@ -78,7 +79,7 @@ impl ViewMut<'_> {
 }
 
 impl Batch<'_> {
-    /// Copies between two simplified regions of one shape.
+    /// Copies between two strided regions of one shape, whose axes have been merged where possible.
     ///
     /// # Safety
     /// The regions are within their buffers and disjoint. The batch may read the first, and write

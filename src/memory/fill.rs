@@ -46,9 +46,9 @@ impl View<'_> {
         !record.exposed && record.hazards.have_ended(mode)
     }
 
-    /// The words for a kernel to fill, or `None` if the view is too small or does not suit that
-    /// kernel. A kernel fills 2.5 times faster than NVIDIA's fill command, and uses every core of a
-    /// CPU.
+    /// The range of `uint4`s for the fill kernel to write, or `None` if the view is too small or
+    /// does not suit that kernel. A kernel fills 2.5 times faster than NVIDIA's fill command, and
+    /// uses every core of a CPU.
     fn worth_a_kernel(&self, pattern: &[u8]) -> Option<WordRange> {
         let on_gpu = self.buffer().context().device().kind() == DeviceKind::Gpu;
         let least = if on_gpu { 1 } else { WORTH_A_CPU_KERNEL };
@@ -93,9 +93,9 @@ impl ViewMut<'_> {
 }
 
 impl Claim<'_> {
-    /// Zeroes a buffer that its owner has not used yet. The claim's mode must be `Write`. Unlike
-    /// `ViewMut::fill`, this does not assume that the bytes are initialised, and builds no program
-    /// for a buffer of up to `FILL_REACH` bytes.
+    /// Zeroes a buffer that has not been used yet. The buffer must be locked in mode `Write`.
+    /// Unlike `ViewMut::fill`, this does not assume that the bytes are initialised, and builds no
+    /// program for a buffer of up to `FILL_REACH` bytes.
     #[cold]
     pub(super) fn zero_buffer(&mut self) -> Result<()> {
         let buffer = self.buffer;
@@ -119,7 +119,8 @@ impl Claim<'_> {
 }
 
 impl Batch<'_> {
-    /// Repeats `pattern` along each row of a simplified region that is not empty.
+    /// Repeats `pattern` along each row of a region that is not empty, and whose axes have been
+    /// merged where possible.
     ///
     /// # Safety
     /// The region is within the buffer, and the batch may write it.

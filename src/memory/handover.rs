@@ -23,7 +23,8 @@ impl Buffer {
         Ok(())
     }
 
-    /// Closes the mappings of leaked guards. Returns false if the driver refuses to unmap one.
+    /// Closes the mappings whose `Mapped` or `MappedMut` was leaked. Returns false if the driver
+    /// refuses to unmap one.
     fn close_all_mappings(&self) -> bool {
         let (mut claim, everything) = (self.lock(), Access::whole(self).usage);
         claim.drop_prefetched();

@@ -16,9 +16,9 @@ use crate::scheduler::Command;
 /// The initial contents of a mapping for writing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Contents {
-    /// The view's elements.
+    /// The mapping starts with the view's current elements.
     Keep,
-    /// Initialised but unspecified bytes, which saves a download.
+    /// The mapping starts with initialised but unspecified bytes, which saves a download.
     Discard,
 }
 
@@ -32,8 +32,8 @@ pub(crate) enum Contents {
 ///    covers the whole buffer, gaps between its rows included.
 pub(crate) struct Mapping<'a> {
     buffer: &'a Buffer,
-    /// The mapping's key in the buffer's record. `None` if there is nothing to close, as for SVM or
-    /// a view of no bytes.
+    /// The mapping's key in the buffer's list of open mappings. `None` if there is nothing to
+    /// close, as for SVM or a view of no bytes.
     id: Option<MappingId>,
     pointer: HostPointer,
     /// Where the rows are, counted from `pointer`.

@@ -8,7 +8,8 @@ use super::block::Block;
 use super::hazards::Mode;
 use crate::layout::Region;
 
-/// How an operation or a mapping uses a buffer. Only views make one, so a borrow backs it.
+/// Which portion of a buffer an operation or a mapping uses, and whether it writes. Only views make
+/// one, so a Rust borrow backs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Usage {
     /// For a view that comes from a split, the offset of its first byte. `None` for any other view,
@@ -18,7 +19,8 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    /// The usages that the borrow checker would have refused beside this one.
+    /// The ranges of uses of the buffer that conflict with this one, and that the borrow checker
+    /// would therefore have refused beside it.
     fn rivals(self) -> [RangeInclusive<Self>; 2] {
         let usage = |part, mode| Self { part, mode };
         // Parts of a split that start at different bytes may be disjoint, so they are taken not to
@@ -39,7 +41,7 @@ impl Usage {
 pub(super) enum Backing {
     /// The driver mapped the buffer at this address.
     Driver(HostPointer),
-    /// A staging block that holds a packed copy of the region.
+    /// Host staging memory that holds a packed copy of the region.
     Staged(Block, Region),
 }
 

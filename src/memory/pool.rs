@@ -20,6 +20,7 @@ const DEVICE_MEMORY_DIVISOR: usize = 8;
 /// By default the pool also keeps no more than this multiple of the peak use, or
 /// `ALWAYS_WORTH_KEEPING` bytes if that is more.
 const PEAK_MULTIPLE: usize = 4;
+/// The bytes of dropped buffers that the pool may keep by default, however low the peak use.
 const ALWAYS_WORTH_KEEPING: usize = 64 << 20;
 
 /// A new buffer for an object that seems to be growing gets extra room: its size divided by this.
@@ -29,7 +30,7 @@ const HEADROOM_DIVISOR: usize = 4;
 /// limit on bytes is not enough.
 const MAX_SPARE_BUFFERS: usize = 4096;
 
-/// How many spare buffers of the right size are searched for one that would not make its new owner
+/// How many spare buffers of the right size are searched for one that would not make the new object
 /// wait for another queue.
 const MAX_CANDIDATES: usize = 8;
 
@@ -50,9 +51,10 @@ pub struct MemoryUsage {
     pub allocations: usize,
 }
 
-/// Memory whose owner is gone, with the commands that may still be using it. It is not mapped.
+/// The memory of a dropped object, kept for reuse, with the commands that may still be using it. It
+/// is not mapped.
 pub(super) struct Spare {
-    /// `None` once `into_parts` has handed the memory to a new owner.
+    /// The pooled memory. `None` once `into_parts` has handed it to a new object.
     allocation: Option<Allocation>,
     hazards: Hazards,
     /// Whether a new buffer has been given headroom because this one was a little too small.
@@ -208,7 +210,7 @@ impl Pool {
         state.count_in_use(allocation);
     }
 
-    /// Counts memory as no longer in use, for an owner that will free or leak it.
+    /// Counts memory as no longer in use, for a dropped object that will free or leak it.
     pub(super) fn count_dropped(&self, allocation: &Allocation) {
         self.state.lock().in_use -= allocation.capacity();
     }

@@ -12,13 +12,13 @@ pub(super) struct Share {
 }
 
 impl Quota {
-    /// The sum of the live shares.
+    /// The total amount that is reserved now.
     pub(super) fn used(&self) -> usize {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// Reserves `amount` until the share is dropped. Returns `None` if the total would pass
-    /// `limit`.
+    /// Reserves `amount` until the returned `Share` is dropped. Returns `None` if the total would
+    /// pass `limit`.
     pub(super) fn reserve(&self, amount: usize, limit: usize) -> Option<Share> {
         let grow = |used: usize| used.checked_add(amount).filter(|total| *total <= limit);
         self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).ok()?;

@@ -6,7 +6,7 @@ use super::open_mappings::OpenMappings;
 use crate::error::Error;
 use crate::layout::Region;
 
-/// A queued download of `region` into a staging block. The block's `last_use` is the command that
+/// A queued download of `region` into host staging memory, whose `last_use` is the command that
 /// transfers it.
 pub(super) struct Download {
     pub(super) block: Block,
@@ -16,17 +16,18 @@ pub(super) struct Download {
 #[derive(Default)]
 pub(super) struct Record {
     pub(super) hazards: Hazards,
-    /// The open mappings. The record owns them, not their guards, so that leaking a guard loses
-    /// nothing.
+    /// The buffer's open mappings. They are owned here, and not by the `Mapped` or `MappedMut` that
+    /// the user holds, so that leaking one of those loses nothing.
     pub(super) mappings: OpenMappings,
     /// The buffer must read as zeros, but still holds what its memory held before. The first
     /// access zeroes it, unless that overwrites it anyway.
     pub(super) needs_zeroing: bool,
-    /// An error from a guard's drop, kept for the buffer's next operation to return.
+    /// An error from dropping a `Mapped` or a `MappedMut`, kept for the buffer's next operation to
+    /// return.
     pub(super) deferred: Option<Error>,
     /// A download that was started ahead of a map, and that no write has made stale.
     pub(super) prefetched: Option<Download>,
-    /// Whether other code has the `cl_mem`, and so may have queued anything on the buffer's own
-    /// queue.
+    /// Whether another OpenCL library has been given the `cl_mem`, and so may have queued anything
+    /// on the buffer's own queue.
     pub(super) exposed: bool,
 }

@@ -21,7 +21,8 @@ impl Rectangle {
         Self { origin: [offset, 0, 0], extent: [len, 1, 1], row_pitch: 0, slice_pitch: 0 }
     }
 
-    /// The rectangle for a simplified region of a buffer of `size` bytes, if there is one.
+    /// The rectangle that describes `region`, of a buffer of `size` bytes, if one can. The region's
+    /// axes must have been merged where possible.
     ///
     /// Some drivers want more than the specification does: that rows and slices stay within their
     /// pitch, and that the last pitch stays within the buffer.

@@ -5,10 +5,12 @@ use super::view::{View, ViewMut};
 use crate::error::Result;
 use crate::layout::Region;
 
-/// The most bytes that pass through one staging block; very large views use `LONG_PIECE`. A piece
-/// is short enough for its transfer to overlap with others, and long enough to repay a command,
-/// which costs NVIDIA's driver some 75 µs while several threads use it.
+/// The most bytes that pass through one staging buffer in a copy to or from a slice, unless the
+/// view is very large. A piece is short enough for its transfer to overlap with others, and long
+/// enough to repay a command, which costs NVIDIA's driver some 75 µs while several threads use it.
 const SHORT_PIECE: usize = 2 << 20;
+/// The most bytes that pass through one staging buffer when a very large view is copied to or from
+/// a slice.
 const LONG_PIECE: usize = 4 << 20;
 
 impl View<'_> {
@@ -38,7 +40,7 @@ impl View<'_> {
         })
     }
 
-    /// Cuts the view into regions that each pass through one staging block.
+    /// Cuts the view into regions that each pass through one staging buffer on the host.
     fn pieces(&self) -> impl Iterator<Item = Region> + use<> {
         let region = self.layout().region();
         let limit = if region.len() < 32 * LONG_PIECE { SHORT_PIECE } else { LONG_PIECE };

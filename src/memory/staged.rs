@@ -14,7 +14,8 @@ use crate::layout::Region;
 use crate::scheduler::{Command, TransferPath};
 
 impl Batch<'_> {
-    /// Moves a region of `buffer`, which the batch has claimed, to or from the start of `block`.
+    /// Moves a region of `buffer`, which the batch has locked, to or from the start of the host
+    /// staging memory `block`.
     fn stage(
         &mut self,
         direction: Direction,
@@ -64,8 +65,8 @@ impl Batch<'_> {
 }
 
 impl Claim<'_> {
-    /// Queues the upload of the packed bytes in `block` to `region`, and returns the block to the
-    /// staging pool.
+    /// Queues the upload of the packed bytes in the staging memory `block` to `region`, and returns
+    /// `block` to its pool.
     pub(super) fn upload(&mut self, mut block: Block, region: &Region) -> Result<Command> {
         let buffer = self.buffer;
         let upload = self.run(|batch| batch.stage(Direction::ToDevice, buffer, region, &mut block));
@@ -73,8 +74,8 @@ impl Claim<'_> {
         upload
     }
 
-    /// Queues the download of a region into `block`. It is ordered as a read, even for a mapping
-    /// that will write.
+    /// Queues the download of a region into the host staging memory `block`. It is ordered as a
+    /// read, even for a mapping that will write.
     fn download(&mut self, mut block: Block, region: &Region) -> Result<Download> {
         let buffer = self.buffer;
         self.mode = Mode::Read;
@@ -89,7 +90,7 @@ impl Claim<'_> {
 
 impl<'a> Access<'a> {
     /// Starts downloading `region`, which is not empty, or takes over a prefetch of it. Returns the
-    /// download with the buffer still claimed.
+    /// download with the buffer still locked.
     pub(super) fn fetch(self, region: &Region) -> Result<(Claim<'a>, Download)> {
         let mut claim = self.claim()?;
         if claim.has_prefetched(region) {
@@ -107,9 +108,9 @@ impl<'a> Access<'a> {
 }
 
 impl View<'_> {
-    /// Whether this view is mapped through a staging block rather than in place. Images always are.
-    /// So are the halves of a split: OpenCL forbids commands on a buffer while any part of it is
-    /// mapped for writing (Accessing Mapped Regions).
+    /// Whether this view is mapped through a staging copy on the host rather than in place. Images
+    /// always are. So are the halves of a split: OpenCL forbids commands on a buffer while any part
+    /// of it is mapped for writing (Accessing Mapped Regions).
     pub(super) fn is_staged(&self) -> bool {
         let buffer = self.buffer();
         self.is_part()

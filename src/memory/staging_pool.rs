@@ -17,24 +17,24 @@ use crate::scheduler::{Context, QueueHandle, Scheduler};
 const DEFAULT_LIMIT: usize = 1 << 30;
 const SMALLEST_BLOCK: usize = 4096;
 
-/// With this many suitable blocks busy, the pool hands out the oldest instead of pinning another:
-/// the host is ahead of the device, and gains by waiting.
+/// With this many suitable staging buffers still in use by commands, the pool hands out the oldest
+/// instead of pinning another: the host is ahead of the device, and gains by waiting.
 const MAX_BUSY: usize = 4;
 
-/// The most blocks that one search examines, so that its cost does not grow with the pool.
+/// The most staging buffers that one search examines, so that its cost does not grow with the pool.
 const MAX_CANDIDATES: usize = 32;
 
 pub(super) struct StagingPool {
-    /// The pinned blocks that are not lent out. Commands may still be using them.
+    /// The pinned staging buffers that are not lent out. Commands may still be using them.
     spare_pinned: SpareBlocks,
-    /// The unpinned blocks that are not lent out. They are cheap to make, so they are kept only
-    /// until their commands have ended.
+    /// The unpinned staging buffers that are not lent out. They are cheap to make, so they are kept
+    /// only until their commands have ended.
     spare_on_heap: SpareBlocks,
-    /// Bytes in all pinned blocks, lent or spare.
+    /// Bytes in all pinned staging buffers, lent or spare.
     pinned: Quota,
     limit: AtomicUsize,
-    /// The queue on which new blocks are mapped. It is separate so that pinning waits for no other
-    /// work.
+    /// The queue on which new staging buffers are mapped, to pin them. It is separate so that
+    /// pinning waits for no other work.
     queue: Mutex<Option<Arc<QueueHandle>>>,
 }
 
@@ -49,8 +49,8 @@ impl Context {
     }
 }
 
-/// The capacity of a new pinned block for `len` bytes. It rounds up by at most an eighth, or to a
-/// multiple of `SMALLEST_BLOCK`, so that nearly equal requests share blocks.
+/// The capacity of a new pinned staging buffer for `len` bytes. It rounds up by at most an eighth,
+/// or to a multiple of `SMALLEST_BLOCK`, so that nearly equal requests share buffers.
 fn capacity_for(len: usize) -> usize {
     let step = (len.next_power_of_two() / 16).max(SMALLEST_BLOCK);
     len.next_multiple_of(step)
@@ -60,8 +60,8 @@ fn capacity_for(len: usize) -> usize {
 struct SpareBlocks(Mutex<Shelf<Block>>);
 
 impl SpareBlocks {
-    /// Takes a block with a capacity in `sizes` that passes `is_free`. If none does, takes the
-    /// oldest of the busy ones, provided that there are at least `enough_busy`.
+    /// Takes a staging buffer with a capacity in `sizes` that passes `is_free`. If none does, takes
+    /// the oldest of the busy ones, provided that there are at least `enough_busy`.
     fn take(
         &self,
         sizes: RangeInclusive<usize>,
@@ -79,7 +79,8 @@ impl SpareBlocks {
         Some(shelf.take(slot))
     }
 
-    /// Frees the oldest idle blocks, until `bytes` have been freed or none is found.
+    /// Frees the oldest staging buffers that no command is using, until `bytes` have been freed or
+    /// none is found.
     fn free_idle(&self, mut bytes: usize) {
         while bytes > 0 {
             let mut shelf = self.0.lock();
@@ -94,8 +95,8 @@ impl SpareBlocks {
 }
 
 impl StagingPool {
-    /// Lends a staging block of at least `len` bytes. The last command that used it may not have
-    /// ended.
+    /// Lends host staging memory of at least `len` bytes. The last command that used it may not
+    /// have ended.
     ///
     /// For a download, `queue` is where it will be queued. It follows that queue's commands anyway,
     /// so the blocks that they use count as idle.
@@ -138,7 +139,8 @@ impl StagingPool {
         Block::pinned(context, queue, share)
     }
 
-    /// Frees idle blocks: all on the heap, and pinned ones until `room` more bytes would fit.
+    /// Frees staging buffers that no command is using: all on the heap, and pinned ones until
+    /// `room` more bytes would fit.
     fn trim(&self, room: usize) {
         let limit = self.limit.load(Ordering::Relaxed);
         // A request that could never fit is no reason to empty the pool.

@@ -24,12 +24,13 @@ use crate::scheduler::{Command, DriverResult, MemHandle, Scheduler};
 /// The memory object that a kernel is given in place of a view's buffer. It may be dropped once
 /// [`keep_for`](Self::keep_for) has been called with the queued kernel.
 pub(crate) enum StandIn {
-    /// A sub-buffer over the view's own memory, so the launch needs no claim beyond the view's.
+    /// A sub-buffer over the view's own memory, so the launch need lock no buffer but the view's.
     SubBuffer(MemHandle),
     /// A temporary dense copy of the view, which the launch loads before the kernel and stores back
     /// if the kernel writes it.
     Copy(Box<Storage>),
-    /// An `image1d_buffer_t` over the view's own buffer, or over another stand-in.
+    /// An `image1d_buffer_t` over the view's own buffer, or over a sub-buffer or a temporary copy
+    /// of it.
     Image { image: Arc<MemHandle>, over: Option<Box<StandIn>> },
 }
 
@@ -130,8 +131,8 @@ impl StandIn {
         self.copied().map(Storage::layout)
     }
 
-    /// The access to the temporary copy, if there is one, which the launch must claim as well as
-    /// the view's. It can be exclusive, as nothing else ever sees the copy.
+    /// The access to the temporary copy, if there is one, which the launch must lock as well as the
+    /// view's buffer. It can be exclusive, as nothing else ever sees the copy.
     pub(crate) fn access(&self) -> Option<Access<'_>> {
         Some(Access::whole(self.copied()?.view().buffer()))
     }
@@ -147,8 +148,8 @@ impl StandIn {
         unsafe { copy(batch, view, &storage.view()) }
     }
 
-    /// If this stand-in is an image, keeps it alive until `kernel` has ended. `view` is the one
-    /// that the stand-in was made for.
+    /// If the kernel was given an image in place of `view`'s buffer, keeps that image alive until
+    /// `kernel` has ended.
     pub(crate) fn keep_for(&self, kernel: &Command, view: &View<'_>) {
         let Self::Image { image, .. } = self else { return };
         let buffer = self.copied().map_or(view.buffer(), |storage| storage.view().buffer());

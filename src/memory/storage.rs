@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::layout::{Axes, Layout};
 use crate::scheduler::{Scheduler, TransferPath};
 
-/// A buffer and the layout of its owner. All of its bytes are initialised before they are seen.
+/// A buffer and the layout of the object that owns it. All of its bytes are initialised before they
+/// are seen.
 pub(crate) struct Storage {
     buffer: Buffer,
     layout: Layout,
@@ -87,8 +88,8 @@ impl Storage {
         Ok(storage)
     }
 
-    /// Like `from_slice` for a layout with no padding, but never waits for the queue. On the
-    /// in-place path, `from_slice` maps the buffer and so may wait.
+    /// Like `from_slice` for a layout with no padding, but never waits for the queue. Where maps
+    /// are zero-copy, `from_slice` maps the buffer and so may wait.
     pub(crate) fn without_waiting<T: Element>(
         scheduler: &Scheduler,
         layout: Layout,

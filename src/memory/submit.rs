@@ -9,7 +9,7 @@ use super::claim::{Access, Claim};
 use crate::error::Result;
 use crate::scheduler::Scheduler;
 
-/// Claims the buffers of `accesses`, and runs `operation` to queue its commands on `scheduler`,
+/// Locks the buffers of `accesses`, and runs `operation` to queue its commands on `scheduler`,
 /// ordered after their conflicting commands. The buffers must be of `scheduler`'s context.
 pub(crate) fn submit<R>(
     scheduler: &Scheduler,
@@ -52,7 +52,7 @@ impl<'a> Claim<'a> {
     }
 }
 
-/// Like [`submit`], for buffers that are already claimed.
+/// Like [`submit`], for buffers that are already locked.
 #[inline]
 fn run<R>(
     scheduler: &Scheduler,
@@ -85,7 +85,8 @@ fn run<R>(
     outcome
 }
 
-/// Makes `scheduler`'s queue wait until other queues are done with the claimed buffers.
+/// Makes `scheduler`'s queue wait until other queues are done with the buffers that `claims` have
+/// locked.
 #[inline(never)]
 fn follow_other_queues(scheduler: &Scheduler, claims: &[Claim<'_>]) -> Result<()> {
     for foreign in claims.iter().filter_map(|claim| claim.foreign_queue(scheduler)) {

@@ -38,7 +38,7 @@ pub(crate) enum Narrowing<'s> {
 }
 
 impl<'a> View<'a> {
-    /// A view for the buffer's owner, whose shared borrow upholds the invariants.
+    /// A view for the object that owns `buffer`, whose shared borrow keeps writers away.
     #[inline]
     pub(super) fn of_owner(buffer: &'a Buffer, layout: Layout) -> Self {
         Self { buffer, layout, is_part: false }
@@ -71,7 +71,7 @@ impl<'a> View<'a> {
         Self { layout: self.layout.into_view(), ..self }
     }
 
-    /// The `Access` with which an operation claims these elements for reading.
+    /// The request with which an operation locks the buffer to read this view's elements.
     #[inline]
     pub(crate) fn access(&self) -> Access<'a> {
         // An empty half of a split has no first byte, so it uses an offset that no other part can
@@ -104,7 +104,8 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
-    /// A mutable view for the buffer's owner, whose exclusive borrow upholds the invariants.
+    /// A mutable view for the object that owns `buffer`, whose exclusive borrow keeps other readers
+    /// and writers away.
     #[inline]
     pub(super) fn of_owner(buffer: &'a mut Buffer, layout: Layout) -> Self {
         Self(View::of_owner(buffer, layout))
@@ -148,8 +149,8 @@ impl<'a> ViewMut<'a> {
         Ok(halves.map(|layout| Self(View { buffer: self.0.buffer, layout, is_part: true })))
     }
 
-    /// Returns the view, and the `Access` with which an operation claims its elements for writing.
-    /// The returned view must not be used to start another operation.
+    /// Returns the view, and the request with which an operation locks the buffer to write its
+    /// elements. The returned view must not be used to start another operation.
     #[inline]
     pub(crate) fn into_access(self) -> (View<'a>, Access<'a>) {
         let mut access = self.0.access();

@@ -9,7 +9,8 @@ use crate::element::Element;
 use crate::layout::Padding;
 use crate::scheduler::Scheduler;
 
-/// Prints a kind of one array: its name, the given fields, its element and layout, and its device.
+/// Formats `Debug` for a `cl_object!` type of one array: its name, the given fields, its element
+/// and layout, and its device.
 pub fn describe<T: Element, const N: usize>(
     f: &mut Formatter<'_>,
     kind: &str,
@@ -20,7 +21,8 @@ pub fn describe<T: Element, const N: usize>(
     describe_array(&mut start(f, kind, fields), &handle).field("device", &device).finish()
 }
 
-/// Prints the name of a kind of several arrays, the given fields, and its device.
+/// Formats `Debug` for a `cl_object!` type of several arrays: its name, the given fields, and its
+/// device.
 pub fn describe_parts(
     f: &mut Formatter<'_>,
     kind: &str,
@@ -66,8 +68,9 @@ pub(super) fn describe_array<'o, 'a, 'f, T: Element, const N: usize>(
     out
 }
 
-/// Wraps a kept parameter for printing, whether or not its type is `Debug`. Method lookup on
-/// `Field(&value).shown()` finds the inherent method if it is, and otherwise [`OpaqueField`]'s.
+/// Wraps a stored constructor parameter for printing, whether or not its type is `Debug`. Method
+/// lookup on `Field(&value).shown()` finds the inherent method if it is, and otherwise
+/// [`OpaqueField`]'s.
 pub struct Field<'a, T>(pub &'a T);
 
 impl<'a, T: Debug> Field<'a, T> {

@@ -5,50 +5,53 @@
 use super::handle::{Handle, HandleMut};
 use crate::element::{Element, ElementType};
 
-/// An owner, or either form of a view, that `cl_object!` declared.
+/// A type that `cl_object!` declared: an object that has its own buffers, or a shared or an
+/// exclusive view.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kind",
     label = "expected a type that `cl_object!` declared"
 )]
 pub trait Kind {
-    /// A type that identifies the kind: `fn(Self)`, or for an exclusive view `fn` of the shared
-    /// view. A function type may elide lifetimes, so a program can name it without knowing whether
-    /// the kind has any.
+    /// A type that identifies the `cl_object!` declaration: `fn(Self)`, or for an exclusive view
+    /// `fn` of the shared view. A function type may elide lifetimes, so a program can name it
+    /// without knowing whether the declared type has any.
     type Identity;
 
-    /// Describes each of the kind's arrays.
+    /// Describes each of the type's arrays.
     const PARTS: &'static [Part];
 
-    /// Describes each kept parameter: a constructor parameter that the object stores.
+    /// Describes each constructor parameter that the object stores.
     const KEPT: &'static [KeptParameter];
 
-    /// Passes to `to` each part that is not repeated, and then each kept parameter that a kernel
-    /// can read, both in the order of their declaration.
+    /// Passes to `to` each of the object's arrays that is not repeated, and then each stored
+    /// constructor parameter that a kernel can read, both in the order of their declaration.
     fn lend<'a>(kind: &'a Self, to: &mut impl Borrower<'a>);
 }
 
-/// A kind that can be written: an owner or an exclusive view.
+/// A `cl_object!` type that can be written: an object that has its own buffers, or an exclusive
+/// view.
 pub trait KindMut: Kind {
-    /// Like [`Kind::lend`], but lends the parts for writing.
+    /// Like [`Kind::lend`], but lends the object's arrays for writing.
     fn lend_mut<'a>(kind: &'a mut Self, to: &mut impl Borrower<'a>);
 }
 
-/// A visitor that receives a kind's parts and kept parameters, to make kernel arguments of them.
+/// A visitor that receives the arrays and stored constructor parameters of a `cl_object!` object,
+/// to make kernel arguments of them.
 pub trait Borrower<'a> {
-    /// Takes the next part, to read.
+    /// Takes the object's next array, to read.
     fn part<T: Element, const N: usize>(&mut self, handle: Handle<'a, T, N>);
 
-    /// Takes the next part, to write.
+    /// Takes the object's next array, to write.
     fn part_mut<T: Element, const N: usize>(&mut self, handle: HandleMut<'a, T, N>);
 
-    /// Takes the next of the kept parameters that a kernel can read.
+    /// Takes the next stored constructor parameter that a kernel can read.
     fn parameter<T: Element>(&mut self, value: T);
 }
 
-/// The description of one array of a kind.
+/// The description of one array of a `cl_object!` type.
 #[derive(Debug)]
 pub struct Part {
-    /// The part's name in `parts:`. Empty for a kind of one array.
+    /// The array's name in the `parts:` list of `cl_object!`. Empty for a type of one array.
     pub(crate) name: &'static str,
     pub(crate) element: &'static ElementType,
     pub(crate) rank: usize,
@@ -56,17 +59,18 @@ pub struct Part {
 }
 
 impl Part {
-    /// Describes the single array of a kind that has no `parts:`.
+    /// Describes the single array of a `cl_object!` type that has no `parts:`.
     pub const fn only<T: Element, const N: usize>() -> Self {
         Self::named::<T, N>("")
     }
 
-    /// Describes an entry of `parts:` that is one array.
+    /// Describes an entry of `cl_object!`'s `parts:` list that is one array.
     pub const fn named<T: Element, const N: usize>(name: &'static str) -> Self {
         Self { name, element: ElementType::of::<T>(), rank: N, is_repeated: false }
     }
 
-    /// Describes an entry of `parts:` that is repeated, as in `levels[level < depth]`.
+    /// Describes an entry of `cl_object!`'s `parts:` list that is a sequence of arrays, as in
+    /// `levels[level < depth]`.
     pub const fn repeated<T: Element, const N: usize>(name: &'static str) -> Self {
         Self { is_repeated: true, ..Self::named::<T, N>(name) }
     }
@@ -82,7 +86,8 @@ pub struct KeptParameter {
     pub element: Option<&'static ElementType>,
 }
 
-/// A type of kept parameter that a kernel can read with `PARAM`: any element, or `usize`.
+/// A type of stored constructor parameter that a kernel can read with the macro `PARAM`: any
+/// element, or `usize`.
 pub trait Readable: Copy {
     /// The element that a kernel receives the parameter as.
     type Element: Element;
@@ -107,8 +112,8 @@ impl Readable for usize {
     }
 }
 
-/// Wraps a kept parameter's value, whether or not its type is `Readable`. Looking up `ELEMENT` or
-/// `lend` finds the inherent item if it is, and otherwise [`Unreadable`]'s.
+/// Wraps a stored constructor parameter's value, whether or not its type is `Readable`. Looking up
+/// `ELEMENT` or `lend` finds the inherent item if it is, and otherwise [`Unreadable`]'s.
 pub struct Kept<'v, T>(pub &'v T);
 
 impl<T: Readable> Kept<'_, T> {

@@ -16,7 +16,7 @@ pub use handle::{Handle, HandleMut};
 
 use crate::element::Element;
 
-/// An object or view of rank `N`, for code that takes any kind.
+/// An object or view of rank `N`, for code that takes any type of device array.
 ///
 /// [`cl_object!`](crate::cl_object) implements it. A wrapper can too, by returning the handle of
 /// what it wraps. [`SubTensor::from`](crate::SubTensor) gives generic code every method.
@@ -46,7 +46,7 @@ pub trait ClObject<const N: usize> {
     fn handle(&self) -> Handle<'_, Self::Element, N>;
 }
 
-/// An owner or an exclusive view of rank `N`.
+/// A writable device array of rank `N`: an object that has its own buffer, or an exclusive view.
 ///
 /// [`SubTensorMut::from`](crate::SubTensorMut) gives generic code every method.
 ///

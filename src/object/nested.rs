@@ -64,7 +64,8 @@ fn assert_same_element<T: Element, U: Element>() {
 }
 
 impl<'p, U: Element, const P: usize> Window<'p, U, P> {
-    /// The window at `place` within this one. It borrows the owner, and not `self`.
+    /// The window at `place` within this one. It borrows the object that owns the buffer, and not
+    /// `self`.
     pub fn nested<T: Element, const N: usize>(&self, place: Place<N>) -> Result<Window<'p, T, N>> {
         assert_same_element::<T, U>();
         Window::within(&self.handle().view, place)

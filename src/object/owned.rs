@@ -23,7 +23,8 @@ impl<T: Element, const N: usize> Owned<T, N> {
         Self::zeroed(scheduler, Layout::new::<T, N>(info)?)
     }
 
-    /// Allocates a zeroed buffer for `layout`, which must be that of an owner of `T` with `N` axes.
+    /// Allocates a zeroed buffer for `layout`, which must be that of a whole array (not a view) of
+    /// `T` with `N` axes.
     pub(super) fn zeroed(scheduler: &Scheduler, layout: Layout) -> Result<Self> {
         Storage::zeroed(scheduler, layout).map(Self::wrap)
     }

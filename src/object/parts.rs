@@ -10,33 +10,34 @@ use crate::error::{Error, Result, check_same_shape};
 use crate::layout::{Layout, TensorInfo};
 use crate::scheduler::Scheduler;
 
-/// The most times that one part may be repeated.
+/// The most arrays in one repeated entry of `cl_object!`'s `parts:`, such as a pyramid's levels.
 const MAX_REPEATS: usize = 1 << 16;
 
-/// Checks the sizes of a kind's parts against the device's limits, each alone and all together,
-/// before any is allocated.
+/// Checks the sizes of the arrays of a `cl_object!` type against the device's limits, each alone
+/// and all together, before any is allocated.
 pub struct Planner<'s> {
     scheduler: &'s Scheduler,
     total_size: usize,
 }
 
-/// A part whose size has been checked.
+/// One array of a `cl_object!` type, whose size has been checked but which is not yet allocated.
 pub struct Plan<T, const N: usize> {
     layout: Layout,
     element: PhantomData<T>,
 }
 
-/// A repeated part whose sizes have been checked.
+/// A sequence of arrays of a `cl_object!` type, whose sizes have been checked but which are not yet
+/// allocated.
 pub struct RepeatedPlan<T, const N: usize>(Vec<Plan<T, N>>);
 
 impl<'s> Planner<'s> {
-    /// A planner with no parts yet, for a kind that will be allocated on `scheduler`.
+    /// A planner with no arrays yet, for an object that will be allocated on `scheduler`.
     pub fn new(scheduler: &'s Scheduler) -> Self {
         Self { scheduler, total_size: 0 }
     }
 
-    /// Plans one part. Fails if it exceeds the device's largest buffer, or takes the total past the
-    /// device's memory.
+    /// Checks the size of one of an object's arrays, before any is allocated. Fails if it exceeds
+    /// the device's largest buffer, or takes the total past the device's memory.
     pub fn single<T: Element, const N: usize>(
         &mut self,
         info: TensorInfo<N>,
@@ -55,7 +56,8 @@ impl<'s> Planner<'s> {
         Ok(Plan { layout, element: PhantomData })
     }
 
-    /// Plans a part that is repeated `count` times. `info_at` describes the array at each index.
+    /// Checks the sizes of a sequence of `count` arrays, before any is allocated. `info_at`
+    /// describes the array at each index.
     pub fn repeated<T: Element, const N: usize>(
         &mut self,
         count: usize,
@@ -73,26 +75,28 @@ impl<'s> Planner<'s> {
 }
 
 impl<T: Element, const N: usize> Plan<T, N> {
-    /// Allocates the part's buffer, zeroed.
+    /// Allocates the planned array's buffer, zeroed.
     pub fn allocate(self, scheduler: &Scheduler) -> Result<Owned<T, N>> {
         Owned::zeroed(scheduler, self.layout)
     }
 }
 
 impl<T: Element, const N: usize> RepeatedPlan<T, N> {
-    /// Allocates a zeroed buffer for each repetition of the part.
+    /// Allocates a zeroed buffer for each array of the planned sequence.
     pub fn allocate(self, scheduler: &Scheduler) -> Result<Repeated<T, N>> {
         self.0.into_iter().map(|plan| plan.allocate(scheduler)).collect::<Result<_>>().map(Repeated)
     }
 }
 
-/// Fails unless both schedulers have the same context. A kind's `set_scheduler` calls this first,
-/// because a kind whose parts are all repeated zero times has no buffer that would check it.
+/// Fails unless both schedulers have the same context. The `set_scheduler` that `cl_object!`
+/// generates calls this first, because an object that holds only empty sequences of arrays has no
+/// buffer that would check it.
 pub fn check_same_context(current: &Scheduler, next: &Scheduler) -> Result<()> {
     current.check_context_of("the scheduler", next)
 }
 
-/// The buffers of a repeated part. Where [`Owned`] has the same method, this calls it on each.
+/// The buffers of a sequence of arrays in a `cl_object!` type, such as a pyramid's levels. Where
+/// [`Owned`] has the same method, this calls it on each.
 pub struct Repeated<T, const N: usize>(Vec<Owned<T, N>>);
 
 impl<T: Element, const N: usize> Repeated<T, N> {

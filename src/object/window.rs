@@ -36,7 +36,7 @@ impl<const N: usize> Place<N> {
         Ok(Self { origin, shape: Axes::new(size.shape()), parent_shape })
     }
 
-    /// The place that covers all of a parent of this shape.
+    /// The origin and shape of a window that covers all of a parent of this shape.
     pub(crate) fn whole(shape: Axes) -> Self {
         Self { origin: Axes::zeros(shape.len()), shape, parent_shape: shape }
     }
@@ -168,7 +168,8 @@ impl<'p, T: Element, const N: usize> WindowMut<'p, T, N> {
     note = "`view().cast()` reinterprets a child's bytes"
 )]
 pub trait ParentHolds<T>: Sized {
-    /// Returns `lineage` unchanged, which converts its element type from `Self` to the equal `T`.
+    /// Returns `lineage` unchanged, which converts the element type of its view-borrowing functions
+    /// from `Self` to the equal `T`.
     fn same<O>(lineage: Lineage<O, Self>) -> Lineage<O, T>;
 }
 
@@ -179,8 +180,8 @@ impl<T> ParentHolds<T> for T {
     }
 }
 
-/// Functions that borrow views of `T` from an owner of type `O`. They erase the owner's rank, which
-/// `cl_object!` cannot name.
+/// Functions that borrow views of `T` from an object of type `O`, which owns its buffer. They erase
+/// the object's rank, which `cl_object!` cannot name.
 pub struct Lineage<O, T> {
     view: fn(&O) -> View<'_>,
     view_mut: fn(&mut O) -> ViewMut<'_>,
@@ -188,8 +189,8 @@ pub struct Lineage<O, T> {
 }
 
 impl<O, T: Element> Lineage<O, T> {
-    /// The lineage for an owner of type `O`, and `parent`'s shape, from which the compiler infers
-    /// `P`.
+    /// The functions that borrow views from an object of type `O`, and `parent`'s shape, from which
+    /// the compiler infers `P`.
     pub fn of<const P: usize>(parent: &O) -> (Self, [usize; P])
     where
         O: ClObjectMut<P, Element = T>,
@@ -202,8 +203,8 @@ impl<O, T: Element> Lineage<O, T> {
         (lineage, parent.handle().shape())
     }
 
-    /// Renames the element type to the child's, `U`. A call compiles only if that is the parent's
-    /// element.
+    /// Renames the element type to that of the view being made, `U`. A call compiles only if that
+    /// is the parent's element.
     pub fn holding<U>(self) -> Lineage<O, U>
     where
         T: ParentHolds<U>,
@@ -221,8 +222,8 @@ impl<O, T: Element> Lineage<O, T> {
     }
 }
 
-/// An exclusive view that can lend its parent. Holding both a handle and the parent would alias, so
-/// it holds the parent and recomputes its window for each operation.
+/// An exclusive view that can lend its parent. Holding both a borrow of the elements and the parent
+/// would alias, so it holds the parent and recomputes its window for each operation.
 pub struct ChildMut<'p, O, T, const N: usize> {
     parent: &'p mut O,
     lineage: Lineage<O, T>,
@@ -265,7 +266,7 @@ impl<'p, O, T: Element, const N: usize> ChildMut<'p, O, T, N> {
         &self.place
     }
 
-    /// The owner that this is a view of.
+    /// The object that this is a view of.
     pub fn parent(&self) -> &O {
         self.parent
     }

@@ -7,8 +7,8 @@ use crate::kinds::Tensor;
 use crate::layout::Padding;
 
 impl<T: Element, const N: usize> Tensor<T, N> {
-    /// Writes what `border` says into the padding, for kernels that read past the edge. The
-    /// elements stay as they are.
+    /// Fills the padding around the tensor's elements as `border` specifies, for kernels that read
+    /// past the edge. The elements stay as they are.
     ///
     /// ```
     /// use cltensor::compute::Border;

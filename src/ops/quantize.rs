@@ -9,7 +9,7 @@ use crate::kinds::{SubTensor, SubTensorMut, Tensor};
 use crate::layout::TensorInfo;
 use crate::object::ClObject;
 
-/// A dense tensor with the shape and data layout of `info`.
+/// Describes a dense tensor with the shape and data layout of `info`.
 fn dense<const N: usize>(info: &TensorInfo<N>) -> TensorInfo<N> {
     TensorInfo::new(info.shape()).with_data_layout(info.data_layout())
 }

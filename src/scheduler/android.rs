@@ -12,12 +12,14 @@ use libloading::Library;
 
 const VARIABLE: &str = "OPENCL_DYLIB_PATH";
 
-/// The definition that is added to the environment. The first of its libraries that opens is used.
+/// The environment variable, as `NAME=value`, that lists Android's OpenCL libraries. The first of
+/// them that opens is used.
 const DEFINITION: &CStr =
     c"OPENCL_DYLIB_PATH=libOpenCL.so;libGLES_mali.so;libmali.so;libOpenCL-pixel.so";
 
 unsafe extern "C" {
-    /// The C library's array of definitions, which ends with a null pointer.
+    /// The C library's array of environment variables, each as `NAME=value`, which ends with a null
+    /// pointer.
     static mut environ: *mut *const c_char;
 }
 
@@ -47,9 +49,9 @@ fn enable_first_library(names: &str) {
     mem::forget(library);
 }
 
-/// Adds a definition to the process's environment. `env::set_var` may free the array while another
-/// thread reads it, and an app always has other threads. This swaps in a longer copy instead, as
-/// POSIX allows, and frees neither.
+/// Adds a variable, given as `NAME=value`, to the process's environment. `env::set_var` may free
+/// the C library's `environ` array while another thread reads it, and an app always has other
+/// threads. This swaps in a longer copy instead, as POSIX allows, and frees neither.
 fn add_to_environment(definition: &'static CStr) {
     // SAFETY: `environ` is an aligned pointer that lives as long as the process. Whoever else
     // changes the environment must ensure that no other thread is using it.

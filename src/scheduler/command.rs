@@ -31,7 +31,7 @@ pub(super) struct Place {
     pub(super) position: u64,
 }
 
-/// How far the library knows a command to have got. It only ever advances.
+/// How far a queued command is known to have progressed. It only ever advances.
 #[derive(Clone, Copy)]
 enum Progress {
     Unknown,
@@ -40,11 +40,11 @@ enum Progress {
     Complete,
     /// The command succeeded and was waited for, so other queues see its effects.
     Awaited,
-    /// The command was waited for, and nothing before it failed.
+    /// The command was waited for, and no earlier command failed.
     Confirmed,
 }
 
-/// What the driver says of a command.
+/// A command's execution status, as the driver reports it.
 pub(super) enum Status {
     Unfinished,
     Complete,

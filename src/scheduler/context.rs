@@ -16,13 +16,14 @@ use super::raw::{ContextHandle, DriverResult};
 use crate::error::problem::DeviceProblem;
 use crate::error::{Error, Result};
 
-/// Every live context, so that adopting a queue of one finds it again.
+/// Every live context, so that wrapping another library's queue can reuse the `Context` of its
+/// OpenCL context.
 static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 
 /// One device in one OpenCL context.
 pub(crate) struct Context {
-    /// What the layers above keep for this context, by type. It is declared first, so that it is
-    /// released before the context is.
+    /// The pools, program caches and other state that other modules keep for this context, by type.
+    /// It is declared first, so that it is released before the context is.
     attachments: RwLock<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>,
     profiler: Profiler,
     logs: Logs,
@@ -79,8 +80,8 @@ impl Context {
         self.handle.get()
     }
 
-    /// The OpenCL context's handle. An attachment holds it to keep that context alive without
-    /// keeping this `Context`.
+    /// The OpenCL context's handle. A pool or a cache that is stored in this `Context` holds it to
+    /// keep that context alive without keeping this `Context`.
     pub(crate) fn handle(&self) -> &Arc<ContextHandle> {
         &self.handle
     }
@@ -93,8 +94,8 @@ impl Context {
         self.path
     }
 
-    /// The context's one `T`, made on first use. This is how the layers above keep pools and
-    /// programs. A `T` that held a `Scheduler` would keep the context alive for ever.
+    /// The context's one `T`, made on first use. This is how other modules keep pools and programs.
+    /// A `T` that held a `Scheduler` would keep the context alive for ever.
     pub(crate) fn attachment<T: Any + Send + Sync, E>(
         &self,
         make: impl FnOnce() -> Result<T, E>,

@@ -11,7 +11,8 @@ use super::raw::{DeviceHandle, DriverResult};
 use super::variables::choice;
 use crate::error::Result;
 
-/// How a map reaches a buffer. Guards show and write the same on both paths.
+/// How a buffer is mapped to the host: directly, or through a copy. Mapped elements read and write
+/// alike either way.
 ///
 /// ```
 /// use cltensor::{Device, Scheduler, TransferPath};
@@ -71,8 +72,8 @@ pub struct Device(Arc<Facts>);
 
 struct Facts {
     raw: cl::Device,
-    /// A sub-device is destroyed at its last release. OpenCL has had references to devices since
-    /// 1.2.
+    /// Keeps the device retained, as a sub-device is destroyed at its last release. OpenCL has had
+    /// references to devices since 1.2.
     _reference: Option<DeviceHandle>,
     name: String,
     platform: Platform,
@@ -105,7 +106,7 @@ struct ImageLimits {
     /// The largest image of two axes. An image of one axis may be as wide.
     plane: [usize; 2],
     volume: [usize; 3],
-    /// The texels of an image over a buffer.
+    /// The most texels in an `image1d_buffer_t`.
     over_buffer: usize,
 }
 
@@ -250,7 +251,7 @@ impl Device {
         self.0.max_work_group_size
     }
 
-    /// The path that a scheduler on this device takes: the one that `CLTENSOR_TRANSFER` names
+    /// How a scheduler on this device maps buffers: the one that `CLTENSOR_TRANSFER` names
     /// (`staged` or `in-place`), or else in place exactly if the device shares the host's memory.
     pub fn transfer_path(&self) -> Result<TransferPath> {
         let meanings = [("staged", TransferPath::Staged), ("in-place", TransferPath::InPlace)];
@@ -330,7 +331,7 @@ impl Device {
         self.0.name.starts_with("llvmpipe")
     }
 
-    /// The `f32`s in one of the device's own vectors.
+    /// How many `f32`s one of the device's native SIMD vectors holds.
     pub(crate) fn native_float_lanes(&self) -> usize {
         self.0.native_float_lanes as usize
     }

@@ -23,7 +23,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// The queues that one thread has launched on.
 struct UsedQueues {
     logs: BTreeMap<QueueId, Weak<Log>>,
-    /// The length of `logs` at which the queues that have been dropped are removed from it.
+    /// The length of `logs`, the list of queues, at which the queues that have been dropped are
+    /// removed from it.
     prune_at: usize,
 }
 

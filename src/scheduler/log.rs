@@ -14,14 +14,14 @@ use super::command::{Command, Place, QueueId, Status};
 use super::raw::EventHandle;
 use crate::error::{Error, Result};
 
-/// The length from which a log is trimmed as commands are queued, which slows the queueing. Waits
-/// usually keep a log shorter.
+/// The length from which a queue's log of pending commands is cleared of ended ones as more are
+/// queued, which slows the queueing. Waits usually keep a log shorter.
 const LONG_LOG: usize = 512;
 
-/// A long log is trimmed each time it grows by this many.
+/// A long log of pending commands is cleared of ended ones each time it grows by this many.
 const TRIM_INTERVAL: usize = 64;
 
-/// The log of one queue.
+/// The commands of one queue that are not yet known to have succeeded.
 pub(super) struct Log {
     queue: QueueId,
     entries: Mutex<Entries>,
@@ -49,7 +49,7 @@ impl Log {
     }
 }
 
-/// The logs of one context.
+/// The logs of pending commands of one context, one for each queue.
 #[derive(Default)]
 pub(super) struct Logs {
     /// The logs that hold a command, so that idle queues cost nothing. A log is listed and unlisted
@@ -64,7 +64,8 @@ impl Logs {
         self.failure.get()
     }
 
-    /// Makes every later operation fail, and returns the error that they will fail with.
+    /// Makes every later operation on the context fail, and returns the error that they will fail
+    /// with.
     pub(super) fn fail(&self, error: Error) -> Error {
         self.failure.get_or_init(|| error.into_context_failure()).clone()
     }
@@ -98,14 +99,16 @@ impl Logs {
         self.busy.lock().insert(log.queue, log.clone());
     }
 
-    /// Takes the commands that have ended off every log, noting any failure.
+    /// Takes the commands that have ended off every queue's log of pending commands, noting any
+    /// failure.
     pub(super) fn retire_all_ended(&self) -> Result<()> {
         let busy: SmallVec<[Arc<Log>; 4]> = self.busy.lock().values().cloned().collect();
         busy.iter()
             .try_for_each(|log| self.retire_ended(log.queue, &mut log.entries.lock().commands))
     }
 
-    /// Waits for a log's commands and empties it. What cannot be confirmed counts as failed.
+    /// Waits for the pending commands in `log`, and empties it. What cannot be confirmed counts as
+    /// failed.
     pub(super) fn close(&self, log: &Log) {
         let _ = log.newest().as_ref().map(Command::wait_until_ended);
         let commands = &mut log.entries.lock().commands;

@@ -38,7 +38,8 @@ struct Queue {
     log: Arc<Log>,
     handle: QueueHandle,
     profiling: Profiling,
-    /// Where timed and profiled commands go if this queue has no profiling.
+    /// The second queue, with profiling on, that timed and profiled commands go to if this queue
+    /// has no profiling.
     profiling_sibling: Mutex<Option<Scheduler>>,
     context: Arc<Context>,
 }
@@ -79,7 +80,8 @@ impl Scheduler {
         Self::with_transfer_path(device, device.transfer_path()?)
     }
 
-    /// Opens a new context whose maps take `path`, whatever `CLTENSOR_TRANSFER` says.
+    /// Opens a new context that maps buffers as `path` says, in place or staged, whatever
+    /// `CLTENSOR_TRANSFER` says.
     pub fn with_transfer_path(device: &Device, path: TransferPath) -> Result<Self> {
         Self::open_queue(Context::open(device, path)?, Profiling::Off)
     }
@@ -184,7 +186,7 @@ impl Scheduler {
         self.context().device()
     }
 
-    /// The path that maps take in this context.
+    /// How this context maps buffers to the host: in place, or through a staging copy.
     pub fn transfer_path(&self) -> TransferPath {
         self.context().path()
     }

@@ -8,7 +8,7 @@ use opencl3::error_codes::{ClError, error_text};
 
 use crate::error::{Error, Result};
 
-/// Names the OpenCL call behind a status code.
+/// Turns a failed OpenCL status code into an error that names the call.
 pub(crate) trait DriverResult<T> {
     fn called(self, call: &'static str) -> Result<T>;
 }

@@ -16,13 +16,16 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::command::{Command, Place};
 
-/// The thread pauses for this fraction of the time since anything happened, within these bounds.
-/// So a wake is late by a small share of the wait, and a long wait costs little.
+/// The thread that polls awaited commands pauses for the time since anything happened, divided by
+/// this. So a wake is late by a small share of the wait, and a long wait costs little.
 const PAUSE_DIVISOR: u32 = 32;
+/// The shortest pause of the thread that polls awaited commands.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(5);
+/// The longest pause of the thread that polls awaited commands.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
-/// A command's place, and a number that tells its watches apart.
+/// A command's queue and position there, and a number that tells apart the requests to be woken by
+/// it.
 type Key = (Place, u64);
 
 struct Watched {

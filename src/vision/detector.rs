@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::kinds::{Hog, SubTensor, Tensor};
 use crate::object::ClObject;
 
-/// How many hits are mapped at a time. The number is fixed so that every frame reuses one staging
-/// block.
+/// How many hits (windows that reached the threshold) are read back from the device at a time. The
+/// number is fixed so that every frame reuses one staging buffer.
 const HITS_PER_READ: usize = 4096;
 
 /// Slides a [`Hog`]'s window over an image at many scales, as OpenCV's `detectMultiScale` does.

@@ -32,7 +32,7 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// A statement that checks `require:`.
+/// A statement that checks the declaration's `require:` condition. `None` if it has none.
 fn requirement(spec: &Spec) -> Option<TokenStream> {
     spec.require.as_ref().map(|condition| Formulas::new(spec).require(condition))
 }
@@ -59,18 +59,18 @@ fn info(formulas: &Formulas<'_>, Array { rank, size, padding, .. }: &Array) -> T
     })
 }
 
-/// Generates an owner's `new` and `new_on`. `new_on` runs `checks`, and then builds the struct from
-/// `fields`.
+/// Generates `new` and `new_on` for a type that has its own buffers. `new_on` runs `checks`, and
+/// then builds the struct from `fields`.
 fn owning(spec: &Spec, checks: TokenStream, fields: TokenStream) -> TokenStream {
     let (lib, Arguments { declared, all, kept }) = (library::path(), Arguments::of(spec));
     let (scheduler, require) = (local("scheduler"), requirement(spec));
     quote! {
-        /// A new one that holds zeros, on the default scheduler.
+        /// A new object that holds zeros, on the default scheduler.
         pub fn new(#declared) -> #lib::Result<Self> {
             Self::new_on(&#lib::Scheduler::get()?, #(#all),*)
         }
 
-        /// A new one that holds zeros, on `scheduler`.
+        /// A new object that holds zeros, on `scheduler`.
         pub fn new_on(#scheduler: &#lib::Scheduler, #declared) -> #lib::Result<Self> {
             #require
             #checks
@@ -90,8 +90,8 @@ pub fn of_owner(spec: &Spec, array: &Array) -> TokenStream {
     owning(spec, quote!(let #checked = #info;), object)
 }
 
-/// Generates the constructors of a kind with parts. They check every part's size before they
-/// allocate the first.
+/// Generates the constructors of a `cl_object!` type of several arrays. They check every array's
+/// size before they allocate the first.
 pub fn of_parts(spec: &Spec, parts: &[Part]) -> TokenStream {
     let (lib, scheduler, planner) = (library::path(), local("scheduler"), local("planner"));
     let plans: Vec<_> =
@@ -254,7 +254,7 @@ fn view_constructor(kind: &Generated<'_>, array: &Array, view: &ViewSpec) -> Tok
     let (generics, shared) =
         (undeclared_rank(view), Generated::new(spec, Form::Shared).full_type());
     quote! {
-        /// A view of `parent`. It is an error if it does not fit there.
+        /// A view of `parent`. It is an error if the view does not lie inside `parent`.
         pub fn new #generics(#parent: #parent_type, #declared) -> #lib::Result<Self> {
             #take_parent
             #[allow(unused_variables)]

@@ -31,7 +31,8 @@ pub fn kind(spec: &Spec) -> TokenStream {
         .collect()
 }
 
-/// Generates the struct and impls of an owner or a view, which is one array.
+/// Generates the struct and impls of a `cl_object!` type of one array, whether it has its own
+/// buffer or is a view.
 fn object(kind: &Generated<'_>, array: &Array, view: Option<&ViewSpec>) -> Vec<TokenStream> {
     let (lib, Array { element, rank, .. }) = (library::path(), array);
     let parent = view.map(|view| &view.parent);

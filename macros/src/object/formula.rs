@@ -13,13 +13,15 @@ use super::source_text::as_written;
 use super::spec::{Spec, bare_expr, is_numeric};
 use crate::library;
 
-/// Generates the code that evaluates one spec's expressions with checked arithmetic.
+/// Generates the code that evaluates the expressions of one `cl_object!` declaration with checked
+/// arithmetic.
 pub struct Formulas<'a> {
     spec: &'a Spec,
     /// The name of the generated local `Formula`, which records failures. Hygiene hides it from the
     /// user's expressions.
     checker: Ident,
-    /// The index variable, if these are the formulas of a repeated part.
+    /// The index variable, if the formulas are those of a repeated entry of `parts:`, such as
+    /// `levels[level < depth]`.
     index: Option<&'a Ident>,
 }
 
@@ -88,8 +90,8 @@ impl<'a> Formulas<'a> {
         })
     }
 
-    /// The arguments that a formula's error reports: the kind's name, the expression's text and the
-    /// numeric parameters.
+    /// The arguments that a formula's error reports: the declared type's name, the expression's
+    /// text and the numeric parameters.
     fn context(&self, source: &Expr) -> TokenStream {
         let kind = self.spec.name.to_string();
         let numeric = self.spec.parameters.iter().filter(|parameter| is_numeric(&parameter.ty));
@@ -102,7 +104,8 @@ impl<'a> Formulas<'a> {
         Ident::new("formula", self.checker.span().located_at(span))
     }
 
-    /// Code that evaluates `formula` to a `Wide`, with its outer operators in 128 bits.
+    /// Code that evaluates `formula` to a `Wide`, the library's 128-bit intermediate value, with
+    /// its outer operators in 128 bits.
     fn widened(&self, formula: &Expr) -> TokenStream {
         let (lib, checker, formula) = (library::path(), &self.checker, bare_expr(formula));
         let wide = quote!(#lib::__private::Wide);

@@ -16,7 +16,8 @@ pub enum Form {
     Exclusive,
 }
 
-/// One generated type: an owner, or either type of a view.
+/// One type that `cl_object!` generates: an object that has its own buffers, or the shared or the
+/// exclusive type of a view.
 pub struct Generated<'a> {
     pub spec: &'a Spec,
     pub form: Form,
@@ -24,7 +25,7 @@ pub struct Generated<'a> {
     pub generics: Generics,
 }
 
-/// The spec's element types that the macro cannot assume to implement `Element`: all but
+/// The declaration's element types that the macro cannot assume to implement `Element`: all but
 /// primitives, arrays of them, and type parameters.
 fn elements_in_doubt(spec: &Spec) -> impl Iterator<Item = &Type> {
     let is_generic =
@@ -105,15 +106,15 @@ impl<'a> Generated<'a> {
         quote!(impl #generics #trait_for #ty #bounds { #body })
     }
 
-    /// Generates the inherent impl: the constructors, the kept parameters' accessors, and then
-    /// `methods`.
+    /// Generates the inherent impl: the constructors, the accessors of the stored constructor
+    /// parameters, and then `methods`.
     pub fn inherent(&self, constructors: TokenStream, methods: TokenStream) -> TokenStream {
         let accessors = self.spec.kept().map(accessors);
         let block = self.implement(quote!(), quote!(#constructors #(#accessors)* #methods));
         quote!(#[allow(dead_code, clippy::too_many_arguments)] #block)
     }
 
-    /// Generates the struct, with `fields` and the kept parameters.
+    /// Generates the struct, with `fields` and the constructor parameters that it stores.
     pub fn definition(&self, fields: TokenStream) -> TokenStream {
         let Self { spec, name, generics, .. } = self;
         let visibility = &spec.visibility;
@@ -147,7 +148,7 @@ impl<'a> Generated<'a> {
         }
     }
 
-    /// Generates `Debug` as it would be derived for a struct of these fields.
+    /// Generates `Debug` as it would be derived for a struct of `fields`.
     pub fn debug_of_fields<'n>(&self, fields: impl Iterator<Item = &'n Ident>) -> TokenStream {
         let name = self.name.unraw().to_string();
         let fields = fields.map(|field| {
@@ -162,8 +163,8 @@ impl<'a> Generated<'a> {
         self.implement(quote!(::core::fmt::Debug for), body)
     }
 
-    /// Generates `Debug` as a call of the library's function `describe`. Its fields are the kept
-    /// parameters and then `others`, and `last` is its final argument.
+    /// Generates `Debug` as a call of the library's function `describe`. Its fields are the stored
+    /// constructor parameters and then `others`, and `last` is its final argument.
     pub fn debug(
         &self,
         others: TokenStream,
@@ -186,7 +187,7 @@ impl<'a> Generated<'a> {
     }
 }
 
-/// A kept parameter's getter, and its setter if it is `mut`.
+/// Generates a stored constructor parameter's getter, and its setter if it is `mut`.
 fn accessors(parameter: &Parameter) -> TokenStream {
     let Parameter { attributes, visibility, name, ty, .. } = parameter;
     let setter = parameter.setter().map(|setter| {

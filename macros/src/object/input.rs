@@ -9,7 +9,8 @@ use super::generated::{Form, Generated};
 use super::spec::{Array, Parameter, Part};
 use crate::library;
 
-/// A field of the input struct: a part, or a kept parameter that is a number.
+/// A field of the struct that `input:` asks for: one of the object's arrays, or a stored
+/// constructor parameter that is a number.
 struct Field<'a> {
     docs: TokenStream,
     visibility: &'a Visibility,

@@ -66,7 +66,8 @@ pub fn impls(kind: &Generated<'_>) -> Vec<TokenStream> {
     impls
 }
 
-/// The call, such as `named::<f32, 2>("luma")`, that describes `part` as the library's `Part`.
+/// The call, such as `named::<f32, 2>("luma")`, that describes `part`, one of an object's arrays,
+/// as the library's `Part`.
 fn described(part: &Part) -> TokenStream {
     let (Array { element, rank, .. }, name) = (&part.array, part.name.unraw().to_string());
     let constructor = if part.repetition.is_some() { quote!(repeated) } else { quote!(named) };

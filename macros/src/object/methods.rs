@@ -8,8 +8,8 @@ use super::nesting::exclusive_of;
 use super::spec::{Array, Parent, find_word};
 use crate::library;
 
-/// Generates the methods of an owner or a view. Keep them in step with `check::names`, which lists
-/// their names.
+/// Generates the methods of a `cl_object!` type of one array, or of a view. Keep them in step with
+/// `check::names`, which lists their names.
 pub fn methods(kind: &Generated<'_>, array: &Array, parent: Option<&Parent>) -> TokenStream {
     let methods = Methods::new(kind, array);
     let writing = (kind.form != Form::Shared).then(|| methods.writing());
@@ -47,7 +47,7 @@ impl<'a> Methods<'a> {
     }
 
     /// The doc attribute with an example for `method`. Only `Tensor` shows the example, and other
-    /// kinds link there: in a user's crate it would become one of their doctests.
+    /// `cl_object!` types link there: in a user's crate it would become one of their doctests.
     fn example(&self, method: &str, lines: &str) -> TokenStream {
         let in_library = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "cltensor");
         let text = if in_library && self.kind.name == "Tensor" {
@@ -133,8 +133,8 @@ impl<'a> Methods<'a> {
                 self.__object.handle_mut().map_async()
             }
 
-            /// Sets every byte to zero, in the device's memory. An owner clears its padding too; a
-            /// view clears only itself.
+            /// Sets every byte to zero, in the device's memory. An object that has its own buffer
+            /// clears its padding too; a view clears only itself.
             #clear
             pub fn clear(&mut self) -> #lib::Result<()> {
                 #cleared.clear()
@@ -247,20 +247,23 @@ impl<'a> Methods<'a> {
                 self.__object.handle().num_elements()
             }
 
-            /// The size of the whole buffer, padding included. A view's is its owner's.
+            /// The size of the whole buffer, padding included. For a view, that is the buffer that
+            /// it borrows from.
             #size_in_bytes
             pub fn size_in_bytes(&self) -> usize {
                 self.__object.handle().size_in_bytes()
             }
 
-            /// The queue that its maps, fills and copies go to. A view's is its owner's.
+            /// The queue that the object's maps, fills and copies go to. A view uses that of the
+            /// object whose buffer it borrows.
             #scheduler
             pub fn scheduler(&self) -> &#lent #lib::Scheduler {
                 self.__object.handle().scheduler()
             }
 
             /// The whole buffer's `cl_mem`, for other OpenCL libraries. It is valid only while the
-            /// owner lives: retaining it does not keep its memory. An object of no bytes has none.
+            /// object that owns the buffer lives: retaining it does not keep its memory. An object
+            /// of no bytes has none.
             ///
             /// Work that they put on `scheduler().cl_queue()` is ordered with this library's, on
             /// whichever queue. They must queue none on the buffer while a guard of it exists.
@@ -279,7 +282,8 @@ impl<'a> Methods<'a> {
             tensor.set_scheduler(&second)?;",
         );
         quote! {
-            /// Sends its later work to another queue. One of another context is an error.
+            /// Sends the object's later work to another queue. A queue of another context is an
+            /// error.
             #example
             pub fn set_scheduler(&mut self, scheduler: &#lib::Scheduler) -> #lib::Result<()> {
                 self.__object.set_scheduler(scheduler)
@@ -298,19 +302,19 @@ impl<'a> Methods<'a> {
         };
         let parent = lent.map(|(ty, value)| {
             quote! {
-                /// The object that it is a view of.
+                /// The object that this is a view of.
                 pub fn parent(&self) -> &#ty {
                     #value
                 }
             }
         });
         quote! {
-            /// Where it starts in its parent: one index for each of the parent's axes.
+            /// Where the view starts in its parent: one index for each of the parent's axes.
             pub fn origin(&self) -> &[usize] {
                 self.__object.place().origin()
             }
 
-            /// The shape of its parent.
+            /// The shape of the object that this is a view of.
             pub fn parent_shape(&self) -> &[usize] {
                 self.__object.place().parent_shape()
             }

@@ -11,8 +11,8 @@ const KEYS: &[&str] =
     &["element", "size", "rank", "padding", "parent", "origin", "parts", "input", "require"];
 const KEYS_OF_A_PART: &[&str] = &["element", "size", "rank", "padding"];
 
-/// A spec whose parameters and body are still unparsed tokens, so that a syntax error in them does
-/// not stop the other specs from expanding.
+/// A `cl_object!` declaration whose parameters and body are still unparsed tokens, so that a syntax
+/// error in them does not stop the other declarations from expanding.
 pub struct Declaration {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
@@ -22,11 +22,11 @@ pub struct Declaration {
     body: TokenStream,
 }
 
-/// A `key: value` entry of a spec, or `None` if it is absent. The key is kept for the spans of
-/// errors.
+/// A `key: value` entry of a `cl_object!` declaration, or `None` if it is absent. The key is kept
+/// for the spans of errors.
 pub type Entry<T> = Option<(Ident, T)>;
 
-/// The keys that describe one array.
+/// The keys of a `cl_object!` declaration that describe one array, such as `size:`.
 #[derive(Default)]
 pub struct ArrayKeys {
     pub element: Entry<Type>,
@@ -35,7 +35,7 @@ pub struct ArrayKeys {
     pub padding: Entry<Expr>,
 }
 
-/// The value of `parts:`.
+/// The value of `parts:`, which lists the arrays of a type that has several.
 pub struct PartList(pub Vec<Part<ArrayKeys>>);
 
 #[derive(Default)]

@@ -44,31 +44,31 @@ fn whole_kind_methods(parts: &[Part]) -> TokenStream {
     let (lib, (names, _)) = (library::path(), names_and_labels(parts));
     let (result, done) = (quote!(#lib::Result<()>), quote!(::core::result::Result::Ok(())));
     quote! {
-        /// Sets every byte of every part to zero, in the device's memory.
+        /// Sets every byte of each of the object's arrays to zero, in the device's memory.
         pub fn clear(&mut self) -> #result {
             #(self.#names.clear()?;)*
             #done
         }
 
-        /// Replaces the elements of every part with those of `source`. Unless all the shapes are
-        /// equal it is an error, and nothing changes. No parameter is copied.
+        /// Replaces the elements of each of the object's arrays with those of `source`. Unless all
+        /// the shapes are equal it is an error, and nothing changes. No parameter is copied.
         pub fn copy_from(&mut self, source: &Self) -> #result {
             #(self.#names.check_same_shape(&source.#names)?;)*
             #(self.#names.copy_from(&source.#names)?;)*
             #done
         }
 
-        /// The size of all the parts' buffers, padding included.
+        /// The size in bytes of the buffers of all the object's arrays, padding included.
         pub fn size_in_bytes(&self) -> usize {
             #(self.#names.size_in_bytes())+*
         }
 
-        /// The queue that its parts' maps, fills and copies go to.
+        /// The queue that the maps, fills and copies of the object's arrays go to.
         pub fn scheduler(&self) -> &#lib::Scheduler {
             &self.__scheduler
         }
 
-        /// Sends its later work to another queue. One of another context is an error.
+        /// Sends the object's later work to another queue. A queue of another context is an error.
         pub fn set_scheduler(&mut self, scheduler: &#lib::Scheduler) -> #result {
             #lib::__private::check_same_context(&self.__scheduler, scheduler)?;
             #(self.#names.set_scheduler(scheduler)?;)*
@@ -78,8 +78,8 @@ fn whole_kind_methods(parts: &[Part]) -> TokenStream {
     }
 }
 
-/// Generates the shared or the exclusive access to a kind's parts: a method for each, and the
-/// struct `XParts` or `XPartsMut` that borrows them all.
+/// Generates the shared or the exclusive access to the arrays of a `cl_object!` type that has
+/// several: a method for each, and the struct `XParts` or `XPartsMut` that borrows them all.
 struct Loan<'a> {
     all: Generated<'a>,
     parts: &'a [Part],
@@ -93,8 +93,8 @@ impl<'a> Loan<'a> {
         Self { all: Generated { name, ..Generated::new(kind.spec, form) }, parts, is_exclusive }
     }
 
-    /// The first part's visibility, if no part is `pub`. A kind that hides all its parts also hides
-    /// the struct and the method that lend them together.
+    /// The visibility of the type's first array, if none of its arrays is `pub`. A type that hides
+    /// all its arrays also hides the struct and the method that lend them together.
     fn restriction(&self) -> Option<&Visibility> {
         let is_public = |part: &Part| matches!(part.visibility, Visibility::Public(_));
         (!self.parts.iter().any(is_public)).then(|| &self.parts[0].visibility)
@@ -132,7 +132,7 @@ impl<'a> Loan<'a> {
                 fields.push(quote!(#name: self.#name.#all()));
                 accessors.push(quote! {
                     #head
-                    /// Past the last index there is none.
+                    /// Returns `None` if the index is out of range.
                     #visibility fn #method(&#mutability self, #index: usize) -> ::core::option::Option<#view> {
                         self.#name.#get(#index).map(#from)
                     }

@@ -11,7 +11,8 @@ pub struct Spec {
     pub generics: Generics,
     pub parameters: Vec<Parameter>,
     pub require: Option<Expr>,
-    /// The struct that `input:` names. Only a kind with parts has one.
+    /// The struct that `input:` names, through which `compute` closures read the object. Only a
+    /// type of several arrays has one.
     pub input: Option<Ident>,
     pub body: Body,
 }
@@ -30,7 +31,7 @@ pub struct Parameter {
     pub ty: Type,
 }
 
-/// The element, rank, size and padding of an owner, a view or a part.
+/// The element, rank, size and padding of one array in a `cl_object!` declaration.
 pub struct Array {
     pub element: Type,
     /// The rank, as a const generic argument.
@@ -39,17 +40,19 @@ pub struct Array {
     pub padding: Option<Expr>,
 }
 
-/// An entry of `parts:`. `A` is `ArrayKeys` after parsing, and `Array` after checking.
+/// An entry of `parts:`, the list of a `cl_object!` type's arrays. `A` is `ArrayKeys` after
+/// parsing, and `Array` after checking.
 pub struct Part<A = Array> {
     pub attributes: Vec<Attribute>,
-    /// The visibility of the part's methods: `pub`, unless the spec restricts it.
+    /// The visibility of the methods that borrow this array: `pub`, unless the declaration
+    /// restricts it.
     pub visibility: Visibility,
     pub name: Ident,
     pub repetition: Option<Repetition>,
     pub array: A,
 }
 
-/// The `[index < count]` of a repeated part.
+/// The `[index < count]` that makes an entry of `parts:` a sequence of arrays.
 pub struct Repetition {
     pub index: Ident,
     pub count: Expr,
@@ -72,10 +75,10 @@ pub struct ViewSpec {
 
 pub enum Parent {
     Owner(Type),
-    /// The parent is a view. This is its shared type, with `'p` where the spec has `'_`.
+    /// The parent is a view. This is its shared type, with `'p` where the declaration has `'_`.
     View(Type),
-    /// The parent is `impl ClObject<P>`. `undeclared` is `P` if the spec does not declare it, which
-    /// makes it a generic of the constructor.
+    /// The parent is `impl ClObject<P>`. `undeclared` is `P` if the `cl_object!` declaration does
+    /// not list it as a generic, which makes it a generic of the constructor.
     Any {
         rank: TokenStream,
         undeclared: Option<Ident>,
@@ -96,7 +99,7 @@ impl Spec {
 }
 
 impl Part {
-    /// The name of the method that borrows the part for writing.
+    /// The name of the method that borrows this array for writing.
     pub fn name_mut(&self) -> Ident {
         format_ident!("{}_mut", self.name)
     }
@@ -114,8 +117,8 @@ impl Parameter {
         !matches!(self.visibility, Visibility::Inherited)
     }
 
-    /// Whether the parameter is a number, a `bool` or an array of primitives. If it is also kept,
-    /// the struct of `input:` has a field for it.
+    /// Whether the parameter is a number, a `bool` or an array of primitives. If the object also
+    /// stores it, the struct of `input:` has a field for it.
     pub fn is_number(&self) -> bool {
         let Type::Path(path) = bare(&self.ty) else { return is_numeric(&self.ty) };
         let is_half = |name: &Ident| name == "f16" || name == "bf16";

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use syn::{Error, Ident, Result};
 
-/// Fails at the first name that occurs twice. `verb` is what the spec does with it, such as "listed".
+/// Fails at the first name that occurs twice. `verb` is what the `cl_program!` declaration does
+/// with it, such as "listed".
 pub fn refuse_repeats<'a>(names: impl IntoIterator<Item = &'a Ident>, verb: &str) -> Result<()> {
     let mut seen = BTreeSet::new();
     match names.into_iter().find(|name| !seen.insert(*name)) {

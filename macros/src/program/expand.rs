@@ -88,8 +88,8 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
             Self::with_options(scheduler, "")
         }
 
-        /// The program with compiler options. It is an error if they change a signature. A context
-        /// keeps its last 8 such builds, and reuses one for the same options.
+        /// The program with compiler options. It is an error if they change a kernel's signature. A
+        /// context keeps its last 8 such builds, and reuses one for the same options.
         #[inline]
         pub fn with_options(
             scheduler: &#lib::Scheduler,
@@ -101,7 +101,7 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
             ))
         }
 
-        /// The same build, for its scheduler and for kernels by name.
+        /// The underlying untyped program, which gives its scheduler and looks up kernels by name.
         #[inline]
         pub fn program(&self) -> &#lib::Program {
             self.0.program()
@@ -109,8 +109,9 @@ fn constructors(Scope { lib, span, .. }: &Scope<'_>) -> TokenStream {
     }
 }
 
-/// Expands a spec that failed to its errors alone. After a macro's error the compiler does not
-/// report the missing type, whereas a stub type would add an error for each missing method.
+/// Expands a `cl_program!` declaration that failed to its errors alone. After a macro's error the
+/// compiler does not report the missing type, whereas a stub type would add an error for each
+/// missing method.
 pub fn failure(spec: &Spec, errors: Error) -> TokenStream {
     let conditions: Vec<_> = conditions(&spec.attributes).collect();
     let errors = errors.into_iter().map(Error::into_compile_error);

@@ -32,7 +32,7 @@ pub struct Generic {
     pub choices: Vec<Choice>,
 }
 
-/// One of the elements that a parameter lists.
+/// One of the element types that a program's type parameter lists, such as `f16` in `T: f32 | f16`.
 pub struct Choice {
     pub ty: syn::Type,
     /// The suffix of the macro that flags this choice, such as `f16` in `CLTENSOR_T_f16`, or

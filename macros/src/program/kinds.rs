@@ -12,14 +12,15 @@ use super::read::Instance;
 use super::scope::Scope;
 use crate::library;
 
-/// An expression for the `ListedKind` that describes an entry of `kinds:`.
+/// An expression for the `ListedKind` that describes an entry of `kinds:`, a `cl_object!` type that
+/// kernels may take.
 pub fn description(Kind { name, ty }: &Kind) -> TokenStream {
     let (lib, name) = (library::path_at(ty.span()), name.to_string());
     quote_spanned!(ty.span()=> #lib::__private::ListedKind::of::<#ty>(#name))
 }
 
-/// Const assertions that the kind has the parts and parameters that the source uses. `described` is
-/// an expression for its `ListedKind`. Only the first failure is reported.
+/// Const assertions that a `cl_object!` type has the arrays and stored parameters that the source
+/// uses. `described` is an expression for its `ListedKind`. Only the first failure is reported.
 pub fn checks(
     kind: &Kind,
     described: &TokenStream,
@@ -52,7 +53,8 @@ pub fn checks(
     assertions.into_iter().map(assert).collect()
 }
 
-/// The first `PART` or `PARAM` in the source for each part and parameter of `kind`.
+/// The source's first use of the macro `PART` or `PARAM` for each array and stored parameter of the
+/// `cl_object!` type `kind`.
 fn selections<'a>(kind: &Kind, instance: &'a Instance<'_>) -> impl Iterator<Item = &'a Selection> {
     let mut first_uses = BTreeMap::new();
     for (kernel, parameters) in &instance.kernels {

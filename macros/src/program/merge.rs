@@ -18,7 +18,7 @@ use super::scope::Scope;
 use super::unlisted::Unlisted;
 
 pub struct Program<'a> {
-    /// One instance for each combination of the generic parameters' elements. Never empty.
+    /// The source as read for each combination of the generic parameters' elements. Never empty.
     pub instances: Vec<Instance<'a>>,
     pub kernels: Vec<Kernel>,
 }
@@ -26,7 +26,7 @@ pub struct Program<'a> {
 pub struct Kernel {
     pub name: String,
     pub comment: String,
-    /// Whether some device or instance may lack the kernel.
+    /// Whether the kernel may be absent on some device, or for some choice of generic elements.
     pub is_optional: bool,
     pub parameters: Vec<Parameter>,
 }
@@ -39,7 +39,7 @@ pub struct Parameter {
     pub in_words: String,
 }
 
-/// A parameter's Rust element, or its kind.
+/// A kernel parameter's Rust element type, or the `cl_object!` type that it takes whole.
 pub enum Element {
     /// Any element: the parameter is a `void` pointer or an image.
     Any,
@@ -47,16 +47,18 @@ pub enum Element {
     /// The element is a generic parameter, or an array of one.
     Generic(TokenStream),
     /// The element depends on the generic parameters in some other way, so it is listed for each
-    /// instance.
+    /// choice of them.
     Varying(Vec<TokenStream>),
 }
 
-/// A kernel's parameters, or one of them, as one instance or trial of the source declares it.
+/// A kernel's parameters, or one of them, as the source declares it for one choice of C types for
+/// the generic parameters.
 struct Version<'a, T> {
     instance: &'a Instance<'a>,
     /// The C types that the generic parameters were defined as.
     c_types: &'a [Type],
-    /// The parameter or parameters, or `None` if this instance lacks the kernel.
+    /// The parameter or parameters, or `None` if the kernel is absent with this choice of generic
+    /// types.
     read: Option<T>,
 }
 
@@ -143,8 +145,8 @@ fn trials<'a>(
     spec.generics.iter().enumerate().filter_map(trial).collect()
 }
 
-/// Merges the versions of one kernel. The first `count` are those of real instances, and the rest
-/// come from `trials`.
+/// Merges the signatures that one kernel has for different generic types. The first `count` are for
+/// the types that the program lists, and the rest come from `trials`.
 fn merged_kernel(
     kernel: &opencl::Kernel,
     versions: &[Version<'_, &[opencl::Parameter]>],

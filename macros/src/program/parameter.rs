@@ -22,7 +22,8 @@ pub struct Parameters {
     known: HashMap<String, Ident>,
     trait_names: Names,
     pub traits: Vec<TokenStream>,
-    /// For each parameter whose element is a `Varies` type, that element in each instance.
+    /// For each kernel parameter whose element type depends indirectly on the program's generics
+    /// (through `Varies`), that type for each choice of them.
     pub varying: Vec<Vec<TokenStream>>,
 }
 
@@ -34,7 +35,8 @@ pub struct Argument {
     /// The bound that this argument adds to the method's `where` clause.
     pub bound: Option<TokenStream>,
     pub ty: TokenStream,
-    /// The expression that converts the argument to an `Arg`, or to several for a kind.
+    /// The expression that converts the argument to an `Arg`, or to several for a `cl_object!`
+    /// object that is passed whole.
     pub erased: TokenStream,
 }
 

@@ -41,9 +41,10 @@ pub struct Keys {
     pub skip: Vec<Ident>,
 }
 
-/// An entry of `kinds:`, such as `Nv12` or `Corners = List<Corner>`.
+/// An entry of `kinds:`, which lists the `cl_object!` types that kernels may take, such as `Nv12`
+/// or `Corners = List<Corner>`.
 pub struct Kind {
-    /// The kind's name in the OpenCL C source.
+    /// The name that the OpenCL C source uses for the `cl_object!` type.
     pub name: Ident,
     pub ty: Type,
 }
@@ -58,7 +59,8 @@ pub struct Define {
 }
 
 impl Spec {
-    /// The names of the types that the spec mentions, which generated items must not shadow.
+    /// The names of the types that the `cl_program!` declaration mentions, which generated items
+    /// must not shadow.
     pub fn type_names(&self) -> impl Iterator<Item = String> {
         let structs = self.keys.structs.iter().map(|path| &path.segments[0].ident);
         let kinds = self.keys.kinds.iter().map(|kind| &kind.name);

@@ -27,7 +27,8 @@ pub struct Instance<'a> {
 }
 
 /// Reads the source with the generic parameters defined as `c_types`. A kernel that takes a struct
-/// or a kind which the spec does not list is left out, and noted in `unlisted`.
+/// or a `cl_object!` type which the `cl_program!` declaration does not list is left out, and noted
+/// in `unlisted`.
 pub fn instance<'a>(
     spec: &Spec,
     choices: &[&'a Choice],

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::structs::Structs;
 
 /// The Rust element type for `c_type`. `None` for a type that is no element, and for a struct that
-/// the spec does not list.
+/// the `cl_program!` declaration does not list.
 pub fn rust_type(c_type: &Type, structs: &Structs, scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { lib, span, .. } = scope;
     let Some((number, count)) = c_type.in_rust() else {

@@ -13,8 +13,8 @@ use super::scope::Scope;
 use super::structs::{InSource, Known, Origin, Structs};
 use crate::library;
 
-/// Generates the `Compiled` and `Varies` impls of every instance. `varying` has, for each `Varies`,
-/// its element in each instance.
+/// Generates the `Compiled` and `Varies` impls for every choice of the program's generic elements.
+/// `varying` has, for each `Varies`, its element for each choice.
 pub fn all(program: &Program<'_>, varying: &[Vec<TokenStream>], scope: &Scope<'_>) -> TokenStream {
     let Scope { spec, lib, span } = scope;
     let (name, generics) = (&spec.name, spec.generics.iter().map(|generic| &generic.name));

@@ -95,7 +95,8 @@ impl Structs {
         })
     }
 
-    /// Also imports the structs that are nested in imported ones, unless the spec lists them.
+    /// Also imports the structs that are nested in imported ones, unless the `cl_program!`
+    /// declaration lists them.
     fn import_inner_structs(&mut self, names: &mut Names) {
         let mut next = 0;
         while let Some(outer) = self.0.get(next) {

@@ -12,9 +12,11 @@ use super::structs::Structs;
 pub struct Unlisted {
     structs: DistinctNames,
     kinds: DistinctNames,
-    /// The kernels that take an unlisted struct or kind.
+    /// The kernels that take a struct or a `cl_object!` type which the `cl_program!` declaration
+    /// does not list.
     kernels: DistinctNames,
-    /// A line of the message for each struct and kind, about its first use.
+    /// A line of the error message for each unlisted struct and `cl_object!` type, about its first
+    /// use.
     causes: Vec<String>,
 }
 
@@ -33,16 +35,17 @@ impl DistinctNames {
         is_new
     }
 
-    /// The entry of a spec that would list these names, such as `import: [A, B]`. `None` if there
-    /// are no names.
+    /// The entry of a `cl_program!` declaration that would list the collected names, such as
+    /// `import: [A, B]`. `None` if there are no names.
     fn as_key(&self, key: &str) -> Option<String> {
         (!self.in_order.is_empty()).then(|| format!("`{key}: [{}]`", self.in_order.join(", ")))
     }
 }
 
 impl Unlisted {
-    /// Records the unlisted structs and kinds that `kernel` takes, and returns true if there are
-    /// none. Fails for a struct with no name, which a spec cannot list.
+    /// Records the structs and `cl_object!` types that `kernel` takes but `cl_program!` was not
+    /// given, and returns true if there are none. Fails for a struct with no name, which cannot be
+    /// listed.
     pub fn note(
         &mut self,
         kernel: &Kernel,
@@ -77,8 +80,8 @@ impl Unlisted {
         Ok(lists_all)
     }
 
-    /// One error that names everything unlisted, with the keys to add. `None` if nothing is
-    /// unlisted.
+    /// One error that names every type that the `cl_program!` declaration should have listed, with
+    /// the keys to add. `None` if nothing is unlisted.
     pub fn error(self, spec: &Spec) -> Option<Error> {
         let skip = self.kernels.as_key("skip")?;
         let mut lines = self.causes;

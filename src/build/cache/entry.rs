@@ -26,7 +26,7 @@ impl Entry {
         Some(Self { folder: Folder::open()?, key: key(device, input, purpose)? })
     }
 
-    /// The record and the binary, if they are there and whole.
+    /// The cached metadata and program binary, if the entry's file exists and is intact.
     pub(in crate::build) fn load<R: DeBin>(&self) -> Option<(R, Vec<u8>)> {
         let file = self.folder.read(hash(&self.key)).ok()?;
         let (checksum, contents) = file.split_first_chunk()?;

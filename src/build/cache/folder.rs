@@ -15,13 +15,15 @@ const MAX_BYTES: u64 = 256 << 20;
 /// The largest file that is cached, so that no file pushes out most of the others.
 const MAX_FILE_BYTES: u64 = MAX_BYTES / 4;
 
-/// The least that a file counts as, which bounds their number too.
+/// The fewest bytes that a cached file is counted as, so that the size limit also bounds the number
+/// of files.
 const MIN_FILE_BYTES: u64 = 64 << 10;
 
-/// Ends the name of each of our files, finished or not. The folder may hold others.
+/// The ending of the name of every cache file, finished or not. The folder may also hold unrelated
+/// files.
 const SUFFIX: &str = ".cltensor";
 
-/// The name of the cache's folder inside a folder that it shares.
+/// The name of the cache's folder inside a folder that other software uses too.
 const SUBFOLDER: &str = "cltensor";
 
 /// A folder that only this user can write. A binary is code, which a CPU driver runs in our

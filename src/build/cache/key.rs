@@ -10,7 +10,7 @@ use crate::build::input::Input;
 use crate::scheduler::Device;
 
 /// The version that every key includes. Its last number must change with the format of an entry or
-/// of its records.
+/// of the metadata in it.
 const VERSION: &str = concat!("cltensor ", env!("CARGO_PKG_VERSION"), ", form 3");
 
 /// The environment variables that change what a driver's compiler makes.
@@ -30,7 +30,8 @@ const BUILD_VARIABLES: [&str; 13] = [
     "RUSTICL_FEATURES",
 ];
 
-/// What tells devices and drivers apart, and the limits that an interface repeats.
+/// The `clGetDeviceInfo` queries whose answers go into a cache key: what tells devices and drivers
+/// apart, and the limits that cached kernel descriptions depend on.
 const DEVICE_QUERIES: [cl::cl_device_info; 8] = [
     cl::CL_DEVICE_NAME,
     cl::CL_DEVICE_VENDOR,
@@ -42,7 +43,7 @@ const DEVICE_QUERIES: [cl::cl_device_info; 8] = [
     cl::CL_DEVICE_LOCAL_MEM_SIZE,
 ];
 
-/// What is wanted of a compilation, and so which record its entry has.
+/// What a cache entry is for, which decides the type of metadata that it stores.
 #[derive(Clone, Copy)]
 pub(in crate::build) enum Purpose {
     Program,

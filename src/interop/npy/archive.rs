@@ -17,9 +17,10 @@ use crate::interop::stored::{
 use crate::kinds::DynTensor;
 use crate::scheduler::Scheduler;
 
-/// The bytes that any archive may inflate to. A large one may inflate to `MAX_RATIO` times its
-/// size, if that is more. Without a limit, a zip bomb of a few megabytes could fill any device.
+/// The bytes that any archive may inflate to, however small it is. Without a limit, a zip bomb of a
+/// few megabytes could fill any device.
 const ALWAYS_ALLOWED: u64 = 1 << 30;
+/// How many times its own size an archive may inflate to, if that is more than `ALWAYS_ALLOWED`.
 const MAX_RATIO: u64 = 100;
 
 /// The best compression ratio that deflate can reach. A member that claims more has a false size.
@@ -92,7 +93,7 @@ impl<R: Read + Seek> Npz<R> {
         Ok(arrays)
     }
 
-    /// The most that a member can inflate to.
+    /// The most bytes that the archive's member at `index` can inflate to.
     fn inflated_length(&self, index: usize) -> Result<u64, Failure> {
         let member = self.archive.by_index_data(index)?;
         let is_stored = member.compression() == CompressionMethod::Stored;

@@ -10,8 +10,9 @@ use crate::error::Error;
 use crate::interop::stored::Failure;
 
 /// How many values of a Fortran-order file are transposed at a time, as a band of whole columns. A
-/// band is larger if it would otherwise have fewer than `MIN_COLUMNS`.
+/// band grows if it would have fewer than `MIN_COLUMNS` columns.
 const BAND_SIZE: usize = 1 << 16;
+/// The fewest columns of a Fortran-order file that are transposed at a time, if it has as many.
 const MIN_COLUMNS: usize = 32;
 
 /// Reverses the bytes of each number.

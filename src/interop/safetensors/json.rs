@@ -42,7 +42,7 @@ pub(super) fn members<'a>(
 struct Collector<'a> {
     counted: &'a str,
     uncounted: Option<&'a str>,
-    /// Why the parser was stopped, if it was.
+    /// The error for which the JSON parser was stopped early, if it was.
     refusal: &'a mut Option<Failure>,
 }
 

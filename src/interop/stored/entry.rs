@@ -16,7 +16,8 @@ const MAX_AXES: usize = 64;
 pub(crate) type Entries = BTreeMap<String, Entry>;
 
 pub(crate) struct Entry {
-    /// What the tensor's element will be, or else the file's name for a type that no tensor has.
+    /// The element type that the tensor is loaded with, or the file's name for a type that is not
+    /// supported.
     pub(crate) element: Result<&'static ElementType, String>,
     /// The shape that the tensor will have.
     pub(crate) shape: Vec<usize>,

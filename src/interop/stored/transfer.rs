@@ -10,8 +10,8 @@ use crate::layout::MAX_RANK;
 use crate::memory::{View, zeroed_vec};
 use crate::scheduler::Scheduler;
 
-/// The bytes that are read at a time. The device takes one piece while the host reads the next, so
-/// the host holds a few pieces and never a whole tensor.
+/// How many bytes of a tensor file are read at a time. The device takes one piece while the host
+/// reads the next, so the host holds a few pieces and never a whole tensor.
 const PIECE: usize = 4 << 20;
 
 /// Allocates a tensor of zeros for a file to fill. Fails if `shape` has too many axes.

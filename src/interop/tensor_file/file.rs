@@ -103,7 +103,8 @@ impl<R> TensorFile<R> {
         })
     }
 
-    /// Runs `work` on a tensor's entry, and names the tensor and its file in a failure.
+    /// Runs `work` on the header entry of the named tensor, and adds the tensor's name and its file
+    /// to any error.
     fn with_entry<T>(
         &self,
         name: &str,

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use number::{Integer, NEGATIVE, Number, OVERFLOW, Operand, Origin, Shift};
 pub use wide::Wide;
 
-/// The numeric parameters of a constructor, for its errors.
+/// The names and values of a constructor's numeric parameters, to show in its errors.
 pub type Parameters<'a> = &'a [(&'a str, &'a dyn Debug)];
 
 fn listed(parameters: Parameters<'_>) -> String {
@@ -19,7 +19,8 @@ fn listed(parameters: Parameters<'_>) -> String {
     if values.is_empty() { String::new() } else { format!(" for {}", values.join(", ")) }
 }
 
-/// Checks a spec's `require:` condition, and returns an error that quotes it unless it `holds`.
+/// Checks the `require:` condition of a `cl_object!` declaration, and returns an error that quotes
+/// it unless it `holds`.
 pub fn require(
     holds: bool,
     kind: &'static str,
@@ -33,8 +34,9 @@ pub fn require(
     }
 }
 
-/// The error state of one formula while it is evaluated. An operation that fails records why and
-/// yields 1, because `?` could not return from a closure within the formula.
+/// The error state of one formula of a `cl_object!` declaration, such as a size, while it is
+/// evaluated. An operation that fails records why and yields 1, because `?` could not return from a
+/// closure within the formula.
 #[derive(Default)]
 pub struct Formula(Cell<Option<&'static str>>);
 

@@ -37,7 +37,8 @@ impl<'a> Activity<'a> {
 }
 
 impl Work<'_> {
-    /// Describes a later command of the same operation, which adds time but no count and no bytes.
+    /// Describes a later command of an operation that has been counted already, which adds time but
+    /// no count and no bytes.
     #[inline]
     pub(crate) fn continued(self) -> Self {
         Self { bytes: None, ..self }

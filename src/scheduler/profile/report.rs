@@ -39,7 +39,7 @@ pub struct ProfileRow {
     pub builds: usize,
 }
 
-/// When one command ran.
+/// When one command ran on the device, for a profile's timeline.
 #[derive(Clone)]
 pub(super) struct Span {
     /// The position of the command's row in the profile.

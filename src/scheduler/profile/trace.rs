@@ -6,7 +6,7 @@ use nanoserde::SerJson;
 
 use super::report::Profile;
 
-/// A "complete event" of the format, with its times in microseconds.
+/// A "complete event" of Chrome's trace format, with its times in microseconds.
 #[derive(SerJson)]
 struct TraceEvent {
     name: String,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::vision::detection::Candidate;
 use crate::vision::refusals::try_collect;
 
-/// A cluster of similar hits: their mean box, and how many they are.
+/// A cluster of similar detections: their mean box, and how many they are.
 pub(super) struct Group {
     pub(super) mean: Candidate,
     pub(super) members: usize,

@@ -14,12 +14,12 @@ use crate::vision::refusals::try_collect;
 /// How far two boxes' edges may differ, as a share of their size.
 pub(super) const TOLERANCE: f64 = 0.2;
 
-/// The hits of one size and one `y`.
+/// The detections that have one size and one `y`.
 struct Row<'a> {
     hits: &'a [Candidate],
     /// The index of the row's first hit among all the sorted hits.
     start: usize,
-    /// Whether the row's hits are all in one set, as they are when every window is a hit.
+    /// Whether the row's hits are all in one cluster, as they are when every window is a hit.
     is_one_set: bool,
 }
 

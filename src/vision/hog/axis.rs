@@ -6,7 +6,7 @@ use crate::kinds::HogInfo;
 use crate::vision::options::DetectOptions;
 use crate::vision::refusals::try_collect;
 
-/// A pixel's weight in two neighbouring cells.
+/// A pixel's weights in the histograms of two neighbouring HOG cells.
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
 pub(super) struct CellShares {
@@ -26,7 +26,8 @@ pub(super) struct Axis {
     window: usize,
     block_stride: usize,
     window_stride: usize,
-    /// The spacing of the grid on which blocks are computed. It divides both strides.
+    /// The spacing of the grid on which HOG blocks are computed, in pixels. It divides both the
+    /// block stride and the window stride.
     pub(super) pitch: usize,
 }
 
@@ -74,7 +75,7 @@ impl Axis {
             .filter(|&length| length >= self.window)
     }
 
-    /// Where window number `index` of a level starts in the image, and its length there.
+    /// Where window number `index` of a pyramid level starts in the image, and its length there.
     pub(super) fn span_of_window(&self, index: usize, scale: f64) -> (i64, i64) {
         let scaled = |pixels: f64| (pixels * scale).round_ties_even() as i64;
         let start = (index * self.window_stride) as f64 - self.padding as f64;
@@ -103,7 +104,7 @@ impl Axis {
         (self.padded(length) - self.window) / self.window_stride + 1
     }
 
-    /// How many pixels the windows cover in a level of `length` pixels, padding included.
+    /// How many pixels the windows cover in a pyramid level of `length` pixels, padding included.
     fn covered_in(&self, length: usize) -> usize {
         (self.windows_in(length) - 1) * self.window_stride + self.window
     }
@@ -112,8 +113,8 @@ impl Axis {
         (self.covered_in(length) - self.block) / self.pitch + 1
     }
 
-    /// How many pixels to compute for a level of `length`: those that the windows cover, and one
-    /// more on each side for their gradients.
+    /// How many pixels to compute for a pyramid level of `length`: those that the windows cover,
+    /// and one more on each side for their gradients.
     pub(super) fn pixels_in(&self, length: usize) -> usize {
         self.covered_in(length) + 2
     }

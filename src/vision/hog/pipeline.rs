@@ -22,7 +22,8 @@ const MAX_BINS: usize = 1 << 24;
 /// The most values in a descriptor, and the most windows in all. The kernels count both in 32 bits.
 const MAX_COUNT: usize = 1 << 30;
 
-/// The row table, on the device, of one stage (pixels, blocks or windows) for one sheet of levels.
+/// A table on the device that describes each output row of one HOG stage (pixels, blocks or
+/// windows), for a group of pyramid levels that are computed together.
 struct Rows {
     table: Tensor<Row, 1>,
     /// The number of grid columns in the widest row.
@@ -43,7 +44,7 @@ struct Sheet {
     windows: Rows,
 }
 
-/// Everything on the device that images of one size need.
+/// All the device buffers that computing HOG needs for images of one size.
 pub(in crate::vision) struct Pipeline {
     program: Program,
     info: HogInfo,
@@ -54,8 +55,8 @@ pub(in crate::vision) struct Pipeline {
     intensities: Tensor<f32, 1>,
     row_shares: Tensor<CellShares, 2>,
     column_shares: Tensor<CellShares, 2>,
-    /// The resized levels, as `[channel][phase][row][column]`, with a border of one pixel around
-    /// each. A pixel's phase is its `x % pitch`, and its column is `x / pitch`.
+    /// The resized pyramid levels, as `[channel][phase][row][column]`, with a border of one pixel
+    /// around each. A pixel's phase is its `x % pitch`, and its column is `x / pitch`.
     pixels: Tensor<f32, 4>,
     /// The pixels' gradients, as `[magnitude or direction][phase][row][column]`.
     gradients: Tensor<f32, 4>,
@@ -150,7 +151,8 @@ impl Pipeline {
             && channels == self.pixels.shape()[0]
     }
 
-    /// Fills `blocks` for one sheet. `image` has each pixel's channels side by side.
+    /// Computes the histograms in `blocks` for one sheet: a group of pyramid levels that are
+    /// computed together. `image` has each pixel's channels side by side.
     fn compute_blocks(&mut self, image: &SubTensor<'_, u8, 2>, sheet: usize) -> Result<()> {
         let Self { program, info, pixels, gradients, blocks, .. } = self;
         let Pyramid { down, across, .. } = &self.pyramid;
@@ -246,7 +248,7 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The descriptors of the first level's windows.
+    /// The descriptors of the windows of the first pyramid level, which is the unscaled image.
     pub(super) fn descriptors(&mut self, image: &SubTensor<'_, u8, 2>) -> Result<Tensor<f32, 3>> {
         let Pyramid { down, across, .. } = self.pyramid;
         let shape = [

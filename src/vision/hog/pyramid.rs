@@ -20,8 +20,8 @@ use crate::vision::refusals::try_collect;
 /// The most pyramid levels. A model may allow any number, and a scale ratio near 1 would use them
 /// all.
 const MAX_LEVELS: usize = 1 << 16;
-/// The most rows of pixels over all levels. Each has entries in the row tables, which the host must
-/// write.
+/// The most rows of pixels over all pyramid levels. Each has entries in the tables that describe
+/// rows to the kernels, which the host must write.
 const MAX_ROWS: usize = 1 << 27;
 
 /// A kernel's description of one output row of a stage: a row of pixels, of blocks or of windows.
@@ -39,13 +39,14 @@ pub(super) struct Row {
 /// The image at one scale.
 struct Level {
     scale: f64,
-    /// How many rows of windows the levels before it have.
+    /// How many rows of windows the earlier levels of the pyramid have.
     first_window_row: usize,
     /// The level's height and width in pixels, without padding.
     shape: [usize; 2],
 }
 
-/// Levels that are computed together, and how many rows each stage has for them.
+/// Pyramid levels that are computed together, and how many rows of pixels, of blocks and of windows
+/// they have.
 #[derive(Default)]
 pub(super) struct Sheet {
     levels: Range<usize>,
@@ -54,7 +55,8 @@ pub(super) struct Sheet {
     pub(super) window_rows: usize,
 }
 
-/// The row tables of the three stages, for one sheet of levels.
+/// The tables that describe each row of pixels, of blocks and of windows, for a group of pyramid
+/// levels that are computed together.
 pub(super) struct Tables {
     pub(super) pixels: Vec<Row>,
     pub(super) blocks: Vec<Row>,
@@ -64,7 +66,7 @@ pub(super) struct Tables {
 pub(in crate::vision) struct Pyramid {
     pub(super) down: Axis,
     pub(super) across: Axis,
-    /// Never empty; the first is the image itself.
+    /// The pyramid's levels. Never empty; the first is the image itself.
     levels: Vec<Level>,
 }
 
@@ -135,8 +137,9 @@ impl Pyramid {
         Ok((shape, table))
     }
 
-    /// Divides the levels into sheets of at most `max_rows` rows of pixels. If the largest level
-    /// has more rows than that, its number is the limit.
+    /// Divides the pyramid's levels into sheets, groups that are computed together, of at most
+    /// `max_rows` rows of pixels. If the largest level has more rows than that, its number is the
+    /// limit.
     pub(super) fn sheets(&self, max_rows: usize) -> Vec<Sheet> {
         let max_rows = max_rows.max(self.down.pixels_in(self.down.image));
         let (mut sheets, mut sheet) = (Vec::new(), Sheet::default());

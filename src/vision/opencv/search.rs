@@ -9,6 +9,7 @@ pub(super) const TYPE_NAME: &str = "opencv-object-detector-hog";
 
 /// The depth of a top-level node, where the file's root has depth 1.
 const NODE_DEPTH: usize = 2;
+/// The depth of a field of a top-level node, where the file's root has depth 1.
 const FIELD_DEPTH: usize = 3;
 
 /// A top-level node of the file. It may be something other than a model, so its `problem` is

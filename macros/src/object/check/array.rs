@@ -10,8 +10,8 @@ use crate::object::spec::{Array, Size, bare_expr, word};
 
 const MAX_RANK: usize = 6;
 
-/// Checks the keys that describe the array of the kind or part `name`. Also returns its rank as a
-/// number, if the macro can tell it from the spec.
+/// Checks the `cl_object!` keys that describe one array, which is called `name`. Also returns its
+/// rank as a number, if the macro can tell it from the declaration.
 pub fn array(name: &Ident, keys: ArrayKeys) -> Result<(Array, Option<usize>)> {
     let Some((_, element)) = keys.element else {
         return refuse(
@@ -75,7 +75,7 @@ fn repeated_formula(size: &Expr) -> Result<Vec<Expr>> {
 }
 
 /// Interprets `size:` and `rank:` together. Returns the size, the rank as a const generic argument,
-/// and the rank as a number if the macro can tell it from the spec.
+/// and the rank as a number if the macro can tell it from the declaration.
 fn size_and_rank(size: Expr, rank: Entry<Expr>) -> Result<(Size, TokenStream, Option<usize>)> {
     let stated = rank.as_ref().and_then(|(_, rank)| number(rank));
     if let (Some((_, rank)), Some(stated)) = (&rank, stated) {

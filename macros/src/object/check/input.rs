@@ -6,7 +6,7 @@ use syn::{Ident, Result, Type};
 use super::refusal::refuse;
 use crate::object::spec::{Body, word};
 
-/// The name of the struct that `input:` asks for.
+/// The name of the struct that the `input:` key of a `cl_object!` declaration asks for.
 pub fn struct_name((key, value): (Ident, Type), kind: &Ident, body: &Body) -> Result<Ident> {
     if !matches!(body, Body::Parts(_)) {
         return refuse(

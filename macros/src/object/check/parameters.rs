@@ -75,7 +75,7 @@ fn check_mutability(parameter: &Parameter, spec: &Spec) -> Result<()> {
     }
 }
 
-/// Every expression of a spec that can refer to the parameters.
+/// Every expression of a `cl_object!` declaration that can refer to the constructor's parameters.
 fn formulas(spec: &Spec) -> Vec<&Expr> {
     let mut all = Vec::new();
     for array in spec.arrays() {

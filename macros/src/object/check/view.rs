@@ -10,8 +10,8 @@ use super::refusal::refuse;
 use crate::object::parse::Entry;
 use crate::object::spec::{Parent, ViewSpec, bare, bare_expr, word};
 
-/// Checks `parent:` and `origin:`. Returns `None` if the spec has neither, and so declares an
-/// owner.
+/// Checks `parent:` and `origin:`. Returns `None` if the declaration has neither, and so is of an
+/// object that has its own buffer.
 pub fn view(
     generics: &Generics,
     rank: Option<usize>,
@@ -56,8 +56,8 @@ pub fn view(
     Ok(Some(ViewSpec { binding, parent, origin }))
 }
 
-/// Interprets the type in `parent:`. Also returns the parent's rank, if the spec gives it as a
-/// literal.
+/// Interprets the type in `parent:`. Also returns the parent's rank, if the declaration gives it as
+/// a literal.
 fn parent_of(parent: Type, generics: &Generics) -> Result<(Parent, Option<usize>)> {
     let bounds = match bare(&parent) {
         Type::ImplTrait(any) => &any.bounds,
@@ -93,7 +93,7 @@ fn parent_of(parent: Type, generics: &Generics) -> Result<(Parent, Option<usize>
 }
 
 /// Classifies a parent that is named by its type: a view if its first generic argument is `'_`, and
-/// otherwise an owner.
+/// otherwise an object that has its own buffer.
 fn named(parent: Type) -> Parent {
     let mut view = bare(&parent).clone();
     if let Type::Path(path) = &mut view

@@ -7,12 +7,12 @@ use super::problem::Problem;
 
 /// One `#if`, from its first line to its `#endif`.
 pub struct Conditional {
-    /// A unique number for the current branch. `None` for an include guard, which does not count as
-    /// a branch.
+    /// A unique number for the current branch of the `#if`. `None` for an include guard, which does
+    /// not count as a branch.
     branch: Option<usize>,
-    /// Whether the current branch is read.
+    /// Whether the current branch of the `#if` is read, and not skipped.
     pub reading: bool,
-    /// Whether no later branch can be taken.
+    /// Whether no later `#elif` or `#else` of the `#if` can be taken.
     pub settled: bool,
     /// Set once a branch has a condition that only the device can decide.
     pub fork: Option<Fork>,
@@ -22,10 +22,11 @@ pub struct Conditional {
 
 pub struct Fork {
     pub directive: Location,
-    /// The `Macros::mark` to rewind to, so that each arm starts with the same macros.
+    /// The `Macros::mark` to rewind to, so that each branch of the `#if` starts with the same
+    /// macros.
     pub mark: usize,
-    /// The macros that each finished arm changed. Arms that cannot be built, as after `#error`, are
-    /// left out.
+    /// The macros that each finished branch of the `#if` changed. Branches that cannot be built, as
+    /// after `#error`, are left out.
     pub arms: Vec<Changes>,
 }
 
@@ -33,7 +34,8 @@ pub struct Fork {
 pub struct Branches {
     open: Vec<Conditional>,
     branches_met: usize,
-    /// The nesting depth of an arm that cannot be built, whose remaining lines are skipped.
+    /// The nesting depth of an `#if` branch that cannot be built, whose remaining lines are
+    /// skipped.
     failed_arm: Option<usize>,
 }
 
@@ -60,8 +62,8 @@ impl Branches {
         self.open.push(conditional);
     }
 
-    /// Leaves the innermost branch. Returns its conditional, and whether the branch was an arm that
-    /// cannot be built.
+    /// Leaves the innermost `#if` branch. Returns its conditional, and whether the branch is one
+    /// that cannot be built, as after `#error`.
     pub fn leave(&mut self) -> Option<(Conditional, bool)> {
         let depth = self.open.len();
         let failed = self.failed_arm.take_if(|arm| *arm + 1 == depth).is_some();

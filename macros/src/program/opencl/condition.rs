@@ -6,7 +6,8 @@ use super::macros::Macros;
 use super::problem::Problem;
 use super::token::{Kind, Token, group_length};
 
-/// Evaluates expanded tokens. `None` means that the outcome depends on the device.
+/// Evaluates the condition of an `#if`, whose macros have been expanded. `None` means that the
+/// outcome depends on the device.
 pub fn evaluate(tokens: &[Token], macros: &Macros, at: &Location) -> Result<Option<bool>, Problem> {
     value(tokens, macros, at).map(truth)
 }

@@ -180,8 +180,8 @@ impl Place {
     }
 }
 
-/// Merges the unfinished declarations at the ends of a fork's arms. Keeps their common prefix, and
-/// puts a `Kind::Doubt` token in place of the rest.
+/// Merges the unfinished declarations at the ends of the branches of a device-dependent `#if`.
+/// Keeps their common prefix, and puts a placeholder token (`Kind::Doubt`) in place of the rest.
 fn join(fork: Fork) -> Result<Place, Problem> {
     let shallowest = fork.ends.iter().min_by_key(|end| end.depth);
     let (depth, braces) = shallowest.map(|end| (end.depth, end.braces)).unwrap_or_default();

@@ -9,7 +9,8 @@ pub enum Predefined {
     Sometimes,
 }
 
-/// Definitions that the reader needs, and that mean the same on every device.
+/// Macro definitions that parsing kernels' signatures needs, and that mean the same on every
+/// device.
 pub const PRELUDE: &str = "\
 #define _Pragma(text)
 #define kernel_exec(size, type) __kernel
@@ -34,8 +35,9 @@ pub const PRELUDE: &str = "\
 #define ULONG_MAX 0xffffffffffffffffUL
 ";
 
-/// Stand-ins for `PART` and `PARAM` that leave a marker for `Selection::read`. As in the library's
-/// own definitions, the second argument is pasted, so that no macro replaces it.
+/// Substitute definitions of the C macros `PART` and `PARAM` that leave a marker for
+/// `Selection::read`. As in the library's own definitions, the second argument is pasted, so that
+/// no macro replaces it.
 pub const KINDS_PRELUDE: &str = "\
 #define PART(kind, name) cltensor_part(kind, cltensor_##name)
 #define PARAM(kind, name) cltensor_param(kind, cltensor_##name)

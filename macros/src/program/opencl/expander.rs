@@ -10,7 +10,7 @@ use super::macros::{Binding, Macros, Role};
 use super::problem::Problem;
 use super::token::{Kind, Token, spell, split_at_commas};
 
-/// What is being expanded.
+/// Where the text whose macros are being expanded stands, which decides what may follow it.
 #[derive(Clone, Copy)]
 pub enum Context<'a> {
     /// Text that ends at this directive.

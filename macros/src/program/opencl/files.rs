@@ -13,7 +13,8 @@ use super::token::{Kind, Token};
 
 pub struct File {
     pub start: Location,
-    /// The folder that is searched first for this file's includes, relative to the root.
+    /// The folder that is searched first for this file's includes, relative to the program's root
+    /// folder.
     pub folder: PathBuf,
     pub text: String,
     /// The file's logical lines, whose conditional directives are known to be balanced.
@@ -170,7 +171,7 @@ impl<'a> Files<'a> {
         Self { root, include_folders, loaded: HashMap::new() }
     }
 
-    /// Loads `path`, which is relative to the root.
+    /// Loads `path`, which is relative to the program's root folder.
     pub fn load(&mut self, path: &Path) -> Result<Rc<File>, Problem> {
         let name = path.to_string_lossy();
         let unreadable = |cause: &dyn std::fmt::Display| {

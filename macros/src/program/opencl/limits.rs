@@ -19,7 +19,7 @@ pub const STRUCT_BYTES: usize = 1 << 30;
 /// The most tokens that one program's macros may produce.
 pub const EXPANSION: usize = 2_000_000;
 
-/// How much of [`EXPANSION`] is used.
+/// How many tokens a program's macros have produced so far, of the [`EXPANSION`] allowed.
 #[derive(Default)]
 pub struct Budget(usize);
 

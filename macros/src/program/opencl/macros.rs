@@ -29,7 +29,7 @@ pub struct Doubt {
     pub excerpt: Option<Excerpt>,
 }
 
-/// What a macro does to a declaration.
+/// What a macro whose definition depends on the device may do to a declaration that uses it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// The macro expands to nothing, or to qualifiers that do not matter to the host.
@@ -41,7 +41,7 @@ pub enum Role {
     Other,
 }
 
-/// The macros that one branch changed.
+/// The macros that one branch of an `#if` changed.
 pub type Changes = BTreeMap<Rc<str>, Binding>;
 
 #[derive(Default)]
@@ -94,8 +94,8 @@ impl Macros {
         changes
     }
 
-    /// Applies the changes that all `arms` agree on, and marks every other changed macro as
-    /// `Doubtful`.
+    /// Applies the changes that all `arms`, the branches of a device-dependent `#if`, agree on, and
+    /// marks every other changed macro as `Doubtful`.
     pub fn merge(
         &mut self,
         arms: Vec<Changes>,
@@ -181,7 +181,8 @@ impl Macros {
 }
 
 impl Binding {
-    /// What a macro without parameters expands to, on some device. Empty for any other binding.
+    /// What a macro without parameters expands to, on some device. Empty for a name that is no such
+    /// macro.
     fn plain_body(&self) -> &[Token] {
         match self {
             Self::Defined(definition) if definition.parameters.is_none() => &definition.body,

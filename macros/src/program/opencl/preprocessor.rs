@@ -58,7 +58,8 @@ pub fn run(request: &Request) -> Result<Output, Problem> {
     })
 }
 
-/// Makes a `File` of text that is not on disk. Its includes are relative to the root.
+/// Makes a `File` of text that is not on disk. Its includes are relative to the program's root
+/// folder.
 fn generated(text: &str, name: &str, line: usize) -> Result<Rc<File>, Problem> {
     let file = name.into();
     File::new(text, Location { file, line }, PathBuf::new()).map(Rc::new)

@@ -21,7 +21,8 @@ pub struct Kernel {
     pub selections: Vec<Selection>,
 }
 
-/// A `PART(kind, name)` or a `PARAM(kind, name)` in a kernel's body.
+/// A `PART(kind, name)` or a `PARAM(kind, name)` in a kernel's body, which picks an array or a
+/// stored parameter of a `cl_object!` argument.
 #[derive(Debug)]
 pub struct Selection {
     pub is_part: bool,
@@ -65,7 +66,8 @@ pub enum Passing {
     Tensor {
         rank: usize,
     },
-    /// A `KIND` parameter. The kind's name is in `Parameter::element`.
+    /// A whole `cl_object!` object, declared with the macro `KIND`. Its type's name is in
+    /// `Parameter::element`.
     Kind,
 }
 

@@ -23,11 +23,11 @@ pub enum Kind {
     /// A placeholder for text that differs between devices, but only in qualifiers that do not
     /// matter to the host.
     HarmlessDoubt,
-    /// Starts the branches of a condition that only the device can decide.
+    /// A marker that starts the branches of an `#if` that only the device can decide.
     Fork,
-    /// Ends one branch of a `Fork`.
+    /// A marker that ends one branch of an `#if` that only the device can decide.
     EndOfArm,
-    /// Follows the last branch of a `Fork`.
+    /// A marker that follows the last branch of an `#if` that only the device can decide.
     Join,
 }
 
@@ -39,12 +39,13 @@ pub struct Token {
     pub after_space: bool,
     /// The comment directly above or before the token, with its delimiters.
     pub comment: Option<Rc<str>>,
-    /// For a `Kind::Doubt`, the start of the text that some device has in its place.
+    /// If the token is a placeholder for device-dependent text (`Kind::Doubt`), the start of the
+    /// text that some device has in its place.
     pub excerpt: Option<Excerpt>,
 }
 
-/// The start of the text that a `Kind::Doubt` stands for. It serves only to name things in
-/// messages.
+/// The start of the text that a placeholder for device-dependent text (`Kind::Doubt`) stands for.
+/// It serves only to name things in messages.
 #[derive(Clone, Debug)]
 pub struct Excerpt(Rc<Vec<Token>>);
 
@@ -76,7 +77,8 @@ impl Token {
         Self { kind, text, at, after_space: false, comment: None, excerpt: None }
     }
 
-    /// What one device sees here: a doubt's excerpt, or else the token itself.
+    /// The tokens that one device sees here: for a placeholder of device-dependent text, the start
+    /// of that text, and otherwise the token itself.
     pub fn example(&self) -> &[Self] {
         self.excerpt.as_ref().map_or(slice::from_ref(self), Excerpt::tokens)
     }

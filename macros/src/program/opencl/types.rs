@@ -42,7 +42,7 @@ pub enum Type {
     /// A scalar, by its one-word name.
     Scalar(&'static str),
     Vector(&'static str, usize),
-    /// The header's `packed_uchar3` and its like.
+    /// A `packed_` vector type of the library's C header, such as `packed_uchar3`.
     Packed(&'static str),
     /// An enum, an atomic or the like, which is taken for a scalar if the driver confirms its size.
     Stored {
@@ -50,7 +50,7 @@ pub enum Type {
         name: String,
         scalar: &'static str,
     },
-    /// A struct or a kind that Rust declares.
+    /// A struct or a `cl_object!` type that Rust declares.
     FromRust(String),
     /// A struct or a union that the source declares.
     Record(Record),
