@@ -2,7 +2,7 @@
 
 typedef struct __attribute__((packed, may_alias)) { float16 value; } unaligned_float16;
 
-typedef struct { uint word[20]; } Numbers;
+typedef struct { uint word[21]; } Numbers;
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     __global const uchar *restrict buffer_0,
@@ -28,90 +28,95 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     const int covered_14 = as_int(numbers.word[17]);
     const int covered_15 = as_int(numbers.word[18]);
     const int extent_16 = as_int(numbers.word[19]);
+    const int extent_17 = as_int(numbers.word[20]);
     __global const uchar *first_0 = buffer_0 + offset_11;
     __global uchar *first_1 = buffer_1 + offset_13;
 
-    const int item_17 = get_global_id(0);
-    const bool test_18 = item_17 < items_0;
-    const bool bits_19 = test_18 ^ true;
-    if (bits_19) {
+    const int item_18 = get_global_id(0);
+    const bool test_19 = item_18 < items_0;
+    const bool bits_20 = test_19 ^ true;
+    if (bits_20) {
         return;
     }
-    const ulong product_20 = (ulong)item_17 * (ulong)multiplier_2;
-    const uint shifted_21 = product_20 >> 32UL;
-    const uint sum_22 = shifted_21 + (uint)item_17;
-    const int quotient_23 = sum_22 >> shift_3;
-    const int product_24 = quotient_23 * tiles_1;
-    const int difference_25 = item_17 - product_24;
-    const bool test_26 = quotient_23 < block_items_4;
-    const bool test_27 = difference_25 < block_items_5;
-    const bool bits_28 = test_26 & test_27;
-    if (bits_28) {
-        const int index_29 = quotient_23 + lead_6;
-        const int product_30 = difference_25 * run_7;
-        const long sum_31 = (long)product_30 + (long)run_7;
-        const int least_32 = min(sum_31, (long)blocks_8);
-        for (int k_33 = product_30; k_33 < least_32; k_33 += 1) {
-            const int product_34 = k_33 * 16;
-            const int index_35 = product_34 + lead_9;
-            const long cast_36 = (long)index_29;
-            const long sum_37 = cast_36 + 1L;
-            const long product_38 = sum_37 * (long)stride_10;
-            const long cast_39 = (long)index_35;
-            const long product_40 = cast_39 * 4L;
-            const long address_41 = product_40 + product_38;
-            const long product_42 = cast_36 * (long)stride_10;
-            const long address_43 = product_40 + product_42;
-            const long product_44 = cast_36 * (long)stride_12;
-            const long address_45 = product_40 + product_44;
-            const float16 loaded_46 = ((__global const unaligned_float16 *)(first_0 + address_41))->value;
-            const float16 loaded_47 = ((__global const unaligned_float16 *)(first_0 + address_43))->value;
-            const float16 difference_48 = loaded_46 - loaded_47;
-            ((__global unaligned_float16 *)(first_1 + address_45))->value = difference_48;
+    const ulong product_21 = (ulong)item_18 * (ulong)multiplier_2;
+    const uint shifted_22 = product_21 >> 32UL;
+    const uint sum_23 = shifted_22 + (uint)item_18;
+    const int quotient_24 = sum_23 >> shift_3;
+    const int product_25 = quotient_24 * tiles_1;
+    const int difference_26 = item_18 - product_25;
+    const bool test_27 = quotient_24 < block_items_4;
+    const bool test_28 = difference_26 < block_items_5;
+    const bool bits_29 = test_27 & test_28;
+    if (bits_29) {
+        const int index_30 = quotient_24 + lead_6;
+        const int product_31 = difference_26 * run_7;
+        const long sum_32 = (long)product_31 + (long)run_7;
+        const int least_33 = min(sum_32, (long)blocks_8);
+        for (int k_34 = product_31; k_34 < least_33; k_34 += 1) {
+            const int product_35 = k_34 * 16;
+            const int index_36 = product_35 + lead_9;
+            const long cast_37 = (long)index_30;
+            const long sum_38 = cast_37 + 1L;
+            const long product_39 = sum_38 * (long)stride_10;
+            const long cast_40 = (long)index_36;
+            const long product_41 = cast_40 * 4L;
+            const long address_42 = product_41 + product_39;
+            const long product_43 = cast_37 * (long)stride_10;
+            const long address_44 = product_41 + product_43;
+            const long product_45 = cast_37 * (long)stride_12;
+            const long address_46 = product_41 + product_45;
+            const float16 loaded_47 = ((__global const unaligned_float16 *)(first_0 + address_42))->value;
+            const float16 loaded_48 = ((__global const unaligned_float16 *)(first_0 + address_44))->value;
+            const float16 difference_49 = loaded_47 - loaded_48;
+            ((__global unaligned_float16 *)(first_1 + address_46))->value = difference_49;
         }
     } else {
-        const int difference_49 = quotient_23 - block_items_4;
-        const bool test_50 = difference_49 < lead_6;
-        const long sum_51 = (long)difference_49 + (long)covered_14;
-        const long chosen_52 = test_50 ? (long)difference_49 : sum_51;
-        const int sum_53 = block_items_4 + -1;
-        const int least_54 = min(quotient_23, sum_53);
-        const int sum_55 = least_54 + lead_6;
-        const long chosen_56 = test_26 ? (long)sum_55 : chosen_52;
-        const int difference_57 = difference_25 - block_items_5;
-        const bool test_58 = difference_57 < lead_9;
-        const long sum_59 = (long)difference_57 + (long)covered_15;
-        const long chosen_60 = test_58 ? (long)difference_57 : sum_59;
-        const int sum_61 = block_items_5 + -1;
-        const int least_62 = min(difference_25, sum_61);
-        const int product_63 = least_62 * run_7;
-        const long sum_64 = (long)product_63 + (long)run_7;
-        const int least_65 = min(sum_64, (long)blocks_8);
-        const int product_66 = product_63 * 16;
-        const int sum_67 = product_66 + lead_9;
-        const long chosen_68 = test_27 ? (long)sum_67 : chosen_60;
-        const int product_69 = least_65 * 16;
-        const int sum_70 = product_69 + lead_9;
-        const long sum_71 = chosen_60 + 1L;
-        const long chosen_72 = test_27 ? (long)sum_70 : sum_71;
-        for (int k_73 = (int)chosen_68; k_73 < (int)chosen_72; k_73 += 1) {
-            const int sum_74 = (int)chosen_56 + 1;
-            const int sum_75 = extent_16 + -1;
-            const int least_76 = min(sum_74, sum_75);
-            const long cast_77 = (long)least_76;
-            const long product_78 = cast_77 * (long)stride_10;
-            const long cast_79 = (long)k_73;
-            const long product_80 = cast_79 * 4L;
-            const long address_81 = product_80 + product_78;
-            const float loaded_82 = *(__global const float *)(first_0 + address_81);
-            const long cast_83 = chosen_56;
-            const long product_84 = cast_83 * (long)stride_10;
-            const long address_85 = product_80 + product_84;
-            const float loaded_86 = *(__global const float *)(first_0 + address_85);
-            const float difference_87 = loaded_82 - loaded_86;
-            const long product_88 = cast_83 * (long)stride_12;
-            const long address_89 = product_80 + product_88;
-            *(__global float *)(first_1 + address_89) = difference_87;
+        const int difference_50 = quotient_24 - block_items_4;
+        const bool test_51 = difference_50 < lead_6;
+        const long sum_52 = (long)difference_50 + (long)covered_14;
+        const long chosen_53 = test_51 ? (long)difference_50 : sum_52;
+        const int sum_54 = block_items_4 + -1;
+        const int least_55 = min(quotient_24, sum_54);
+        const int sum_56 = least_55 + lead_6;
+        const long chosen_57 = test_27 ? (long)sum_56 : chosen_53;
+        const int difference_58 = difference_26 - block_items_5;
+        const long product_59 = (long)difference_58 * 16L;
+        const int difference_60 = extent_16 - covered_15;
+        const long sum_61 = product_59 + 16L;
+        const long least_62 = min(sum_61, (long)difference_60);
+        const int sum_63 = block_items_5 + -1;
+        const int least_64 = min(difference_26, sum_63);
+        const int product_65 = least_64 * run_7;
+        const long sum_66 = (long)product_65 + (long)run_7;
+        const int least_67 = min(sum_66, (long)blocks_8);
+        const int product_68 = product_65 * 16;
+        const int sum_69 = product_68 + lead_9;
+        const long chosen_70 = test_28 ? (long)sum_69 : product_59;
+        const int product_71 = least_67 * 16;
+        const int sum_72 = product_71 + lead_9;
+        const long chosen_73 = test_28 ? (long)sum_72 : least_62;
+        for (int k_74 = (int)chosen_70; k_74 < (int)chosen_73; k_74 += 1) {
+            const bool test_75 = k_74 < lead_9;
+            const long sum_76 = (long)k_74 + (long)covered_15;
+            const long chosen_77 = test_75 ? (long)k_74 : sum_76;
+            const long chosen_78 = test_28 ? (long)k_74 : chosen_77;
+            const int sum_79 = (int)chosen_57 + 1;
+            const int sum_80 = extent_17 + -1;
+            const int least_81 = min(sum_79, sum_80);
+            const long cast_82 = (long)least_81;
+            const long product_83 = cast_82 * (long)stride_10;
+            const long cast_84 = chosen_78;
+            const long product_85 = cast_84 * 4L;
+            const long address_86 = product_85 + product_83;
+            const float loaded_87 = *(__global const float *)(first_0 + address_86);
+            const long cast_88 = chosen_57;
+            const long product_89 = cast_88 * (long)stride_10;
+            const long address_90 = product_85 + product_89;
+            const float loaded_91 = *(__global const float *)(first_0 + address_90);
+            const float difference_92 = loaded_87 - loaded_91;
+            const long product_93 = cast_88 * (long)stride_12;
+            const long address_94 = product_85 + product_93;
+            *(__global float *)(first_1 + address_94) = difference_92;
         }
     }
 }

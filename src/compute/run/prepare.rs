@@ -185,7 +185,7 @@ fn plan(
                 return Ok(Some(Candidate { prepared, offered: choices.offered(), seconds }));
             }
             Err(Setback::Fatal(error)) => return Err(error),
-            Err(Setback::Needs(lesser)) => lesser_hardware = Some(lesser),
+            Err(Setback::Needs(lesser)) => lesser_hardware = Some(*lesser),
             Err(Setback::NewToEarlierRuns) => trusts_all_runs = true,
             Err(Setback::Forbidden) => return Ok(None),
         }

@@ -53,7 +53,7 @@ pub(super) enum Setback {
     Fatal(Error),
     /// The driver cannot do what the planner's `Hardware` promised. The call should be planned
     /// again for this lesser one.
-    Needs(Hardware),
+    Needs(Box<Hardware>),
     /// No kernel is at hand that is specialized to the numbers seen in this process. The call
     /// should be planned again, assuming only what has held in every run of the program.
     NewToEarlierRuns,
@@ -273,7 +273,7 @@ impl Preparer<'_> {
             // does.
             let allowed = compiled.kernel.interface.max_work_group_size.max(1);
             if allowed < plan.schedule.group {
-                return Err(Setback::Needs(self.hardware.with_group_at_most(allowed)));
+                return Err(Setback::Needs(self.hardware.with_group_at_most(allowed).into()));
             }
             let mut pass = Pass::new(compiled, &job, plan, &bindings);
             if let Some(pace) = pace.filter(|_| has_watchdog) {
@@ -376,7 +376,7 @@ impl Preparer<'_> {
         }
         let built = match cached.map_or_else(|| Built::new(context, &source.text, options), Ok) {
             Err(Error::Build { .. }) if self.hardware.has_ptx => {
-                return Err(Setback::Needs(Hardware { has_ptx: false, ..self.hardware }));
+                return Err(Setback::Needs(Hardware { has_ptx: false, ..self.hardware }.into()));
             }
             other => other?,
         };
