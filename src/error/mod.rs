@@ -44,7 +44,7 @@ pub enum Error {
     NoDevice {
         /// What is missing, and what to install or choose.
         reason: String,
-        /// The cause, for programs to match on.
+        /// Why no device could be used, for programs to match on.
         problem: DeviceProblem,
     },
 
@@ -52,7 +52,7 @@ pub enum Error {
     #[error("{name} is `{value}`, but must be {allowed}")]
     #[non_exhaustive]
     Variable {
-        /// The variable.
+        /// The environment variable's name.
         name: &'static str,
         /// The variable's value.
         value: String,
@@ -96,7 +96,7 @@ pub enum Error {
     Unsupported {
         /// What is lacking.
         reason: String,
-        /// The cause, for programs to match on.
+        /// Which capability is lacking, for programs to match on.
         problem: SupportProblem,
     },
 
@@ -189,9 +189,9 @@ pub enum Error {
     #[error("cannot copy shape {from:?} into shape {into:?}")]
     #[non_exhaustive]
     ShapeMismatch {
-        /// The source's shape.
+        /// The shape of the object that was to be copied.
         from: Vec<usize>,
-        /// The destination's shape.
+        /// The shape of the object that was to be overwritten.
         into: Vec<usize>,
     },
 
@@ -233,7 +233,7 @@ pub enum Error {
     Layout {
         /// What was asked and what is allowed.
         reason: String,
-        /// The cause, for programs to match on.
+        /// Which rule of shapes, padding or views was broken, for programs to match on.
         problem: LayoutProblem,
     },
 
@@ -259,7 +259,7 @@ pub enum Error {
     Quantization {
         /// What was asked and what is allowed.
         reason: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the scales and offsets, for programs to match on.
         problem: QuantizationProblem,
     },
 
@@ -269,7 +269,7 @@ pub enum Error {
     Hog {
         /// The rule that the values break.
         reason: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the HOG model or its use, for programs to match on.
         problem: HogProblem,
     },
 
@@ -293,7 +293,7 @@ pub enum Error {
         path: PathBuf,
         /// What the file holds and what is needed.
         reason: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the file, for programs to match on.
         problem: FileProblem,
     },
 
@@ -311,7 +311,7 @@ pub enum Error {
         tensor: Option<String>,
         /// What the file or the tensor holds, and what is allowed.
         reason: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the file, for programs to match on.
         problem: FileProblem,
     },
 
@@ -393,7 +393,7 @@ pub enum Error {
     Expression {
         /// What the closure did, and what to do instead.
         reason: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the closure's expression, for programs to match on.
         problem: ExpressionProblem,
     },
 
@@ -401,7 +401,7 @@ pub enum Error {
     #[error("the program did not build:\n{log}")]
     #[non_exhaustive]
     Build {
-        /// The cause, for programs to match on.
+        /// Why the program could not be built, for programs to match on.
         problem: BuildProblem,
         /// The compiler's log, with the source's own line numbers.
         log: String,
@@ -417,7 +417,7 @@ pub enum Error {
     Signature {
         /// The kernel.
         kernel: String,
-        /// The cause, for programs to match on.
+        /// How the kernel differs from its declaration, for programs to match on.
         problem: SignatureProblem,
         /// How the kernel that `cl_program!` parsed differs from the one that the driver built.
         reason: String,
@@ -440,7 +440,7 @@ pub enum Error {
     Launch {
         /// The kernel.
         kernel: String,
-        /// The cause, for programs to match on.
+        /// Why the kernel could not be launched, for programs to match on.
         problem: LaunchProblem,
         /// What was asked and what is allowed.
         reason: String,
@@ -454,7 +454,7 @@ pub enum Error {
         kernel: String,
         /// The parameter.
         parameter: String,
-        /// The cause, for programs to match on.
+        /// What is wrong with the kernel's argument, for programs to match on.
         problem: ArgumentProblem,
         /// What was given and what the parameter takes.
         reason: String,

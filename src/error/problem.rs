@@ -235,7 +235,7 @@ pub enum ExpressionProblem {
     Channel,
     /// An empty input has a border mode that repeats its elements, of which there are none.
     EmptyInput,
-    /// An extent or a scan is asked of an axis past the object's rank.
+    /// `Input::extent` or `scan` was given an axis that the input or the target does not have.
     Axis,
     /// The index of a minimum or a maximum is asked of an empty range.
     EmptyOver,

@@ -129,10 +129,10 @@ impl<T: Readable> Kept<'_, T> {
 
 /// The fallback of [`Kept`]'s items, for a parameter that kernels cannot read.
 pub trait Unreadable: Sized {
-    /// `None`, as a kernel cannot read the parameter.
+    /// The element that a kernel reads a kind's parameter as: `None`, since its type is no number.
     const ELEMENT: Option<&'static ElementType> = None;
 
-    /// Does nothing, as a kernel cannot read the parameter.
+    /// Passes nothing to a kernel, since the type of this parameter of a kind is no number.
     fn lend<'a>(self, _: &mut impl Borrower<'a>) {}
 }
 

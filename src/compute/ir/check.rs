@@ -14,8 +14,8 @@ pub(in crate::compute) struct OverflowCheck {
     /// The check's position in the graph as it was recorded. Splitting the graph among several
     /// kernels does not change it.
     pub number: usize,
-    /// For each axis of the call's shape, the index variable that runs along it, or `None` if this
-    /// kernel has none for it.
+    /// Where to find the index that an overflow's error names: the index variable for each axis of
+    /// the user's call. `None` for an axis that a kernel split off from the call does not run along.
     pub axes: SmallVec<[Option<Level>; MAX_RANK]>,
     /// Where the user wrote the operation. `None` if it is inside the standard library, as in the
     /// sum of an iterator.

@@ -70,7 +70,8 @@ pub(in crate::compute) struct Scatter {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::compute) struct Append {
     pub condition: NodeId,
-    /// The nodes that give the item's scalar pieces, in order.
+    /// The nodes that compute the item to be appended to the list, in the order of its bytes: one
+    /// for a number, and one for each word of an array or a struct.
     pub words: Nodes,
     /// The position among the call's arrays of the one that holds the list's items. The next array
     /// holds the list's count.

@@ -144,7 +144,8 @@ impl Block {
         self.active[dimension].end
     }
 
-    /// Every combination of positions along the unrolled `dimensions`, in row-major order.
+    /// The lanes of the block that differ along `dimensions`, in row-major order. A lane is one of
+    /// the indices that a work-item computes in unrolled code.
     pub fn lanes(&self, dimensions: Dimensions) -> Vec<Lane> {
         let mut lanes = vec![Lane::default()];
         for (dimension, active) in self.active.iter().enumerate() {

@@ -142,8 +142,8 @@ impl Lowering<'_> {
         code.get(&sums).into_iter().map(|sum| smallvec![sum]).collect()
     }
 
-    /// Emits the steps of a reduction's loop that are within `bounds`. Returns the total in each
-    /// accumulator, for each of the results that the work-item computes side by side.
+    /// Emits one of a reduction's loops, `stretch`, with the start, end and stride in `bounds`.
+    /// Returns one total for each accumulator of each result that the work-item computes.
     fn combine_steps(
         &mut self,
         combining: &Combining<'_>,

@@ -173,8 +173,9 @@ impl MapPlanner<'_> {
         streamed.map(Operand::element_size).sum()
     }
 
-    /// Cuts an axis into unrolled blocks of `block` indices, if possible only where no read crosses
-    /// an input's edge. `align` moves the first block's start to the next allowed index.
+    /// Divides the axis `cut` into unrolled blocks of `block` indices, or returns `None` if too many
+    /// indices would be left over. It prefers to cover only the indices whose reads need no border.
+    /// `align` moves the first block's start to the next index where stores are aligned.
     fn in_blocks(
         &self,
         cut: Cut,

@@ -106,8 +106,8 @@ impl Planner<'_> {
         following.nodes <= MAX_FOLLOWING_NODES && following.loop_steps == 0.0
     }
 
-    /// If the loop or reduction at `value` adds up products, returns how it adds them, their two
-    /// factors, and the shape that it sums over.
+    /// If the loop or reduction at `value` adds up products, returns whether it must add them in
+    /// order, their two factors, and the shape that it sums over.
     fn factors_of(&self, value: NodeId) -> Option<(Terms, [NodeId; 2], Vec<usize>)> {
         let (graph, region) = (self.graph, self.graph.as_region(value)?);
         let binary = |node: NodeId, wanted| match graph[node].operation {

@@ -37,8 +37,8 @@ impl Scheduler {
         Ok((result, started.stop().finish(|command| context.wait(command))?))
     }
 
-    /// Like [`enqueue`](Self::enqueue), for a command that a profile shows. Later commands on this
-    /// queue follow it, but it may itself be on another.
+    /// Queues a command, as [`enqueue`](Self::enqueue) does, and times it if a profile is being
+    /// taken. It then runs on a second queue that has timing, in order with the scheduler's own.
     ///
     /// # Safety
     /// As for `enqueue`.
