@@ -45,7 +45,11 @@ fn on_floats(bench: &Bench) -> Result<()> {
     let (a_window, b_window) = (a.sub_tensor([1, 1], window)?, b.sub_tensor([1, 1], window)?);
     bench.compare(
         Row { name: "the same on a window at (1, 1)", shape, bytes: 3 * size / 4, tolerance: 0.0 },
-        |out| twice_plus(&mut out.sub_tensor_mut([1, 1], window)?, &a_window, &b_window),
+        |out| match out.num_elements() {
+            // `--general` first calls a row with an empty result, which has no window.
+            0 => twice_plus(&mut out.sub_tensor_mut([0, 0], [0, 0])?, &a_window, &b_window),
+            _ => twice_plus(&mut out.sub_tensor_mut([1, 1], window)?, &a_window, &b_window),
+        },
         |out| unsafe {
             plain.twice_plus(window, &mut out.sub_tensor_mut([1, 1], window)?, &a_window, &b_window)
         },

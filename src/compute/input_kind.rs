@@ -3,6 +3,8 @@
 //! Nothing here is trusted. A kind can only lend handles that outlive the call, and gets back the
 //! same [`Input`] that a part given alone would.
 
+use std::fmt::Debug;
+
 use super::expr::input::Input;
 use crate::element::Element;
 use crate::object::Handle;
@@ -15,7 +17,7 @@ use crate::object::parts::Repeated;
 pub trait InputKind {
     /// What a `compute` closure gets in place of the object: the struct that `input:` names in the
     /// object's `cl_object!` declaration.
-    type Input;
+    type Input: Clone + Debug;
 
     /// Adds each array of the object `kind` to the inputs of `call`, and returns what the call's
     /// closure sees of them.

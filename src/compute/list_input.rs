@@ -1,5 +1,7 @@
 //! A list as an input, so that a pipeline need not wait to learn its length.
 
+use std::fmt;
+
 use super::expr::input::Input;
 use super::expr::value::{Expr, Index};
 use super::input_kind::{InputBinder, InputKind};
@@ -20,7 +22,7 @@ use crate::kinds::List;
 /// assert_eq!(padded.to_vec()?, [10, -1, -1, -1, -1, -1]);
 /// # Ok::<(), cltensor::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ListInput<T> {
     slots: Input<T, 1>,
     count: Input<u32, 1>,
@@ -33,11 +35,23 @@ impl<T: Element> ListInput<T> {
         self.count.at([0.into()]).cast::<i64>().min(self.slots.extent(0))
     }
 
+    /// How many items the list has room for. Unlike [`len`](Self::len) it is a plain number, so it
+    /// can be the shape of a parallel value.
+    pub fn capacity(self) -> usize {
+        self.slots.shape()[0]
+    }
+
     /// The item at an index, which the bounds check must show to be below the capacity. From
     /// [`len`](Self::len) on, it is whatever that slot last held.
     #[track_caller]
     pub fn at(self, index: [Index; 1]) -> Expr<T> {
         self.slots.at(index)
+    }
+}
+
+impl<T: Element> fmt::Debug for ListInput<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ListInput").field("slots", &self.slots).finish_non_exhaustive()
     }
 }
 

@@ -30,7 +30,7 @@ pub use expr::branch::branch;
 pub use expr::input::{Border, Input};
 pub use expr::linear::Interpolate;
 pub use expr::loops::{fold, fold_while, sum_over};
-pub use expr::number::{Arithmetic, Atomic, Cast, Counter, Float, Integer, Number};
+pub use expr::number::{Arithmetic, Atomic, Cast, Float, Integer, Number};
 pub use expr::operators::{IntoExpr, ShiftCount};
 pub use expr::state::State;
 pub use expr::value::{Expr, Index, constant};

@@ -63,6 +63,7 @@ pub fn max<T: Number, const K: usize>(
 /// assert_eq!(grey.to_vec()?, [100, 250]);
 /// # Ok::<(), cltensor::Error>(())
 /// ```
+#[track_caller]
 pub fn arg_min<T: Number, const K: usize>(
     over: [usize; K],
     term: impl FnOnce([Index; K]) -> Expr<T>,
@@ -71,6 +72,7 @@ pub fn arg_min<T: Number, const K: usize>(
 }
 
 /// The index of the greatest `term`, as [`arg_min`] gives that of the least.
+#[track_caller]
 pub fn arg_max<T: Number, const K: usize>(
     over: [usize; K],
     term: impl FnOnce([Index; K]) -> Expr<T>,

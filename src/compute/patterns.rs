@@ -42,14 +42,15 @@ pub fn scan<T: Number, I: Inputs<M>, M, const N: usize>(
     inputs: I,
     term: impl FnOnce([Index; N], I::Traced) -> Expr<T>,
 ) -> Result<()> {
+    let site = Site::of_caller();
     if axis >= N {
-        let reason = format!("the target of a scan has rank {N}, so it has no axis {axis}");
+        let reason =
+            format!("{}: the target of a scan has rank {N}, so it has no axis {axis}", site.0);
         return Err(Error::Expression { reason, problem: ExpressionProblem::Axis });
     }
     let mut call = Call::new(OldElements::Replaced);
     let inputs = inputs.bind(&mut call);
-    let ((target, shape), site, combine) =
-        (call.write(target), Site::of_caller(), reduction.operation());
+    let ((target, shape), combine) = (call.write(target), reduction.operation());
     finish(call, Axes::new(shape), || {
         let index = coordinates(0);
         let value = term(index, inputs);
@@ -97,7 +98,8 @@ pub fn sort<K: Number, I: Inputs<M>, M, const N: usize>(
     let wanted = std::mem::replace(&mut shape[N - 1], count);
     if wanted > count {
         let reason = format!(
-            "a row of the order has room for {wanted} positions, but there are only {count} keys"
+            "{}: a row of the order has room for {wanted} positions, but there are only {count} keys",
+            Site::of_caller().0
         );
         return Err(Error::Expression { reason, problem: ExpressionProblem::TooFewKeys });
     }

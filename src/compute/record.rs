@@ -60,7 +60,7 @@ static CHECKS_OVERFLOW: LazyLock<Result<bool>> =
 thread_local! {
     /// The thread's recorder. It has no destructor, so it can be used while the thread ends, and
     /// `record` always empties it.
-    static CURRENT: RefCell<ManuallyDrop<Option<Recorder>>> =
+    static CURRENT: RefCell<ManuallyDrop<Option<Box<Recorder>>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
     static RECORDINGS: Cell<u64> = const { Cell::new(0) };
 }
@@ -154,7 +154,7 @@ pub(super) fn record<R>(
     closure: impl FnOnce() -> Option<R>,
 ) -> Result<(Recording, R)> {
     /// Puts the outer recorder back, since a closure may make a call of its own, or panic.
-    struct RestoreOnDrop(Option<Recorder>);
+    struct RestoreOnDrop(Option<Box<Recorder>>);
 
     impl Drop for RestoreOnDrop {
         fn drop(&mut self) {
@@ -162,7 +162,7 @@ pub(super) fn record<R>(
         }
     }
 
-    let mut recorder = Recorder::new(id, num_operands as u32, rank, scales);
+    let mut recorder = Box::new(Recorder::new(id, num_operands as u32, rank, scales));
     recorder.checks_overflow = *CHECKS_OVERFLOW.as_ref().map_err(Error::clone)?;
     let _outer = RestoreOnDrop(install(Some(recorder)));
     let result = closure();
@@ -174,7 +174,8 @@ pub(super) fn record<R>(
     }
 }
 
-fn install(recorder: Option<Recorder>) -> Option<Recorder> {
+#[inline]
+fn install(recorder: Option<Box<Recorder>>) -> Option<Box<Recorder>> {
     CURRENT.with_borrow_mut(|current| std::mem::replace(&mut **current, recorder))
 }
 
@@ -182,8 +183,9 @@ fn install(recorder: Option<Recorder>) -> Option<Recorder> {
 /// has already failed. `add` must not run a user's code.
 #[inline]
 pub(super) fn with_recorder<R>(add: impl FnOnce(&mut Recorder) -> Option<R>) -> Option<R> {
-    CURRENT
-        .with_borrow_mut(|current| current.as_mut().filter(|r| r.mistake.is_none()).and_then(add))
+    CURRENT.with_borrow_mut(|current| {
+        current.as_deref_mut().filter(|r| r.mistake.is_none()).and_then(add)
+    })
 }
 
 /// Records what `closure` does with no tests for overflow, because its arithmetic is meant to wrap.
@@ -195,6 +197,7 @@ pub(super) fn wrapping<R>(closure: impl FnOnce() -> R) -> R {
 }
 
 impl Recorder {
+    #[inline]
     fn new(id: RecordingId, num_operands: u32, rank: usize, scales: Vec<Scales>) -> Self {
         /// Room for this many nodes is reserved, so that most expressions never grow a list.
         const USUAL_NODES: usize = 48;
@@ -218,10 +221,12 @@ impl Recorder {
         }
     }
 
+    #[inline]
     pub(super) fn id(&self) -> RecordingId {
         self.id
     }
 
+    #[inline]
     pub(super) fn scalar_of(&self, node: NodeId) -> Scalar {
         self.recording.graph[node].scalar
     }
@@ -266,6 +271,14 @@ impl Recorder {
         check_limit(what, found, limit).map_or_else(|mistake| self.fail(mistake), Some)
     }
 
+    /// Fails unless the expression has room for one more node, at the end of a chain of `depth`.
+    #[cold]
+    fn check_size(&mut self, depth: u32) -> Option<()> {
+        let nodes = self.positions.len() + 1;
+        self.check_limit("an expression's number of operations", nodes, MAX_NODES)?;
+        self.check_limit("an expression's depth", depth as usize, MAX_DEPTH as usize)
+    }
+
     /// Adds a node, whose operands are in scope.
     #[inline(always)]
     pub(super) fn push(&mut self, scalar: Scalar, operation: Operation) -> Option<NodeId> {
@@ -276,6 +289,7 @@ impl Recorder {
         self.push_at_depth(scalar, operation, deepest + 1)
     }
 
+    #[inline]
     fn push_at_depth(
         &mut self,
         scalar: Scalar,
@@ -283,12 +297,7 @@ impl Recorder {
         depth: u32,
     ) -> Option<NodeId> {
         if self.positions.len() >= MAX_NODES || depth > MAX_DEPTH {
-            self.check_limit(
-                "an expression's number of operations",
-                self.positions.len() + 1,
-                MAX_NODES,
-            )?;
-            self.check_limit("an expression's depth", depth as usize, MAX_DEPTH as usize)?;
+            self.check_size(depth)?;
         }
         let scope = self.open_scopes.last().map_or(0, |scope| scope.id);
         self.positions.push(Position { depth, scope });

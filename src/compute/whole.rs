@@ -21,6 +21,7 @@ use crate::object::ClObject;
 /// assert_eq!((compute::arg_min(&grey)?, compute::arg_max(&grey)?), (Some([0, 1]), Some([1, 0])));
 /// # Ok::<(), cltensor::Error>(())
 /// ```
+#[track_caller]
 pub fn sum<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<T::Sum> {
@@ -32,6 +33,7 @@ pub fn sum<T: Cast, const N: usize>(
 
 /// The least element, or `None` if there are none. NaN is skipped, unless all are NaN. It waits for
 /// the device. See [`sum`] for an example.
+#[track_caller]
 pub fn min<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<T>> {
@@ -39,6 +41,7 @@ pub fn min<T: Cast, const N: usize>(
 }
 
 /// The greatest element, as [`min`] gives the least.
+#[track_caller]
 pub fn max<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<T>> {
@@ -46,6 +49,7 @@ pub fn max<T: Cast, const N: usize>(
 }
 
 /// The index of the element that [`min`] gives: among equals, the first in row-major order.
+#[track_caller]
 pub fn arg_min<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<[usize; N]>> {
@@ -53,12 +57,14 @@ pub fn arg_min<T: Cast, const N: usize>(
 }
 
 /// The index of the element that [`max`] gives: among equals, the first in row-major order.
+#[track_caller]
 pub fn arg_max<T: Cast, const N: usize>(
     object: &(impl ClObject<N, Element = T> + ?Sized),
 ) -> Result<Option<[usize; N]>> {
     extreme_index(&object.into(), Binary::Max)
 }
 
+#[track_caller]
 fn extreme_value<T: Cast, const N: usize>(
     view: &SubTensor<'_, T, N>,
     which: Binary,
@@ -74,6 +80,7 @@ fn extreme_value<T: Cast, const N: usize>(
     only_element(&best).map(|best| Some(T::from_computed(best)))
 }
 
+#[track_caller]
 fn extreme_index<T: Cast, const N: usize>(
     view: &SubTensor<'_, T, N>,
     which: Binary,

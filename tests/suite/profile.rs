@@ -15,7 +15,7 @@ const TWICE: &str = "__kernel void twice(__global int *x) { x[get_global_id(0)] 
 
 #[track_caller]
 fn row<'a>(profile: &'a Profile, name: &str) -> &'a ProfileRow {
-    let found = profile.rows().into_iter().find(|row| row.name == name);
+    let found = profile.rows().iter().find(|row| row.name == name);
     found.unwrap_or_else(|| panic!("no row is `{name}`:\n{profile}"))
 }
 
@@ -60,6 +60,16 @@ fn each_call_kernel_fill_and_transfer_has_a_row() -> Result<()> {
     let microseconds: f64 = events.iter().map(|event| event["dur"].as_f64().unwrap()).sum();
     assert_eq!(events.iter().filter(|event| event["name"] == call.name).count(), 3);
     assert!((microseconds - profile.time().as_secs_f64() * 1e6).abs() < 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_ready_made_reduction_has_the_row_of_its_caller() -> Result<()> {
+    let scheduler = other_context();
+    let values = Tensor::from_slice_on(&scheduler, [3], &[4, 9, 2])?;
+    let ((greatest, profile), line) = (scheduler.profile(|| compute::max(&values))?, line!());
+    assert_eq!(greatest?, Some(9));
+    assert_eq!(row(&profile, &format!("{}:{line}", file!())).count, 1);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! What the condition of a branch says about the integers that it compares.
 
-use foldhash::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::range::Range;
 use crate::compute::ir::graph::Graph;
@@ -28,7 +28,7 @@ enum Likeness {
 /// The ranges that branch conditions imply for some expressions, each keyed by the first node that
 /// computes it.
 #[derive(Clone, Default)]
-pub(super) struct Constraints(HashMap<NodeId, Range>);
+pub(super) struct Constraints(FxHashMap<NodeId, Range>);
 
 impl Classes {
     /// Groups the nodes that are equal expressions. `None` if there are no branches, as only their
@@ -36,7 +36,7 @@ impl Classes {
     pub fn of(job: &Job) -> Option<Self> {
         let graph = job.graph();
         graph.regions.iter().find(|region| matches!(region.kind, RegionKind::Branch { .. }))?;
-        let (mut classes, mut firsts) = (Vec::<NodeId>::new(), HashMap::default());
+        let (mut classes, mut firsts) = (Vec::<NodeId>::new(), FxHashMap::default());
         for node in graph.all() {
             let (scalar, class) = (graph[node].scalar, |used: NodeId| classes[used.index()]);
             // Coordinates of regions side by side get one class, which is right because a
@@ -121,7 +121,7 @@ impl Reader<'_> {
 
     fn within(&self, node: NodeId, range: Range) -> Option<Constraints> {
         let constraint = (self.classes.0[node.index()], range.meet((self.range)(node))?);
-        Some(Constraints(HashMap::from_iter([constraint])))
+        Some(Constraints(FxHashMap::from_iter([constraint])))
     }
 }
 

@@ -106,7 +106,7 @@ impl Prover<'_> {
                 Operation::Place(number) => {
                     let place = job.graph().place(node);
                     let indices = place.indices.iter().map(|&index| self.range(index));
-                    check_place(job, place, indices.clone())?;
+                    check_place(job, node, indices.clone())?;
                     if place.edge.is_some() {
                         self.proof.indices[number as usize] = indices.collect();
                     }
@@ -137,6 +137,7 @@ impl Prover<'_> {
         let (job, graph) = (self.job, self.job.graph());
         let scalar = graph[node].scalar;
         Some(match graph[node].operation {
+            _ if scalar.is_float() => return None,
             Operation::Integer(index) => {
                 Range::exactly(scalar.integer(job.integers[index as usize]))
             }

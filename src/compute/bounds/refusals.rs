@@ -6,17 +6,18 @@ use crate::compute::ir::graph::Graph;
 use crate::compute::ir::job::Job;
 use crate::compute::ir::operand::Operand;
 use crate::compute::ir::operation::{NodeId, Operation, Unary};
-use crate::compute::ir::place::{Edge, Place};
+use crate::compute::ir::place::Edge;
 use crate::error::problem::{ExpressionProblem, LayoutProblem};
 use crate::error::{Error, Result};
 
-/// Fails unless an array access whose indices have the ranges `indices` is always in bounds, or has
-/// a border mode that can handle it.
+/// Fails unless the array access at `node`, whose indices have the ranges `indices`, is always in
+/// bounds, or has a border mode that can handle it.
 pub(super) fn check_place(
     job: &Job,
-    place: &Place,
+    node: NodeId,
     indices: impl Iterator<Item = Range>,
 ) -> Result<()> {
+    let place = job.graph().place(node);
     let input = place.operand as usize;
     let operand = &job.operands[input];
     match place.edge {
@@ -41,14 +42,15 @@ pub(super) fn check_place(
                 range: range.low as i64..=range.high as i64,
                 shape: operand.shape.to_vec(),
                 location: place.site.0,
-                advice: advice_for(job.graph(), place.indices[axis]),
+                advice: advice_for(job.graph(), node, place.indices[axis]),
             });
         }
     }
     Ok(())
 }
 
-fn advice_for(graph: &Graph, index: NodeId) -> &'static str {
+/// What to write instead of the access at `place`, whose `index` may be out of bounds.
+fn advice_for(graph: &Graph, place: NodeId, index: NodeId) -> &'static str {
     let is_needed = needed_by(graph, &[index], |_| true);
     let is_cast_from_float = |node: NodeId| match graph[node].operation {
         Operation::Unary(Unary::Cast, from) => {
@@ -56,9 +58,19 @@ fn advice_for(graph: &Graph, index: NodeId) -> &'static str {
         }
         _ => false,
     };
+    let selected = graph.all().flat_map(|node| match graph[node].operation {
+        Operation::Select { if_true, if_false, .. } => vec![if_true, if_false],
+        _ => Vec::new(),
+    });
     if graph.all().any(|node| is_needed[node.index()] && is_cast_from_float(node)) {
         "nothing is proved about a float, so `clamp` the index after the cast, or give the input a \
          `border`"
+    } else if needed_by(graph, &Vec::from_iter(selected), |_| true)[place.index()] {
+        "`select` computes both of its sides, so guard the read with `branch`, give the input a \
+         `border`, or `clamp` the index"
+    } else if matches!(graph[index].operation, Operation::Coordinate(_)) {
+        "check the shape or the loop that the index runs over; if that is meant to be larger, guard \
+         the read with `branch`, or give the input a `border`"
     } else {
         "give the input a `border`, or `clamp` the index"
     }

@@ -35,6 +35,22 @@ impl<T: Element, const C: usize> Expr<[T; C]> {
         std::array::from_fn(|channel| self.part(channel * size_of::<T>()))
     }
 
+    /// The array of what `f` makes of each channel, as `map` of a Rust array gives.
+    ///
+    /// ```
+    /// use cltensor::{Tensor, compute};
+    ///
+    /// let bytes = Tensor::from_slice([1], &[[0u8, 51, 255]])?;
+    /// let floats = compute::tensor([1], &bytes, |i, bytes| {
+    ///     bytes.at(i).map(|channel| (channel.cast::<f32>() - 51.0) * 0.5)
+    /// })?;
+    /// assert_eq!(floats.to_vec()?, [[-25.5, 0.0, 102.0]]);
+    /// # Ok::<(), cltensor::Error>(())
+    /// ```
+    pub fn map<U: Element>(self, f: impl FnMut(Expr<T>) -> Expr<U>) -> Expr<[U; C]> {
+        self.channels().map(f).into()
+    }
+
     /// The array's item at `index`. The call fails unless it can show, before the kernel runs, that
     /// `index` is always in `0..C`.
     ///

@@ -1,5 +1,7 @@
 //! Recording parallel values.
 
+use std::panic::Location;
+
 use super::number::{Factor, Integer, Number};
 use super::state::{State, results_of, words_of};
 use super::value::{Expr, Index, coordinates};
@@ -49,6 +51,7 @@ pub(in crate::compute) fn dot_product<T: Factor, const K: usize>(
 
 /// Records an arg-min or an arg-max, as `which` says: the first index of the shape `over` at which
 /// `term` is least or greatest.
+#[track_caller]
 pub(in crate::compute) fn extreme_position<T: Number, const K: usize>(
     over: [usize; K],
     which: Binary,
@@ -61,7 +64,8 @@ pub(in crate::compute) fn extreme_position<T: Number, const K: usize>(
         false => best_position::<T, i64, K>(over, which, term),
     };
     if count == 0 {
-        let reason = format!("`over` is {over:?}, so it has no least or greatest term");
+        let site = Location::caller();
+        let reason = format!("{site}: `over` is {over:?}, so it has no least or greatest term");
         with_recorder(|recorder| recorder.refuse::<()>(ExpressionProblem::EmptyOver, reason));
         return [0.into(); K];
     }

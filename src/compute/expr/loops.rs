@@ -38,15 +38,18 @@ pub fn fold<S: State>(
 /// `step` gives whether to go on, and the next state.
 ///
 /// ```
-/// use cltensor::compute::{self, Expr, fold_while};
+/// use cltensor::compute::{self, constant, fold_while};
 /// use cltensor::Tensor;
 ///
 /// // The first power of two that is at least as great as each number.
-/// let mut numbers = Tensor::from_slice([3], &[3u32, 64, 1000])?;
+/// let mut numbers = Tensor::from_slice([4], &[1u32, 3, 64, 1000])?;
 /// compute::update(&mut numbers, (), |number, _, ()| {
-///     fold_while(0, 31, Expr::from(1u32), |power, _| ((power * 2).lt(number), power * 2))
+///     fold_while(0, 31, constant(1u32), |power, _| {
+///         let is_short = power.lt(number);
+///         (is_short, is_short.select(power * 2, power))
+///     })
 /// })?;
-/// assert_eq!(numbers.to_vec()?, [4, 64, 1024]);
+/// assert_eq!(numbers.to_vec()?, [1, 4, 64, 1024]);
 /// # Ok::<(), cltensor::Error>(())
 /// ```
 pub fn fold_while<S: State>(

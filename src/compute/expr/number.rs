@@ -8,7 +8,7 @@ use crate::element::Element;
 /// converts between.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a number, so it cannot be cast or compared",
-    note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
+    note = "take an array apart with `map(…)` or `channels()`, and a struct with `field(…)`; read a quantized element with `real(index)`"
 )]
 pub trait Cast: Element + sealed::Computed {
     /// The type in which [`sum`](crate::compute::sum) adds up values of this type: `i64`, `u64`,
@@ -26,9 +26,9 @@ pub trait Cast: Element + sealed::Computed {
 /// }
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` has no arithmetic in an expression",
+    message = "`{Self}` is not one number that an expression can compute with",
     note = "`f16` and `bf16` are storage: `cast::<f32>()` them first",
-    note = "take an array apart with `channels()` and a struct with `field(…)`; read a quantized element with `real(index)`"
+    note = "take an array apart with `map(…)` or `channels()`, and a struct with `field(…)`; read a quantized element with `real(index)`"
 )]
 pub trait Number: Cast + PartialOrd + Arithmetic {}
 

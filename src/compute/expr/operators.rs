@@ -17,7 +17,8 @@ use crate::compute::ir::place::Site;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be combined with an `Expr<{T}>`",
     label = "expected an `Expr<{T}>` or a plain `{T}`",
-    note = "as in Rust, numbers never convert by themselves: `cast::<{T}>()` an expression, and write a plain number as a `{T}`"
+    note = "as in Rust, numbers never convert by themselves: `cast::<{T}>()` an expression, and write a plain number as a `{T}`",
+    note = "to combine an array with one number, write `array.map(|channel| channel * number)`"
 )]
 pub trait IntoExpr<T>: Into<Expr<T>> {}
 

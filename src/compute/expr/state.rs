@@ -12,7 +12,7 @@ use crate::compute::record::Recorder;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the state of a loop",
     label = "expected an `Expr`, or a tuple or an array of them",
-    note = "a plain number becomes one with `Expr::from`"
+    note = "a plain number becomes one with `compute::constant`"
 )]
 pub trait State: sealed::State {}
 

@@ -99,17 +99,9 @@ impl<T: NoUninit> Expr<T> {
     /// The graph node for piece number `word` of this value, which is held as one or more scalars.
     #[inline]
     pub(in crate::compute) fn word(&self, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
-        let Words { scalar, count } = Words::of::<T>();
+        let count = Words::of::<T>().count;
         match &self.source {
-            Source::Plain(value) => {
-                let bytes = &bytemuck::bytes_of(value)[word * scalar.size()..][..scalar.size()];
-                // Only an integer's value can help the proof or the compiler.
-                if Scalar::of::<T>().is_some_and(|scalar| !scalar.is_float()) {
-                    recorder.integer(scalar, scalar.bits_of(bytes))
-                } else {
-                    recorder.argument(scalar, scalar.bits_of(bytes))
-                }
-            }
+            Source::Plain(value) => Self::capture(value, recorder, word),
             &Source::Recorded(recording, position) => {
                 recorder.check_owns(recording)?;
                 let kept = || recorder.kept_word(position as usize + word);
@@ -117,6 +109,19 @@ impl<T: NoUninit> Expr<T> {
                 recorder.in_scope(node)
             }
             Source::Nowhere => recorder.refuse_escaped(),
+        }
+    }
+
+    /// Records piece number `word` of a plain value.
+    #[inline(never)]
+    fn capture(value: &T, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
+        let scalar = Words::of::<T>().scalar;
+        let bytes = &bytemuck::bytes_of(value)[word * scalar.size()..][..scalar.size()];
+        // Only an integer's value can help the proof or the compiler.
+        if Scalar::of::<T>().is_some_and(|scalar| !scalar.is_float()) {
+            recorder.integer(scalar, scalar.bits_of(bytes))
+        } else {
+            recorder.argument(scalar, scalar.bits_of(bytes))
         }
     }
 

@@ -7,6 +7,7 @@ use super::scalar::Scalar;
 pub(in crate::compute) struct NodeId(pub u32);
 
 impl NodeId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -1,6 +1,6 @@
 //! What a kernel costs, by counting its statements.
 
-use foldhash::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::expression::{Builtin, Expression, Instruction, Type};
 use super::statement::{Kernel, Statement};
@@ -22,7 +22,7 @@ impl Cost {
 }
 
 fn of_body(kernel: &Kernel, body: &[Statement]) -> Cost {
-    let mut wide_loads: HashMap<_, f64> = HashMap::default();
+    let mut wide_loads: FxHashMap<_, f64> = FxHashMap::default();
     body.iter().fold(Cost::default(), |total, statement| {
         let (time, size) = match statement {
             Statement::Let(id, expression) => {

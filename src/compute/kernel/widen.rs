@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::expression::{Access, Atom, Expression, Id, Instruction, Memory, Type};
 use super::statement::{Kernel, Statement};
@@ -31,7 +31,7 @@ struct Neighbours {
 
 fn widen_body(kernel: &mut Kernel, body: &mut Vec<Statement>) {
     body.iter_mut().flat_map(Statement::bodies_mut).for_each(|inner| widen_body(kernel, inner));
-    let mut replacements: HashMap<usize, Vec<Statement>> = HashMap::default();
+    let mut replacements: FxHashMap<usize, Vec<Statement>> = FxHashMap::default();
     for neighbours in find_neighbours(kernel, body) {
         for (bytes, members) in neighbours.wide_accesses() {
             let (first, last) = (members[0].0, members[members.len() - 1].0);
@@ -64,8 +64,8 @@ fn widen_body(kernel: &mut Kernel, body: &mut Vec<Statement>) {
 fn find_neighbours(kernel: &Kernel, body: &[Statement]) -> Vec<Neighbours> {
     let mut found: Vec<Neighbours> = Vec::new();
     // For each memory, whether it was last written or read, and the neighbours since that changed.
-    type Open = (bool, HashMap<(Option<Id>, Scalar), usize>);
-    let mut open: HashMap<Memory, Open> = HashMap::default();
+    type Open = (bool, FxHashMap<(Option<Id>, Scalar), usize>);
+    let mut open: FxHashMap<Memory, Open> = FxHashMap::default();
     for (position, statement) in body.iter().enumerate() {
         let (access, of, is_store) = match (statement, statement.access()) {
             (&Statement::Let(id, _), Some(access)) => (access, kernel.type_of(Atom::Id(id)), false),

@@ -1,6 +1,6 @@
 //! Writing the code of a graph's nodes, for all the lanes of a block.
 
-use foldhash::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::block::{Lane, PerLane};
 use super::lowering::Lowering;
@@ -13,7 +13,7 @@ impl Lowering<'_> {
     /// Emits the code of the expression nodes `roots` and of all that they depend on, except nodes
     /// whose code is already in scope.
     pub(super) fn evaluate(&mut self, roots: &[NodeId]) {
-        let (mut needed, mut pending) = (HashSet::default(), roots.to_vec());
+        let (mut needed, mut pending) = (FxHashSet::default(), roots.to_vec());
         while let Some(node) = pending.pop() {
             if self.block.has(node) || !needed.insert(node) {
                 continue;

@@ -110,7 +110,12 @@ impl Planner<'_> {
             (false, rank) => {
                 let mut length = self.run_length(&cuts);
                 if let Some(across) = self.level_along_transposed_read() {
-                    (length, cuts[across].tile) = (length.min(TRANSPOSED_RUN), TRANSPOSED_ROWS);
+                    cuts[across].tile = TRANSPOSED_ROWS;
+                    // With fewer rows than a tile, as of a pixel's channels, the read is nearly
+                    // contiguous along a run, however long that is.
+                    if cuts[across].extent >= TRANSPOSED_ROWS {
+                        length = length.min(TRANSPOSED_RUN);
+                    }
                 }
                 cuts[rank - 1].run = Some((length, None));
             }

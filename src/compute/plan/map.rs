@@ -25,7 +25,8 @@ const BYTE_TIME: f64 = 3.5;
 /// driver's compiler vectorises a plain loop by itself, and knows more kinds of access.
 const VECTOR_GAIN: f64 = 0.17;
 
-/// The most instructions in an iteration of a CPU's loop that the compiler is asked to interleave.
+/// The most instructions in an iteration of a CPU's loop that is taken to be bound by memory. The
+/// compiler is asked to interleave such a loop.
 const LIGHT_STEP: f64 = 32.0;
 /// The fewest iterations of a CPU's loop that the compiler is asked to interleave. In a shorter
 /// loop, the leftover single iterations cost more than interleaving saves.
@@ -137,7 +138,12 @@ impl MapPlanner<'_> {
         };
         // A compiler vectorises no run that has loops in it.
         let gain = if self.usage.has_regions { 1.0 } else { VECTOR_GAIN };
-        if self.planner.choices.flag(across.is_some() || time(&blocks.cuts) < gain * time(&plain)) {
+        let is_light =
+            self.planner.work(NodeId(0)..self.planner.graph.end(), &[]).time <= LIGHT_STEP;
+        // OpenCL's longest vector of bytes fills half of a register, and a compiler's all of it.
+        let may_gain = !(is_light && self.only_streams_bytes());
+        let gains = across.is_some() || may_gain && time(&blocks.cuts) < gain * time(&plain);
+        if self.planner.choices.flag(gains) {
             if let Some(across) = across {
                 self.tile(blocks, row, across);
             }
@@ -152,10 +158,14 @@ impl MapPlanner<'_> {
 
         let length = if across.is_some() { 4 } else { self.planner.run_length(&blocks.cuts) };
         let (length, cut) = (self.planner.choices.pick(length, &[1, 3, 16]), &mut blocks.cuts[row]);
-        let is_light =
-            self.planner.work(NodeId(0)..self.planner.graph.end(), &[]).time <= LIGHT_STEP;
         let is_interleaved = cut.block == 1 && is_light && length.min(cut.blocks) >= LONG_RUN;
         cut.run = Some((length, is_interleaved.then_some(Hint::Interleave)));
+    }
+
+    /// Whether every read and write moves along the row by one byte for each index.
+    fn only_streams_bytes(&self) -> bool {
+        let moves_one_byte = |&place| self.usage.step_along_row(place, self.row) == Some(1.0);
+        !self.usage.has_regions && self.usage.places.iter().all(moves_one_byte)
     }
 
     fn grow_across_rows(&self, blocks: &mut Blocks<'_>, row: usize, floor: f64) {

@@ -124,6 +124,16 @@ impl<'a> Usage<'a> {
             .then(|| step * (elements * operand.element_size()) as f64)
     }
 
+    /// Whether the index variable `level` moves some array access from row to row, while its place
+    /// in the row follows an outer index variable.
+    pub fn goes_down_columns(&self, level: Level) -> bool {
+        self.places.iter().any(|&place| {
+            self.depends(place, level)
+                && self.step_along_row(place, level).is_none()
+                && (0..level).any(|outer| self.step_along_row(place, outer).is_some())
+        })
+    }
+
     /// The greatest [`step_along_row`](Self::step_along_row) of any array access, in bytes, for the
     /// index variable `level`.
     pub fn widest_step(&self, level: Level) -> Option<f64> {

@@ -40,6 +40,8 @@ pub(super) struct Route {
     pub work: Work,
     /// Whether some read is contiguous along the loop's innermost axes.
     pub is_along_rows: bool,
+    /// Whether some read goes down a column of its array, as in a vector times a matrix.
+    is_down_columns: bool,
     /// Whether the terms make a float sum that is to be as accurate as a pairwise one.
     is_compensated: bool,
     shared_factor: Option<SharedFactor>,
@@ -156,7 +158,9 @@ impl Planner<'_> {
                 .expect("the row takes in others");
         }
         let is_along_rows = cuts[row..].iter().any(|cut| usage.widest_step(cut.level).is_some());
-        Route { cuts, row, work, is_along_rows, is_compensated: false, shared_factor: None }
+        let is_down_columns = usage.goes_down_columns(cuts[row].level);
+        let (is_compensated, shared_factor) = (false, None);
+        Route { cuts, row, work, is_along_rows, is_down_columns, is_compensated, shared_factor }
     }
 
     /// Makes the loops in which `workers` work-items share the iterations of `route`.
@@ -199,8 +203,13 @@ impl Planner<'_> {
         }
     }
 
+    /// How many partial results a work-item keeps. On a CPU they are the lanes of a vector, unless
+    /// its lanes are better spent on the results of neighbouring columns.
     fn accumulators(&self, route: &Route) -> usize {
-        if self.hardware.is_gpu { 1 } else { lanes(&route.cuts).min(MAX_VECTOR_LANES) }
+        match self.hardware.is_gpu || route.is_down_columns {
+            true => 1,
+            false => lanes(&route.cuts).min(MAX_VECTOR_LANES),
+        }
     }
 
     /// Finds a scale in one of a dot product's factors that is constant over neighbouring unrolled

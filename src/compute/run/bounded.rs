@@ -3,13 +3,13 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 /// A cache that drops all its entries when their total weight would pass a limit. Few programs come
 /// near the limit, and the builds are still on disk.
 pub(super) struct Bounded<K, V> {
-    entries_and_weight: Mutex<(HashMap<K, V>, usize)>,
+    entries_and_weight: Mutex<(FxHashMap<K, V>, usize)>,
     max_weight: usize,
 }
 

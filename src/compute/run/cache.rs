@@ -3,8 +3,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bounded::Bounded;
 use super::compiled::{Compiled, Prepared};
@@ -59,9 +59,9 @@ pub(in crate::compute) enum Forced {
 #[derive(Default)]
 pub(super) struct Frozen {
     /// The expressions whose calls must not build a kernel.
-    pub formulas: HashSet<Formula>,
+    pub formulas: FxHashSet<Formula>,
     /// The kernels that calls of the pinned expressions may need, keyed by source.
-    pub kernels: HashMap<String, Arc<BuiltKernel>>,
+    pub kernels: FxHashMap<String, Arc<BuiltKernel>>,
 }
 
 /// What a context has cached about one expression, whatever its shapes: its data flow, what its

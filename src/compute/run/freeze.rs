@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::cache::Cache;
 use super::launch::launch_idly;
@@ -39,7 +39,7 @@ impl Scheduler {
             build_general(context, &cache, job, *num_arguments)?;
             formulas.push(job.formula.clone());
         }
-        let mut launched = HashSet::default();
+        let mut launched = FxHashSet::default();
         for known in cache.all_known() {
             for (_, compiled) in known.compiled.entries() {
                 if launched.insert(Arc::as_ptr(&compiled.kernel)) {

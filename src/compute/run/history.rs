@@ -1,8 +1,8 @@
 //! What has been true of a formula's numbers in every call so far. Its kernels rely on that, and
 //! are built again when it stops being true.
 
-use foldhash::HashMap;
 use nanoserde::{DeBin, SerBin};
+use rustc_hash::FxHashMap;
 
 use crate::build::Note;
 use crate::compute::bounds::facts::Facts;
@@ -155,7 +155,7 @@ impl History {
 /// Splits groups of equal arguments where the new values in `arguments` differ. For each argument,
 /// `first_equal` and the result have the position of the first in its group.
 fn split(first_equal: &[usize], arguments: &[u64]) -> Vec<usize> {
-    let mut firsts = HashMap::default();
+    let mut firsts = FxHashMap::default();
     let sets = first_equal.iter().zip(arguments).enumerate();
     sets.map(|(position, set_and_value)| *firsts.entry(set_and_value).or_insert(position)).collect()
 }

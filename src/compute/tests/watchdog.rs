@@ -67,7 +67,7 @@ fn a_job_whose_loops_depend_on_data_is_never_run_by_the_tuner() -> Result<()> {
     };
     let (sums, profile) = scheduler.profile(|| scheduler.tune(Duration::from_secs(60), sums))?;
     assert_eq!(sums??.to_vec()?, [3, 7]);
-    let launches = profile.rows().into_iter().filter(|row| row.name.contains("watchdog.rs"));
+    let launches = profile.rows().iter().filter(|row| row.name.contains("watchdog.rs"));
     assert_eq!(launches.map(|row| row.launches).sum::<usize>(), 1);
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod activity;
 mod recorder;
 mod report;
+mod tally;
 mod timing;
 mod trace;
 

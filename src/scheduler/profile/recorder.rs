@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::activity::{Activity, Work};
 use super::report::{Profile, Span};
+use super::tally::Tally;
 use crate::error::Result;
 use crate::scheduler::command::Command;
 
@@ -21,7 +22,7 @@ pub(crate) struct Profiler {
 /// One profile, while it is being taken.
 #[derive(Default)]
 pub(super) struct Recording {
-    profile: Profile,
+    tally: Tally,
     /// The commands whose times have not been read, oldest first, each with its row of the profile.
     unfinished: VecDeque<(usize, Command)>,
 }
@@ -50,7 +51,7 @@ impl Profiler {
     /// Notes a command that was queued on a profiling queue.
     pub(super) fn note_command(&self, work: Work<'_>, command: &Command) {
         for recording in self.recordings.lock().values_mut() {
-            let row = recording.profile.count(work);
+            let row = recording.tally.count(work);
             recording.unfinished.push_back((row, command.clone()));
             // This only frees events early. A command whose times cannot be read stays, and its
             // error is returned when the profile ends.
@@ -60,7 +61,7 @@ impl Profiler {
 
     /// Notes that the driver's compiler was given a source for `activity`.
     pub(crate) fn note_build(&self, activity: Activity<'_>) {
-        self.recordings.lock().values_mut().for_each(|each| each.profile.count_build(activity));
+        self.recordings.lock().values_mut().for_each(|each| each.tally.count_build(activity));
     }
 }
 
@@ -85,7 +86,7 @@ impl Recording {
     /// command has succeeded.
     pub(super) fn finish(mut self, wait: impl Fn(&Command) -> Result<()>) -> Result<Profile> {
         self.read_times(|command| wait(command).map(|()| true))?;
-        Ok(self.profile)
+        Ok(self.tally.into_profile())
     }
 
     /// Adds the times of the oldest commands to the profile, for as long as they have ended.
@@ -94,7 +95,7 @@ impl Recording {
             && has_ended(command)?
         {
             let (queue, nanoseconds) = (command.place().queue.0, command.interval()?);
-            self.profile.add_span(Span { row: *row, queue, nanoseconds });
+            self.tally.add_span(Span { row: *row, queue, nanoseconds });
             self.unfinished.pop_front();
         }
         Ok(())

@@ -1,29 +1,24 @@
 //! A finished profile, and its table.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::activity::{Activity, Work};
-
 /// Where the device's time went, as [`Scheduler::profile`](crate::Scheduler::profile) recorded it.
 ///
 /// `Display` gives a table, with the slowest row first.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Profile {
-    /// The rows, in the order in which they were first met.
     pub(super) rows: Vec<ProfileRow>,
-    row_by_name: BTreeMap<String, usize>,
     pub(super) spans: Vec<Span>,
 }
 
 /// The totals of one call of `compute`, one kernel in C, or one kind of fill or transfer.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProfileRow {
-    /// A call's `file:line`, `kernel NAME`, `fill`, `copy`, `upload`, `download`, `map` or `unmap`.
+    /// What the row is of, for people to read: a call's `file:line`, `kernel NAME`, `fill`, `copy`,
+    /// `upload`, `download`, `map` or `unmap`. A later release may word it differently.
     pub name: String,
     /// How many times the call, kernel, fill or transfer was done.
     pub count: usize,
@@ -58,10 +53,8 @@ impl ProfileRow {
 
 impl Profile {
     /// A row for each call, kernel, fill and transfer that ran or was built, with the slowest first.
-    pub fn rows(&self) -> Vec<&ProfileRow> {
-        let mut rows: Vec<_> = self.rows.iter().collect();
-        rows.sort_by_key(|row| Reverse(row.time));
-        rows
+    pub fn rows(&self) -> &[ProfileRow] {
+        &self.rows
     }
 
     /// How many kernels were launched in all.
@@ -73,34 +66,6 @@ impl Profile {
     /// it.
     pub fn time(&self) -> Duration {
         self.rows.iter().map(|row| row.time).sum()
-    }
-
-    /// Counts a command, and gives the position of its row.
-    pub(super) fn count(&mut self, work: Work<'_>) -> usize {
-        let position = self.position_of(work.activity);
-        let row = &mut self.rows[position];
-        row.count += usize::from(work.bytes.is_some());
-        row.launches += usize::from(work.is_launch);
-        row.bytes += work.bytes.unwrap_or(0) as u64;
-        position
-    }
-
-    pub(super) fn count_build(&mut self, activity: Activity<'_>) {
-        let position = self.position_of(activity);
-        self.rows[position].builds += 1;
-    }
-
-    pub(super) fn add_span(&mut self, span: Span) {
-        self.rows[span.row].time +=
-            Duration::from_nanos(span.nanoseconds.end - span.nanoseconds.start);
-        self.spans.push(span);
-    }
-
-    fn position_of(&mut self, activity: Activity<'_>) -> usize {
-        *self.row_by_name.entry(activity.to_string()).or_insert_with_key(|name| {
-            self.rows.push(ProfileRow { name: name.clone(), ..ProfileRow::default() });
-            self.rows.len() - 1
-        })
     }
 }
 

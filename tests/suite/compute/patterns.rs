@@ -111,6 +111,10 @@ fn a_list_that_overflowed_is_as_long_as_its_capacity() -> Result<()> {
         compute::fold(0, list.len(), Expr::from(0u8), |total, k| total + list.at([k]))
     })?;
     assert_eq!(total.to_vec()?, [21]);
+    let total = compute::tensor([1], &list, |_, list| {
+        compute::parallel::sum([list.capacity()], |k| list.at(k))
+    })?;
+    assert_eq!(total.to_vec()?, [21]);
     Ok(())
 }
 

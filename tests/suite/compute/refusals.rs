@@ -59,6 +59,14 @@ fn an_unproved_index_has_its_place_and_advice_however_it_is_printed() {
 }
 
 #[test]
+fn the_advice_for_an_unproved_index_suits_its_cause() {
+    let selected = error_of(|x, input| x.gt(0).select(input.at([x - 1]), 0)).to_string();
+    assert!(selected.contains("`select` computes both"), "{selected}");
+    let too_many = error_of(|_, input| sum_over(5, |k| input.at([k]))).to_string();
+    assert!(too_many.contains("check the shape or the loop"), "{too_many}");
+}
+
+#[test]
 fn a_value_cannot_leave_its_closure_or_its_loop() {
     let mut kept = None;
     error_of(|x, input| {

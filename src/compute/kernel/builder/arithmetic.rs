@@ -120,7 +120,7 @@ impl Builder {
             Binary::Max => Instruction::Call(Builtin::Max, exact),
             Binary::Shl | Binary::Shr => return self.shift(operation, [a, b], exact, range),
             Binary::SaturatingAdd | Binary::SaturatingSub => {
-                return self.saturating(operation, a, b);
+                return self.saturating(operation, a, b).within(range);
             }
             _ => Instruction::Infix(operation, exact),
         };
@@ -152,10 +152,11 @@ impl Builder {
             Binary::SaturatingAdd => (Builtin::SaturatingAdd, Binary::Add),
             _ => (Builtin::SaturatingSub, Binary::Sub),
         };
-        if a.scalar.size() >= 4 {
+        // A CPU, whose work-groups have one work-item, has one instruction for a whole vector.
+        if a.scalar.size() >= 4 || self.kernel.group == 1 {
             return self.call(function, &[a, b]);
         }
-        // Compilers do better with a clamped `int` than with their own function.
+        // A GPU's compiler does better with a clamped `int` than with its own function.
         let ([wide_a, wide_b], Range { low, high }) =
             ([a, b].map(|side| self.cast(side, Scalar::I32)), Range::of(a.scalar));
         let exact = self.binary(plain, wide_a, wide_b);

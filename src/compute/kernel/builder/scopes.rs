@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use foldhash::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::{Value, holder};
 use crate::compute::bounds::low_bits::LowBits;
@@ -28,10 +28,10 @@ pub(in crate::compute) struct Builder {
     /// The most lanes of a vector that neighbouring values are packed into. 1 packs none.
     pub(super) vector_lanes: usize,
     pub(super) epoch: u32,
-    pub(super) definitions: HashMap<Id, Definition>,
+    pub(super) definitions: FxHashMap<Id, Definition>,
     /// The id of each expression that is in scope, so that an equal one is not computed again.
-    shared: HashMap<Key, Id>,
-    numbers: HashMap<Number, Value>,
+    shared: FxHashMap<Key, Id>,
+    numbers: FxHashMap<Number, Value>,
     scope: Scope,
     outer_scopes: Vec<Scope>,
 }
@@ -51,9 +51,9 @@ impl Builder {
             kernel: Kernel { group, ..Kernel::default() },
             vector_lanes,
             epoch: 0,
-            definitions: HashMap::default(),
-            shared: HashMap::default(),
-            numbers: HashMap::default(),
+            definitions: FxHashMap::default(),
+            shared: FxHashMap::default(),
+            numbers: FxHashMap::default(),
             scope: Scope::default(),
             outer_scopes: Vec::new(),
         }
@@ -257,7 +257,7 @@ impl Builder {
         let last_early = |statement: &Statement| !matches!(statement, Statement::Let(..));
         let fixed = statements.iter().rposition(last_early).map_or(0, |last| last + 1);
         // What a load's own address needs cannot be held back.
-        let mut is_early: HashSet<Id> = HashSet::default();
+        let mut is_early: FxHashSet<Id> = FxHashSet::default();
         for statement in statements.iter().rev() {
             if statement.access().is_some()
                 || statement.declares().iter().any(|id| is_early.contains(id))
@@ -266,7 +266,7 @@ impl Builder {
                 statement.visit_uses(|id| _ = is_early.insert(id));
             }
         }
-        let (mut waits, mut held): (HashSet<Id>, _) = (HashSet::default(), Vec::new());
+        let (mut waits, mut held): (FxHashSet<Id>, _) = (FxHashSet::default(), Vec::new());
         for (number, statement) in statements.into_iter().enumerate() {
             let mut is_waiting = statement.access().is_some();
             statement.visit_uses(|id| is_waiting |= waits.contains(&id));

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use foldhash::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entrant::{Entrant, Outcome};
 use super::samples::Sample;
@@ -39,7 +39,7 @@ struct Record {
 
 struct Contestant {
     entrant: Entrant,
-    tried: HashSet<Departures>,
+    tried: FxHashSet<Departures>,
     losses_in_a_row: f64,
 }
 
@@ -85,11 +85,11 @@ impl Scheduler {
 /// Tries the most promising change of plan again and again, until `is_late` says so or none is
 /// left.
 fn search(cache: &Cache, samples: Vec<Sample>, is_late: &dyn Fn() -> bool) -> Result<()> {
-    let (mut contestants, mut records) = (Vec::new(), HashMap::<Change, Record>::default());
+    let (mut contestants, mut records) = (Vec::new(), FxHashMap::<Change, Record>::default());
     for sample in samples.into_iter().take_while(|_| !is_late()) {
         let entrant = unless_context_failed(Entrant::new(cache, sample))?.flatten();
         contestants.extend(entrant.map(|entrant| Contestant {
-            tried: HashSet::from_iter([entrant.departures]),
+            tried: FxHashSet::from_iter([entrant.departures]),
             entrant,
             losses_in_a_row: 0.0,
         }));

@@ -3,8 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::build::Note;
 use crate::compute::ir::job::Job;
@@ -33,7 +33,7 @@ impl Class {
 #[derive(Default)]
 pub(in crate::compute::run) struct Winners {
     are_used: AtomicBool,
-    by_class: Mutex<HashMap<Class, Departures>>,
+    by_class: Mutex<FxHashMap<Class, Departures>>,
 }
 
 impl Winners {
