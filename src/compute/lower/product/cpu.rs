@@ -99,6 +99,8 @@ impl Lowering<'_> {
             let term = this
                 .code
                 .open_loop([Value::index(0), terms, Value::index(1)], Some(Hint::Unroll(2)));
+            // With addresses of 32 bits, the compiler would widen each again at every step.
+            let term = this.code.lengthened(term);
             let mut values = this.code.get(&block);
             for (position, sum) in values.iter_mut().enumerate() {
                 let factors = [position / each[1], position % each[1]];
