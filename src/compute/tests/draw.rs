@@ -13,6 +13,8 @@ pub struct Terms<'a> {
     /// The extents of the three coordinates, or `None` if the random expressions may have no
     /// reductions.
     pub extents: Option<[usize; 3]>,
+    /// The most terms that a reduction may have, times those of the reductions around it.
+    pub max_terms: usize,
 }
 
 impl Terms<'_> {
@@ -95,6 +97,7 @@ impl Terms<'_> {
         };
         let (axis, is_kept) =
             (self.random.usize(..4).min(2), variables == 3 && self.random.u8(..4) == 0);
+        let outer_max_terms = self.max_terms;
         let over = [0, 1, 2].map(|own| {
             let least = usize::from(matches!(function, Function::Position(..)));
             let extent = if self.random.u8(..4) == 0 {
@@ -103,9 +106,9 @@ impl Terms<'_> {
                 extents[own]
             };
             // A value that keeps a coordinate has a result for every index, and so must be short.
-            (own == axis || !is_kept && self.random.u8(..4) == 0).then_some(if is_kept {
-                extent.min(36)
-            } else {
+            let extent = extent.min(if is_kept { 36 } else { usize::MAX }).min(self.max_terms);
+            (own == axis || !is_kept && self.random.u8(..4) == 0).then(|| {
+                self.max_terms /= extent.max(1);
                 extent
             })
         });
@@ -119,6 +122,7 @@ impl Terms<'_> {
             // Either zero may be the lesser, and adding a zero hides which.
             _ => self.term(of, depth, variables).with("add", 0),
         });
+        self.max_terms = outer_max_terms;
         Term::Parallel(
             Parallel {
                 function,

@@ -100,7 +100,8 @@ fn an_index_is_within_the_range_that_is_found_for_it() {
         let random = &mut Rng::with_seed(seed);
         let (shape, extent) =
             ([random.usize(1..12), random.usize(1..6), random.usize(1..3)], random.usize(1..300));
-        let mut terms = Terms { random, types: Type::INTEGERS, leaf: &leaf, extents: None };
+        let mut terms =
+            Terms { random, types: Type::INTEGERS, leaf: &leaf, extents: None, max_terms: 0 };
         let depth = terms.random.usize(..4);
         let index = terms.term(Type::I64, depth, 3);
         let guards = (0..terms.random.usize(..4)).map(|_| {

@@ -112,7 +112,12 @@ impl<'a> Case<'a> {
         };
         let (depth, types) = (self.random.usize(..4), Type::of(self.scheduler.device()));
         let extents = self.has_parallel_values.then_some(self.extents);
-        Terms { random: &mut self.random, types, leaf: &leaf, extents }.term(of, depth, 3)
+        // A random schedule may compute a nested reduction again for each term around it, which
+        // would take a simulator hours.
+        let is_slow = !self.scheduler.device().has_sound_optimiser();
+        let max_terms = if is_slow { 128 } else { usize::MAX };
+        Terms { random: &mut self.random, types, leaf: &leaf, extents, max_terms }
+            .term(of, depth, 3)
     }
 
     fn indices(&self) -> impl Iterator<Item = [i64; 3]> + use<> {
