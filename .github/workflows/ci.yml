@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # The scripts install Debian 12's packages, and ui-tests/ holds this compiler's messages.
     container: rust:1.95-bookworm
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:

@@ -168,8 +168,8 @@ impl Bench {
             let (device, (beside, other)) = (self.scheduler.device().name(), other.unzip());
             println!(
                 "{}",
-                json!({ "work": row.name, "device": device, "cltensor": time, "floor": floor,
-                        "beside": beside, "other": other, "first_call_ms": first_call })
+                json!({ "work": row.name, "device": device, "shrink": self.shrink, "cltensor": time,
+                        "floor": floor, "beside": beside, "other": other, "first_call_ms": first_call })
             );
         } else {
             print_line([

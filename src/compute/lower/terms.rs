@@ -11,7 +11,7 @@ use crate::compute::ir::region::Combine;
 use crate::compute::ir::scalar::Scalar;
 use crate::compute::kernel::builder::scopes::Builder;
 use crate::compute::kernel::builder::value::Value;
-use crate::compute::kernel::builder::vector::Variables;
+use crate::compute::kernel::builder::vector::{MIN_LANES, Variables};
 use crate::compute::plan::schedule::{PLAIN_STEPS, Repeat, Stretch, Walk, lanes_of};
 use crate::element::DataType;
 
@@ -94,7 +94,7 @@ impl Lowering<'_> {
             };
             let own = apart
                 .chunks(accumulators(walk, stretch))
-                .map(|apart| pairwise(&mut self.code, parallel.combine, apart.to_vec()));
+                .map(|apart| across_lanes(&mut self.code, parallel.combine, apart.to_vec()));
             let own: Vec<Total> = own.collect();
             totals = match totals.is_empty() {
                 true => own,
@@ -298,11 +298,26 @@ pub(super) fn merge(code: &mut Builder, combine: Combine, a: &Total, b: &Total) 
 
 fn pairwise(code: &mut Builder, combine: Combine, mut totals: Vec<Total>) -> Total {
     while totals.len() > 1 {
-        // The halves of a CPU's vector meet lane by lane.
-        let upper = totals.split_off(totals.len().div_ceil(2));
-        for (lower, upper) in totals.iter_mut().zip(&upper) {
-            *lower = merge(code, combine, lower, upper);
-        }
+        merge_halves(code, combine, &mut totals);
     }
     totals.swap_remove(0)
+}
+
+/// Like [`pairwise`], for totals that are the lanes of a CPU's vector. Its halves meet as vectors,
+/// for as long as they are long enough.
+fn across_lanes(code: &mut Builder, combine: Combine, mut totals: Vec<Total>) -> Total {
+    while totals.len() >= 2 * MIN_LANES {
+        merge_halves(code, combine, &mut totals);
+        let results = by_result(&totals).into_iter().map(|values| code.through_vectors(&values));
+        totals = by_lane(&results.collect::<Vec<_>>());
+    }
+    pairwise(code, combine, totals)
+}
+
+/// Combines each total in the upper half of `totals` into the one at its place in the lower half.
+fn merge_halves(code: &mut Builder, combine: Combine, totals: &mut Vec<Total>) {
+    let upper = totals.split_off(totals.len().div_ceil(2));
+    for (lower, upper) in totals.iter_mut().zip(&upper) {
+        *lower = merge(code, combine, lower, upper);
+    }
 }

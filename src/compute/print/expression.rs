@@ -141,6 +141,11 @@ impl Printer<'_> {
                     _ => format!("convert_{to}_sat(select(({from})(0), {x}, {x} == {x}))"),
                 };
             }
+            // PoCL 3.1 converts one half in software, and a vector of them in one instruction.
+            Builtin::FromHalf if work.lanes == 1 && self.has_cpu_vectors => {
+                let repeated = format!("(ushort8)({})", arguments[0]);
+                return self.call_helper(Helper::FromHalf(8), &[repeated]) + ".s0";
+            }
             Builtin::FromHalf => return self.call_helper(Helper::FromHalf(work.lanes), &arguments),
             Builtin::ToHalf => return self.call_helper(Helper::ToHalf(work.lanes), &arguments),
             Builtin::MultiplyAdd => {

@@ -18,6 +18,8 @@ pub(super) struct Printer<'a> {
     pub helpers: BTreeSet<Helper>,
     /// The extensions of OpenCL that the text needs.
     pub extensions: BTreeSet<&'static str>,
+    /// Whether the kernel is for a CPU, and is written with vectors and not left to its compiler.
+    pub has_cpu_vectors: bool,
     /// The name of each value that has been declared.
     names: Vec<String>,
     num_names: usize,
@@ -31,6 +33,8 @@ impl<'a> Printer<'a> {
             depth: 1,
             helpers: BTreeSet::new(),
             extensions: BTreeSet::new(),
+            has_cpu_vectors: kernel.group == 1
+                && kernel.declarations.iter().any(|each| each.of.lanes > 1),
             names: vec![String::new(); kernel.declarations.len()],
             num_names: 0,
         }

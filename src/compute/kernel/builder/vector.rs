@@ -15,7 +15,7 @@ use crate::compute::kernel::expression::{
 use crate::compute::kernel::statement::Statement;
 
 /// The fewest lanes of a vector. A shorter one costs more to fill and to take apart than it saves.
-const MIN_LANES: usize = 4;
+pub(in crate::compute) const MIN_LANES: usize = 4;
 
 /// The longest chain of dependent operations that is turned into vector operations. Operands
 /// further back are computed as scalars, and gathered into a vector.
