@@ -321,14 +321,20 @@ impl Device {
     /// The driver's limit on a work-item's total loop steps, past which it silently ends every
     /// loop. Rusticl 22.3 has one on llvmpipe, and 25.0 does not.
     pub(crate) fn loop_limit(&self) -> Option<usize> {
-        let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
-        (self.0.name.starts_with("llvmpipe") && major < Some(25u32)).then_some(65_535)
+        (self.0.name.starts_with("llvmpipe") && self.major_driver_version() < Some(25))
+            .then_some(65_535)
     }
 
     /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
     /// Rusticl 26.1 does so on llvmpipe, if all work-items of a group would read the same address.
     pub(crate) fn does_skipped_reads(&self) -> bool {
         self.0.name.starts_with("llvmpipe")
+    }
+
+    /// Whether the driver may do a read again after a barrier, in place of keeping its value, even if
+    /// the memory has changed since. PoCL 7.1 does so on a CPU, unless the read is `volatile`.
+    pub(crate) fn repeats_reads(&self) -> bool {
+        self.is_pocl() && self.kind() == DeviceKind::Cpu && self.major_driver_version() >= Some(7)
     }
 
     /// How many `f32`s one of the device's native SIMD vectors holds.
@@ -359,8 +365,15 @@ impl Device {
     /// Whether a launch's only memory object may be an image over a buffer. PoCL 3.1 crashes at
     /// such a launch. Version 7.1 does not, and those between have not been tried.
     pub(crate) fn launches_on_a_lone_image_buffer(&self) -> bool {
-        let major = self.0.driver_version.split('.').next().and_then(|major| major.parse().ok());
-        self.0.platform_name != "Portable Computing Language" || major >= Some(7u32)
+        !self.is_pocl() || self.major_driver_version() >= Some(7)
+    }
+
+    fn is_pocl(&self) -> bool {
+        self.0.platform_name == "Portable Computing Language"
+    }
+
+    fn major_driver_version(&self) -> Option<u32> {
+        self.0.driver_version.split('.').next()?.parse().ok()
     }
 
     /// Whether a remote device's server has gone. PoCL-Remote may then report as complete a command

@@ -1,6 +1,6 @@
 //! A kernel, and the statements of its body.
 
-use super::expression::{Access, Atom, Expression, Id, Type};
+use super::expression::{Access, Atom, Expression, Id, Memory, Type};
 use super::number::Number;
 use crate::compute::ir::operation::Binary;
 use crate::element::DataType;
@@ -11,6 +11,8 @@ pub(in crate::compute) struct Kernel {
     pub group: usize,
     /// Whether floats are added atomically by NVIDIA's instruction.
     pub has_float_atomics: bool,
+    /// Whether reads of memory that the kernel also writes are `volatile`.
+    pub has_volatile_reads: bool,
     /// Whether loads are started early, and must stay before the next barrier. NVIDIA's compiler
     /// moves a load through a `restrict` pointer down to its first use.
     pub prefetches: bool,
@@ -111,6 +113,16 @@ pub(in crate::compute) enum Hint {
 }
 
 impl Kernel {
+    /// Whether the kernel may write to `memory`.
+    pub fn writes(&self, memory: Memory) -> bool {
+        match memory {
+            Memory::Local(_) => true,
+            Memory::Operand(operand) => {
+                self.buffers.iter().any(|buffer| buffer.operand == operand && buffer.is_written)
+            }
+        }
+    }
+
     pub fn declare(&mut self, of: Type, name: Option<&'static str>) -> Id {
         self.declarations.push(Declaration { of, name });
         Id(self.declarations.len() as u32 - 1)

@@ -24,6 +24,8 @@ pub(in crate::compute) fn lower(formula: &Formula, flow: &Flow, variant: &Varian
     }
     let mut kernel = lowering.code.finish();
     kernel.has_float_atomics = variant.schedule.style.has_float_atomics;
+    // Only work-groups of several work-items have barriers.
+    kernel.has_volatile_reads = variant.schedule.style.has_volatile_reads && kernel.group > 1;
     kernel.may_run_in_slices = variant.schedule.style.may_run_in_slices;
     prune(&mut kernel);
     if variant.schedule.style.widens {

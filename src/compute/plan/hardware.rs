@@ -43,6 +43,8 @@ pub(in crate::compute) struct Hardware {
     pub loop_limit: Option<usize>,
     /// Whether the driver may do a read that a branch skips, or that a loop has ended before.
     pub does_skipped_reads: bool,
+    /// Whether the driver may do a read again after a barrier, when the memory may have changed.
+    pub repeats_reads: bool,
     /// The bytes of local memory that a kernel may use.
     pub local_bytes: usize,
     /// The most bytes that one temporary buffer may have.
@@ -74,6 +76,7 @@ impl Hardware {
             register_lanes: power_of_two_below(device.native_float_lanes()).clamp(4, 16),
             loop_limit: device.loop_limit(),
             does_skipped_reads: device.does_skipped_reads(),
+            repeats_reads: device.repeats_reads(),
             local_bytes: local_bytes.min(base.local_bytes as u64) as usize,
             temporary_bytes: temporary_bytes.min(base.temporary_bytes as u64) as usize,
             has_ptx,
@@ -116,6 +119,7 @@ impl Hardware {
             max_steps: 4096,
             loop_limit: None,
             does_skipped_reads: false,
+            repeats_reads: false,
             local_bytes: 640 << 10,
             temporary_bytes: 1 << 30,
             has_ptx: false,

@@ -120,6 +120,7 @@ impl<'a> Planner<'a> {
             has_float_atomics: self.hardware.has_ptx,
             forces_offsets: self.hardware.does_skipped_reads
                 && self.graph.regions.iter().any(may_not_run),
+            has_volatile_reads: self.hardware.repeats_reads,
             may_run_in_slices: self.hardware.may_have_watchdog,
         }
     }

@@ -63,6 +63,9 @@ pub(in crate::compute) struct Style {
     /// Whether every offset is clamped into its array, for a driver that may do a read that the
     /// kernel skips. The bounds check covers only the reads that are not skipped.
     pub forces_offsets: bool,
+    /// Whether a kernel with barriers reads the memory that it also writes as `volatile`, for a
+    /// driver that may otherwise do the read again after a barrier.
+    pub has_volatile_reads: bool,
     /// Whether the work-groups may be shared among several launches, to keep each of those short.
     pub may_run_in_slices: bool,
 }

@@ -62,6 +62,11 @@ impl Printer<'_> {
             }
             Instruction::WorkItem(WorkItem::Group) => "get_group_id(0)".into(),
             Instruction::WorkItem(WorkItem::Local) => "get_local_id(0)".into(),
+            Instruction::Load(access)
+                if self.kernel.has_volatile_reads && self.kernel.writes(access.memory) =>
+            {
+                self.memory(access, result, "const volatile ")
+            }
             Instruction::Load(access) => self.memory(access, result, "const "),
         }
     }

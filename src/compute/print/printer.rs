@@ -108,8 +108,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The C lvalue through which `access` reads or writes a value of type `of`. `qualifier` is
-    /// `const ` or nothing.
+    /// The C lvalue through which `access` reads or writes a value of type `of`. `qualifier`,
+    /// such as `const `, goes before the type.
     pub fn memory(&mut self, access: Access, of: Type, qualifier: &str) -> String {
         let c_type = self.c_type(of);
         if of.lanes == 1 || access.is_aligned_to(of.size()) {

@@ -26,6 +26,7 @@ pub fn planning_for(hardware: Hardware) -> Result<Scheduler> {
         local_bytes: hardware.local_bytes.min(own.local_bytes),
         loop_limit: own.loop_limit,
         does_skipped_reads: own.does_skipped_reads,
+        repeats_reads: own.repeats_reads,
         ..hardware
     };
     Cache::for_hardware(scheduler.context(), || {
