@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_mem, cl_mem_flags};
@@ -95,6 +96,8 @@ pub(super) struct Allocation {
     origin: Origin,
     capacity: usize,
     alignment: usize,
+    /// How many allocations the process had made before this one.
+    pub(super) serial_number: u64,
 }
 
 impl Context {
@@ -141,7 +144,9 @@ impl Context {
 
 impl Allocation {
     fn of(mem: MemHandle, origin: Origin, capacity: usize, alignment: usize) -> Self {
-        Self { images: ImageLeases::default(), mem, origin, capacity, alignment }
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let serial_number = MADE.fetch_add(1, Ordering::Relaxed);
+        Self { images: ImageLeases::default(), mem, origin, capacity, alignment, serial_number }
     }
 
     /// Allocates `size` bytes with unspecified contents. `small_svm` counts the context's SVM

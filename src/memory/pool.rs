@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 use std::convert::Infallible;
-use std::mem;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -30,9 +30,8 @@ const HEADROOM_DIVISOR: usize = 4;
 /// limit on bytes is not enough.
 const MAX_SPARE_BUFFERS: usize = 4096;
 
-/// How many spare buffers of the right size are searched for one that would not make the new object
-/// wait for another queue.
-const MAX_CANDIDATES: usize = 8;
+/// The most spare buffers that one search examines, so that its cost does not grow with the pool.
+const MAX_CANDIDATES: usize = 32;
 
 /// The memory of one context's objects, as [`Scheduler::memory`] reports it.
 ///
@@ -68,6 +67,10 @@ impl Spare {
 
     fn into_parts(mut self) -> (Allocation, Hazards) {
         (self.allocation.take().expect("it has no owner yet"), mem::take(&mut self.hazards))
+    }
+
+    fn serial_number(&self) -> Option<u64> {
+        self.allocation.as_ref().map(|allocation| allocation.serial_number)
     }
 
     /// Whether work on `scheduler` could use this memory without waiting for another queue.
@@ -141,6 +144,9 @@ fn largest_buffer_for(device: &Device, size: usize) -> usize {
 impl Pool {
     /// Takes a spare buffer for an object of `size` bytes on `scheduler`, with the commands that
     /// may still be using it.
+    ///
+    /// It prefers the suitable buffer that was made first, not the smallest. Buffers made later then
+    /// change no choice, so a loop's second round repeats its first and allocates nothing.
     pub(super) fn recycle(
         &self,
         scheduler: &Scheduler,
@@ -149,9 +155,10 @@ impl Pool {
         let largest = largest_buffer_for(scheduler.device(), size);
         let mut state = self.state.lock();
         let slot = {
-            let mut candidates = state.spare.of_sizes(size..=largest).take(MAX_CANDIDATES);
-            let free = candidates.clone().find(|(_, spare)| spare.is_free_for(scheduler));
-            free.or_else(|| candidates.next())?.0
+            let candidates = state.spare.of_sizes(size..=largest).take(MAX_CANDIDATES);
+            let first_made = candidates.clone().min_by_key(|(_, spare)| spare.serial_number())?;
+            let mut by_preference = iter::once(first_made).chain(candidates);
+            by_preference.find(|(_, spare)| spare.is_free_for(scheduler)).unwrap_or(first_made).0
         };
         let (allocation, hazards) = state.spare.take(slot).into_parts();
         state.count_in_use(&allocation);

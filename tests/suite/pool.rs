@@ -65,6 +65,24 @@ fn a_loop_of_sizes_that_are_close_allocates_only_in_its_first_round() -> Result<
 }
 
 #[test]
+fn any_loop_of_the_same_sizes_allocates_only_in_its_first_round() -> Result<()> {
+    let scheduler = other_context();
+    for seed in 0..100 {
+        let round = || -> Result<usize> {
+            let (mut random, mut live) = (fastrand::Rng::with_seed(seed), Vec::new());
+            for _ in 0..30 {
+                live.push(bytes(&scheduler, random.usize(100..4000))?);
+                live.retain(|_| random.u8(..3) > 0);
+            }
+            Ok(scheduler.memory().allocations)
+        };
+        scheduler.trim();
+        assert_eq!(round()?, round()?, "seed {seed}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_large_tensor_that_gains_a_row_at_a_time_seldom_allocates() -> Result<()> {
     for columns in [1, 1024] {
         let scheduler = other_context();
