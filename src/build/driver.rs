@@ -3,7 +3,6 @@
 use std::convert::Infallible;
 use std::ffi::CString;
 use std::ptr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use opencl3::device::{CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, get_device_info};
@@ -23,7 +22,7 @@ use crate::scheduler::{Context, Device, DriverResult, KernelHandle, ProgramHandl
 struct BuildCount(AtomicUsize);
 
 impl BuildCount {
-    fn of(context: &Context) -> Arc<Self> {
+    fn of(context: &Context) -> &Self {
         let Ok(count) = context.attachment(|| Ok::<_, Infallible>(Self::default()));
         count
     }

@@ -8,7 +8,7 @@ use super::input_kind::{InputBinder, InputKind};
 use super::ir::job::Store;
 use super::ir::place::Site;
 use super::ir::scalar::Words;
-use super::record::{Recorder, RecordingId, Scales};
+use super::recorder::{Recorder, RecordingId, Scales};
 use super::run::{Bindings, OldElements};
 use crate::element::Element;
 use crate::error::{Result, check_same_shape};

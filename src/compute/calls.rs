@@ -10,6 +10,7 @@ use super::ir::job::{Append, Effect};
 use super::ir::operation::Binary;
 use super::ir::place::Site;
 use super::record::{record, with_recorder};
+use super::recorder::Setting;
 use super::run::{OldElements, run};
 use crate::element::Element;
 use crate::error::Result;
@@ -134,9 +135,7 @@ fn fill_new<T: Element, const N: usize>(
 ) -> Result<Tensor<T, N>> {
     // The tensor is returned only once a kernel that writes every element is queued.
     let mut tensor = Tensor::unwritten_on(scheduler, info)?;
-    store(Call { bindings: call.bindings.shortened(), ..call }, &mut tensor, |_, index| {
-        element(index)
-    })?;
+    store(call, &mut tensor, |_, index| element(index))?;
     Ok(tensor)
 }
 
@@ -249,7 +248,12 @@ pub(super) fn finish(
     shape: Axes,
     describe: impl FnOnce() -> Option<Effect>,
 ) -> Result<()> {
-    let (recording, effect) =
-        record(call.id, call.bindings.len(), shape.len(), call.scales, describe)?;
-    run(call.bindings, recording, shape, effect)
+    let Call { id, bindings, scales, .. } = call;
+    let (site, setting) =
+        (Site::of_caller(), Setting { id, num_operands: bindings.len(), shape, scales });
+    record(setting, describe, |recording, effect| {
+        let formula = &mut recording.job.formula;
+        (formula.site, formula.effect) = (site, effect);
+        run(bindings, recording)
+    })
 }

@@ -17,6 +17,7 @@ mod patterns;
 mod plan;
 mod print;
 mod record;
+mod recorder;
 mod run;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,13 @@
 //! A short list with one number for each axis.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
 pub(crate) const MAX_RANK: usize = 6;
 
 /// A shape, strides or an index whose rank is known only at run time. Outermost first.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Axes {
     /// The entries from `rank` on are always zero, so that the derived `Eq` and `Hash` are right.
     values: [usize; MAX_RANK],
@@ -41,6 +42,13 @@ impl Axes {
     pub(crate) fn to_array<const N: usize>(self) -> [usize; N] {
         assert_eq!(self.rank, N, "a handle's type carries its rank");
         std::array::from_fn(|axis| self.values[axis])
+    }
+}
+
+impl Hash for Axes {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.iter().for_each(|&value| hasher.write_usize(value));
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::convert::Infallible;
-use std::sync::Arc;
 use std::{iter, mem};
 
 use parking_lot::{Mutex, MutexGuard};
@@ -117,7 +116,8 @@ impl State {
 }
 
 impl Context {
-    pub(super) fn pool(&self) -> Arc<Pool> {
+    #[inline]
+    pub(super) fn pool(&self) -> &Pool {
         let Ok(pool) = self.attachment(|| {
             Ok::<_, Infallible>(Pool {
                 state: Mutex::default(),

@@ -39,7 +39,7 @@ pub(super) struct StagingPool {
 }
 
 impl Context {
-    pub(super) fn staging_pool(&self) -> Arc<StagingPool> {
+    pub(super) fn staging_pool(&self) -> &StagingPool {
         let Ok(pool) = self.attachment(|| {
             let (spare_pinned, spare_on_heap, pinned, queue) = Default::default();
             let limit = AtomicUsize::new(DEFAULT_LIMIT);

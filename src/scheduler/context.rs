@@ -1,13 +1,14 @@
 //! A context: what its queues share, and whether any of their commands has failed.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::ptr;
 use std::sync::{Arc, Weak};
 
 use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context, retain_context};
 use opencl3::types::cl_context;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
+use super::attachments::Attachments;
 use super::command::Command;
 use super::device::{Device, TransferPath};
 use super::log::Logs;
@@ -24,7 +25,7 @@ static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 pub(crate) struct Context {
     /// The pools, program caches and other state that other modules keep for this context, by type.
     /// It is declared first, so that it is released before the context is.
-    attachments: RwLock<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>,
+    attachments: Attachments,
     profiler: Profiler,
     logs: Logs,
     handle: Arc<ContextHandle>,
@@ -99,21 +100,9 @@ impl Context {
     pub(crate) fn attachment<T: Any + Send + Sync, E>(
         &self,
         make: impl FnOnce() -> Result<T, E>,
-    ) -> Result<Arc<T>, E> {
-        let find = |attachments: &[(TypeId, Arc<dyn Any + Send + Sync>)]| {
-            let (_, found) = attachments.iter().find(|(id, _)| *id == TypeId::of::<T>())?;
-            found.clone().downcast().ok()
-        };
-        if let Some(found) = find(&self.attachments.read()) {
-            return Ok(found);
-        }
-        // Made outside the lock, as building a program takes long. A race only wastes work.
-        let made = Arc::new(make()?);
-        let mut attachments = self.attachments.write();
-        Ok(find(&attachments).unwrap_or_else(|| {
-            attachments.push((TypeId::of::<T>(), made.clone()));
-            made
-        }))
+    ) -> Result<&T, E> {
+        // Threads that race may each make one, which only wastes work.
+        self.attachments.get().map_or_else(|| Ok(self.attachments.get_or_insert(make()?)), Ok)
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 #[cfg(any(target_os = "android", all(test, target_os = "linux")))]
 mod android;
+mod attachments;
 mod command;
 mod context;
 mod default;

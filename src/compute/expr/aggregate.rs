@@ -12,7 +12,7 @@ use super::value::{Expr, Index, WordList};
 use crate::compute::ir::operation::{Binary, NodeId, Operation, Unary};
 use crate::compute::ir::place::Site;
 use crate::compute::ir::scalar::{Scalar, Words, bits_below};
-use crate::compute::record::Recorder;
+use crate::compute::recorder::Recorder;
 use crate::element::Element;
 use crate::error::problem::ExpressionProblem;
 

@@ -4,14 +4,17 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use disqualified::ShortName;
+use smallvec::SmallVec;
 
 use super::value::{Expr, Index};
 use crate::compute::ir::operation::{NodeId, Operation};
 use crate::compute::ir::place::{Edge, Place, Site};
 use crate::compute::ir::scalar::Words;
-use crate::compute::record::{Recorder, RecordingId, with_recorder};
+use crate::compute::record::with_recorder;
+use crate::compute::recorder::{Recorder, RecordingId};
 use crate::element::Element;
 use crate::error::problem::ExpressionProblem;
+use crate::layout::MAX_RANK;
 
 /// What lies past the edge of an input. A view's edge is its own, not its parent's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,10 +80,12 @@ impl<T: Element, const N: usize> Input<T, N> {
     pub fn at(self, index: [Index; N]) -> Expr<T> {
         let site = Site::of_caller();
         let place = with_recorder(|recorder| self.locate(recorder, index, site));
-        let element = Expr::from_words(|recorder| {
-            let (place, words) = (place?, Words::of::<T>());
-            let read = |offset| Operation::Read { place, offset: offset as u32 };
-            words.offsets().map(|offset| recorder.push(words.scalar, read(offset))).collect()
+        let element = Expr::from_each_word(|recorder, word| {
+            let scalar = Words::of::<T>().scalar;
+            recorder.push(
+                scalar,
+                Operation::Read { place: place?, offset: (word * scalar.size()) as u32 },
+            )
         });
         match self.border {
             Some(Border::Constant(value)) => {
@@ -127,7 +132,11 @@ impl<T: Element, const N: usize> Input<T, N> {
         site: Site,
     ) -> Option<NodeId> {
         recorder.check_owns(self.recording)?;
-        let indices = index.iter().map(|each| each.node(recorder)).collect::<Option<_>>()?;
+        let mut nodes = [NodeId(0); MAX_RANK];
+        for (node, each) in nodes.iter_mut().zip(&index) {
+            *node = each.word(recorder, 0)?;
+        }
+        let indices = SmallVec::from_buf_and_len(nodes, N);
         recorder.locate(Place { operand: self.operand, indices, edge: self.edge(), site })
     }
 }

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use super::value::{Expr, WordList};
 use crate::compute::ir::operation::{NodeId, Operation};
 use crate::compute::ir::scalar::Words;
-use crate::compute::record::Recorder;
+use crate::compute::recorder::Recorder;
 
 /// What [`fold`](crate::compute::fold) carries from one step to the next: an [`Expr`], or a tuple
 /// or an array of states.

@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use crate::compute::ir::operation::{Binary, Level, NodeId, Operation, Unary};
 use crate::compute::ir::place::Site;
 use crate::compute::ir::scalar::{Scalar, Words};
-use crate::compute::record::{Recorder, RecordingId, with_recorder};
+use crate::compute::record::with_recorder;
+use crate::compute::recorder::{Recorder, RecordingId};
 use crate::element::Element;
 
 /// A value of `T` that the device will compute: a number, a `bool`, or any other element.
@@ -45,12 +46,54 @@ pub type Index = Expr<i64>;
 #[derive(Clone, Copy)]
 enum Source<T> {
     Plain(T),
-    /// A value in a closure's recorded graph. For a single scalar, the number is its node. For an
-    /// array or a struct, it is where the recorder's list of the scalars' nodes starts.
-    Recorded(RecordingId, u32),
-    /// A value that has no node in any graph, because it was made outside a `compute` closure or
-    /// after recording failed.
-    Nowhere,
+    Recorded(Recorded),
+}
+
+/// A value in a closure's recorded graph. It fits two registers, in which operators pass it.
+#[derive(Clone, Copy)]
+struct Recorded {
+    recording: RecordingId,
+    /// For a single scalar, its node. For an array or a struct, where the recorder's list of the
+    /// scalars' nodes starts.
+    position: u32,
+}
+
+impl Recorded {
+    /// The value at the position that `add` records. Outside a `compute` closure, or after recording
+    /// has failed, it is a value that no graph has.
+    #[inline]
+    fn new(add: impl FnOnce(&mut Recorder) -> Option<u32>) -> Self {
+        with_recorder(|recorder| Some(Self { position: add(recorder)?, recording: recorder.id() }))
+            .unwrap_or(Self { recording: RecordingId::NONE, position: 0 })
+    }
+
+    /// The node of a single scalar.
+    #[inline]
+    fn node(self, recorder: &mut Recorder) -> Option<NodeId> {
+        recorder.check_owns(self.recording)?;
+        recorder.in_scope(NodeId(self.position))
+    }
+
+    /// Records an operation on two scalars, whose result has the type `scalar`. It is not generic,
+    /// so that each operator in a user's closure compiles to one short call.
+    fn binary(self, other: Self, operation: Binary, scalar: Scalar, check: Check) -> Self {
+        Self::new(|recorder| {
+            let (left, right) = (self.node(recorder)?, other.node(recorder)?);
+            let node = recorder.push(scalar, Operation::Binary(operation, left, right))?;
+            if let Check::Overflow(site) = check {
+                recorder.check_overflow(node, site);
+            }
+            Some(node.0)
+        })
+    }
+}
+
+/// What a debug build of Rust would test an operation for.
+#[derive(Clone, Copy)]
+enum Check {
+    Nothing,
+    /// With the place where the user wrote the operation, if there is one.
+    Overflow(Option<Site>),
 }
 
 pub(in crate::compute) type WordList = SmallVec<[NodeId; 4]>;
@@ -67,14 +110,23 @@ impl<T: NoUninit> Expr<T> {
     pub(in crate::compute) fn from_words(
         add: impl FnOnce(&mut Recorder) -> Option<WordList>,
     ) -> Self {
-        let source = with_recorder(|recorder| {
-            let position = match *add(recorder)? {
-                [only] => only.0,
-                ref words => recorder.keep_words(words)?,
-            };
-            Some(Source::Recorded(recorder.id(), position))
-        });
-        Self::new(source.unwrap_or(Source::Nowhere))
+        Self::new(Source::Recorded(Recorded::new(|recorder| match *add(recorder)? {
+            [only] => Some(only.0),
+            ref words => recorder.keep_words(words),
+        })))
+    }
+
+    /// Like [`from_words`](Self::from_words), where `add` records the piece with the given number.
+    #[inline]
+    pub(in crate::compute) fn from_each_word(
+        mut add: impl FnMut(&mut Recorder, usize) -> Option<NodeId>,
+    ) -> Self {
+        match Words::of::<T>().count {
+            1 => Self::from_node(|recorder| add(recorder, 0)),
+            count => {
+                Self::from_words(|recorder| (0..count).map(|word| add(recorder, word)).collect())
+            }
+        }
     }
 
     /// Records the operation that `describe` gives, as an expression. `T` must be a single scalar.
@@ -91,24 +143,33 @@ impl<T: NoUninit> Expr<T> {
     /// Wraps the graph node that `add` records as an expression. `T` must be a single scalar.
     #[inline]
     pub(in crate::compute) fn from_node(add: impl FnOnce(&mut Recorder) -> Option<NodeId>) -> Self {
-        let source =
-            with_recorder(|recorder| Some(Source::Recorded(recorder.id(), add(recorder)?.0)));
-        Self::new(source.unwrap_or(Source::Nowhere))
+        Self::new(Source::Recorded(Recorded::new(|recorder| Some(add(recorder)?.0))))
+    }
+
+    /// A single scalar as a value of the graph, to which a plain one is added.
+    #[inline]
+    fn recorded(self) -> Recorded {
+        match self.source {
+            Source::Plain(value) => Self::captured(value),
+            Source::Recorded(recorded) => recorded,
+        }
+    }
+
+    #[inline(never)]
+    fn captured(value: T) -> Recorded {
+        Recorded::new(|recorder| Some(Self::capture(&value, recorder, 0)?.0))
     }
 
     /// The graph node for piece number `word` of this value, which is held as one or more scalars.
     #[inline]
     pub(in crate::compute) fn word(&self, recorder: &mut Recorder, word: usize) -> Option<NodeId> {
-        let count = Words::of::<T>().count;
-        match &self.source {
-            Source::Plain(value) => Self::capture(value, recorder, word),
-            &Source::Recorded(recording, position) => {
+        match self.source {
+            Source::Plain(ref value) => Self::capture(value, recorder, word),
+            Source::Recorded(recorded) if Words::of::<T>().count == 1 => recorded.node(recorder),
+            Source::Recorded(Recorded { recording, position }) => {
                 recorder.check_owns(recording)?;
-                let kept = || recorder.kept_word(position as usize + word);
-                let node = if count == 1 { NodeId(position) } else { kept() };
-                recorder.in_scope(node)
+                recorder.in_scope(recorder.kept_word(position as usize + word))
             }
-            Source::Nowhere => recorder.refuse_escaped(),
         }
     }
 
@@ -142,9 +203,13 @@ impl<T: NoUninit> Expr<T> {
 
     #[inline]
     pub(in crate::compute) fn binary<U: NoUninit>(self, operation: Binary, other: Self) -> Expr<U> {
-        Expr::from_operation(|recorder| {
-            Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
-        })
+        self.combine(operation, other, Check::Nothing)
+    }
+
+    #[inline]
+    fn combine<U: NoUninit>(self, operation: Binary, other: Self, check: Check) -> Expr<U> {
+        let (left, right, scalar) = (self.recorded(), other.recorded(), Words::of::<U>().scalar);
+        Expr::new(Source::Recorded(left.binary(right, operation, scalar, check)))
     }
 
     /// Like [`binary`](Self::binary), for an operation that a debug build of Rust tests for
@@ -156,9 +221,7 @@ impl<T: NoUninit> Expr<T> {
         other: Self,
         site: Option<Site>,
     ) -> Self {
-        Self::from_checked_operation(site, |recorder| {
-            Some(Operation::Binary(operation, self.node(recorder)?, other.node(recorder)?))
-        })
+        self.combine(operation, other, Check::Overflow(site))
     }
 
     /// Like [`from_operation`](Self::from_operation), for an operation that may overflow.

@@ -35,6 +35,15 @@ impl Graph {
         NodeId(self.nodes.len() as u32)
     }
 
+    /// Empties the graph, and keeps its memory.
+    pub fn clear(&mut self) {
+        let Self { nodes, places, regions, checks } = self;
+        nodes.clear();
+        places.clear();
+        regions.clear();
+        checks.clear();
+    }
+
     /// Adds a node, whose operands are in the graph already.
     #[inline]
     pub fn push(&mut self, scalar: Scalar, operation: Operation) -> NodeId {

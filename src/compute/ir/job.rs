@@ -31,7 +31,7 @@ pub(in crate::compute) struct Job {
 
 /// The expression of a call of `compute`, and what it writes, without the shapes and captured
 /// numbers that change from call to call.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::compute) struct Formula {
     /// Where the call is in the user's program.
     pub site: Site,
@@ -106,12 +106,21 @@ impl Sort {
     }
 }
 
+impl Hash for Formula {
+    /// Leaves out the graph's contents, which every call would pay for. One site seldom has many
+    /// graphs of one size, and each of those costs a build, far more than a longer search does.
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.site, self.graph.nodes.len()).hash(hasher);
+    }
+}
+
 impl Formula {
     /// A name for the expression, made of its source location and hash, that is equal in every
     /// process.
     pub fn name(&self) -> String {
         let mut hasher = DefaultHasher::new();
-        self.hash(&mut hasher);
+        (self.site, &self.graph, &self.effect).hash(&mut hasher);
         format!("{} {:x}", self.site.0, hasher.finish())
     }
 }

@@ -17,7 +17,9 @@ impl NodeId {
 /// first, and each loop and reduction adds its own, so sibling loops reuse the same levels.
 pub(in crate::compute) type Level = usize;
 
+// A tag of its own makes graphs quicker to compare than one that is packed into a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(in crate::compute) enum Operation {
     /// An integer that the closure captured, as a position in `Job::integers`. Its value may be
     /// compiled into the kernel as a constant.

@@ -1,7 +1,5 @@
 //! The buffers behind a job's operands.
 
-use smallvec::SmallVec;
-
 use crate::compute::ir::operand::Operand;
 use crate::compute::ir::scalar::Words;
 use crate::element::{DataType, Element};
@@ -19,25 +17,31 @@ pub(in crate::compute) enum OldElements {
 /// The input and output arrays of one call of `compute`, with their buffers and the right to access
 /// them.
 ///
-/// Invariant: the lists have one entry for each operand, all from the same view, whose borrow lasts
-/// for `'a`.
+/// Invariant: an entry of `arrays` and the operand at its position are of the same view, whose borrow
+/// lasts for `'a`. The operands move to the call's job before the launch.
 pub(in crate::compute) struct Bindings<'a> {
     pub(super) operands: Vec<Operand>,
-    /// Each array's buffer, with the byte offset of its first element.
-    pub(super) buffers: SmallVec<[(&'a Buffer, usize); 8]>,
-    pub(super) accesses: SmallVec<[Access<'a>; 8]>,
-    /// The data type of each array, and whether the call needs the array's old elements.
-    pub(super) contents: SmallVec<[(DataType, OldElements); 8]>,
+    pub(super) arrays: Vec<BoundArray<'a>>,
+}
+
+pub(super) struct BoundArray<'a> {
+    pub buffer: &'a Buffer,
+    /// The byte offset of the array's first element.
+    pub offset: usize,
+    pub access: Access<'a>,
+    pub data_type: DataType,
+    pub old_elements: OldElements,
 }
 
 impl Default for Bindings<'_> {
     #[inline]
     fn default() -> Self {
+        /// Room for this many arrays is reserved, so that most calls never grow a list.
+        const USUAL_ARRAYS: usize = 7;
+
         Self {
-            operands: Vec::with_capacity(6),
-            buffers: SmallVec::new(),
-            accesses: SmallVec::new(),
-            contents: SmallVec::new(),
+            operands: Vec::with_capacity(USUAL_ARRAYS),
+            arrays: Vec::with_capacity(USUAL_ARRAYS),
         }
     }
 }
@@ -45,11 +49,11 @@ impl Default for Bindings<'_> {
 impl<'a> Bindings<'a> {
     #[inline]
     pub(in crate::compute) fn len(&self) -> usize {
-        self.buffers.len()
+        self.arrays.len()
     }
 
     pub(in crate::compute) fn first_scheduler(&self) -> Option<&'a Scheduler> {
-        self.buffers.first().map(|(buffer, _)| buffer.scheduler())
+        self.arrays.first().map(|array| array.buffer.scheduler())
     }
 
     #[inline]
@@ -71,22 +75,12 @@ impl<'a> Bindings<'a> {
             Words::of::<T>().scalar.size(),
             access.writes(),
         ));
-        self.buffers.push((view.buffer(), view.layout().offset()));
-        self.accesses.push(access);
-        self.contents.push((T::DATA_TYPE, old));
-    }
-
-    /// The same bindings with a shorter lifetime, so that objects that live less long can be added.
-    pub(in crate::compute) fn shortened<'b>(self) -> Bindings<'b>
-    where
-        'a: 'b,
-    {
-        let Self { operands, buffers, accesses, contents } = self;
-        Bindings {
-            operands,
-            contents,
-            buffers: SmallVec::from_slice(&buffers),
-            accesses: SmallVec::from_slice(&accesses),
-        }
+        self.arrays.push(BoundArray {
+            buffer: view.buffer(),
+            offset: view.layout().offset(),
+            access,
+            data_type: T::DATA_TYPE,
+            old_elements: old,
+        });
     }
 }

@@ -84,7 +84,7 @@ pub(super) struct Known {
 
 impl Cache {
     #[inline]
-    pub fn of(context: &Context) -> Result<Arc<Self>> {
+    pub fn of(context: &Context) -> Result<&Self> {
         Self::for_hardware(context, || Hardware::of(context.device()))
     }
 
@@ -93,7 +93,7 @@ impl Cache {
     pub fn for_hardware(
         context: &Context,
         hardware: impl FnOnce() -> Result<Hardware>,
-    ) -> Result<Arc<Self>> {
+    ) -> Result<&Self> {
         context.attachment(|| {
             Ok(Self {
                 hardware: hardware()?,
@@ -113,15 +113,15 @@ impl Cache {
     #[inline]
     pub(super) fn prepared(
         &self,
-        job: Job,
+        job: &Job,
         arguments: &[u64],
-        prepare: impl FnOnce(&Job) -> Result<Prepared>,
+        prepare: impl FnOnce() -> Result<Prepared>,
     ) -> Result<Arc<Prepared>> {
-        if let Some(prepared) = self.jobs.get(&job).filter(|prepared| prepared.suits(arguments)) {
+        if let Some(prepared) = self.jobs.get(job).filter(|prepared| prepared.suits(arguments)) {
             return Ok(prepared);
         }
-        let (prepared, weight) = (prepare(&job)?, weight_of(&job.formula));
-        Ok(self.jobs.insert(job, weight, prepared.into()))
+        let (prepared, weight) = (prepare()?, weight_of(&job.formula));
+        Ok(self.jobs.insert(job.clone(), weight, prepared.into()))
     }
 
     /// Drops every cached plan, so that each call is planned again. The built kernels are kept.

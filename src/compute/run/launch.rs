@@ -36,7 +36,7 @@ pub(super) fn launch(
     let mut reports = prepared.reports.allocate(scheduler)?;
     let temporary = |&bytes: &usize| Tensor::<u8, 1>::unwritten_on(scheduler, [bytes]);
     let mut temporaries = prepared.temporaries.iter().map(temporary).collect::<Result<Vec<_>>>()?;
-    let mut bindings = bindings.shortened();
+    let mut bindings: Bindings<'_> = bindings;
     reports.bind(&mut bindings);
     for temporary in &mut temporaries {
         bindings.write::<u8>(temporary.handle_mut().view, OldElements::Replaced);
@@ -56,12 +56,13 @@ fn submit_passes(
     arguments: &[u64],
 ) -> Result<()> {
     // Uploading takes locks of its own, so it comes before the buffers are claimed.
-    let with_buffers = prepared.passes.iter().filter(|pass| pass.compiled.has_number_buffer);
-    let uploads = with_buffers
-        .map(|pass| upload(scheduler, [pass.words.len()], &words_of(pass, bindings, arguments)));
-    let uploads = uploads.collect::<Result<Vec<_>>>()?;
-    let mut accesses = SmallVec::<[_; 8]>::from_slice(&bindings.accesses);
-    accesses.extend(uploads.iter().map(|upload| upload.view().access()));
+    let mut uploads = Vec::new();
+    for pass in prepared.passes.iter().filter(|pass| pass.compiled.has_number_buffer) {
+        uploads.push(upload(scheduler, [pass.words.len()], &words_of(pass, bindings, arguments))?);
+    }
+    let mut accesses = SmallVec::<[_; 8]>::new();
+    bindings.arrays.iter().for_each(|array| accesses.push(array.access));
+    uploads.iter().for_each(|upload| accesses.push(upload.view().access()));
 
     submit(scheduler, &mut accesses, |batch| {
         let mut uploads = uploads.iter();
@@ -123,7 +124,7 @@ unsafe fn queue(
     // widest access.
     unsafe {
         for (position, &binding) in (0..).zip(&pass.buffers) {
-            kernel.set_arg(position, &bindings.buffers[binding].0.raw())?;
+            kernel.set_arg(position, &bindings.arrays[binding].buffer.raw())?;
         }
         match upload {
             Some(upload) => kernel.set_arg(last, &upload.view().buffer().raw())?,
@@ -150,7 +151,7 @@ fn words_of(pass: &Pass, bindings: &Bindings<'_>, arguments: &[u64]) -> Words {
     for Blank { first_word, words, source } in &pass.blanks {
         let [low, high] = low_word_first(match *source {
             Fill::Argument(index) => arguments[index],
-            Fill::Offset(binding) => bindings.buffers[binding].1 as u64,
+            Fill::Offset(binding) => bindings.arrays[binding].offset as u64,
         });
         // A number of one word has only its low one.
         all[first_word + words - 1] = high;

@@ -88,7 +88,7 @@ impl Buffers {
         if let Some(cut_loops) = &mut self.cut_loops {
             bindings.write::<u32>(cut_loops.handle_mut().view, OldElements::Kept);
             // A kernel whose loops are cut short may leave elements of its targets unwritten.
-            bindings.accesses.iter_mut().for_each(|access| *access = access.perhaps_partial());
+            bindings.arrays.iter_mut().for_each(|each| each.access = each.access.perhaps_partial());
         }
         if let Some(overflow) = &mut self.overflow {
             bindings.write::<i64>(overflow.handle_mut().view, OldElements::Kept);

@@ -10,10 +10,10 @@ use super::sample::{Sample, Type, Wide, with_type};
 use super::term::{Condition, PlainInputs, Read, Term, TracedInputs, indices_of};
 use crate::compute::bounds::proof::Proof;
 use crate::compute::expr::value::coordinates;
-use crate::compute::ir::job::{Append, Effect, Formula, Job};
+use crate::compute::ir::job::{Append, Effect, Job};
 use crate::compute::ir::operand::Operand;
-use crate::compute::ir::place::Site;
-use crate::compute::record::{RecordingId, record, with_recorder};
+use crate::compute::record::{record, with_recorder};
+use crate::compute::recorder::{RecordingId, Setting};
 use crate::compute::{Expr, Index, Input, branch};
 use crate::error::Error;
 use crate::layout::Axes;
@@ -53,7 +53,8 @@ fn job(
     }
 
     let id = RecordingId::new();
-    let recorded = record(id, 1, 3, Vec::new(), || {
+    let setting = Setting { id, num_operands: 1, shape: Axes::new(shape), scales: Vec::new() };
+    let closure = || {
         let variables = coordinates::<3>(0);
         let early = is_early.then(|| index.traced(&variables, &NoInputs));
         let read = || {
@@ -62,16 +63,15 @@ fn job(
         };
         let value = guarded(guards, &variables, &read);
         with_recorder(|recorder| value.node(recorder))
+    };
+    let recorded = record(setting, closure, |recording, condition| {
+        let mut job = recording.job.clone();
+        job.formula.effect =
+            Effect::Append(Append { condition, words: Default::default(), slots: 0 });
+        job.operands = vec![Operand::dense(Axes::new([extent]), 1, false)];
+        Ok(job)
     });
-    let (recording, condition) = recorded.unwrap();
-    let effect = Effect::Append(Append { condition, words: Default::default(), slots: 0 });
-    Job {
-        formula: Formula { site: Site::of_caller(), graph: recording.graph, effect },
-        integers: recording.integers,
-        operands: vec![Operand::dense(Axes::new([extent]), 1, false)],
-        shape: Axes::new(shape),
-        overs: recording.overs,
-    }
+    recorded.unwrap()
 }
 
 fn leaf(random: &mut Rng, of: Type, variables: usize) -> Term {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::winners::Class;
 use crate::compute::ir::job::Job;
 use crate::compute::ir::operand::Operand;
-use crate::compute::run::bindings::{Bindings, OldElements};
+use crate::compute::run::bindings::{Bindings, BoundArray, OldElements};
 use crate::element::DataType;
 use crate::error::Result;
 use crate::kinds::{SubTensor, SubTensorMut, Tensor};
@@ -119,12 +119,12 @@ impl Collection {
         if job.shapes().any(|shape| shape.contains(&0)) || self.bytes + needed > room {
             return None;
         }
-        let zeroed = |(operand, &(data_type, old_elements)): (&Operand, _)| {
+        let zeroed = |(operand, &BoundArray { data_type, old_elements, .. }): (&Operand, _)| {
             let bytes = Tensor::new_on(scheduler, [operand.misalignment + operand.span()]).ok()?;
             Some(PrivateCopy { bytes, first: operand.misalignment, data_type, old_elements })
         };
         let objects =
-            job.operands.iter().zip(&bindings.contents).map(zeroed).collect::<Option<_>>()?;
+            job.operands.iter().zip(&bindings.arrays).map(zeroed).collect::<Option<_>>()?;
         self.bytes += needed;
         Some(objects)
     }
@@ -159,11 +159,11 @@ impl PrivateCopy {
             return Ok(());
         }
         let (Operand { shape, strides, .. }, offset) =
-            (&job.operands[position], bindings.buffers[position].1);
+            (&job.operands[position], bindings.arrays[position].offset);
         let last = shape.len() - 1;
         let region =
             Region::new(offset, &shape[..last], &strides[..last], shape[last] * strides[last]);
-        let source = bindings.accesses[position];
+        let source = bindings.arrays[position].access;
         // SAFETY: the access and the region are those of one view of the call, which is borrowed until
         // the call returns. An input of `compute` is no image, and has the target's context.
         unsafe { self.elements_mut()?.handle_mut().view.copy_with_gaps(source, region) }
