@@ -18,16 +18,17 @@ pub trait Matrix: InputKind + Sized {
     fn at(matrix: &Self::Input, index: [Index; 2]) -> Expr<Self::Number>;
 }
 
-/// One row of a matrix times the activations of one token.
+/// One row of a matrix times the `depth` activations of one token.
 ///
 /// This is the network's only product with weights, for every format and device. The library makes
 /// tiles of it for a prompt, and shares out the rows for a single token.
 pub fn multiply<W: Matrix>(
     matrix: &W::Input,
-    x: Input<W::Number, 2>,
-    [token, row]: [Index; 2],
+    row: Index,
+    depth: usize,
+    activation: impl Fn(Index) -> Expr<W::Number>,
 ) -> Expr<f32> {
-    parallel::dot([x.shape()[1]], |[k]| (W::at(matrix, [row, k]), x.at([token, k])))
+    parallel::dot([depth], |[k]| (W::at(matrix, [row, k]), activation(k)))
 }
 
 cl_object! {

@@ -54,26 +54,46 @@ impl<W: Matrix<Number = T>, T: parallel::Factor<Dot = f32>> Llama<W> {
             W::at(&table, [token.min(vocab_size - 1), c]).cast::<f32>()
         })?;
         for (layer, cache) in self.layers.iter().zip(caches) {
-            let normal = self.normalize(x.view(), &layer.attention_norm)?;
-            add_product(&mut x, &layer.from_heads, &self.attend(layer, cache, &batch, &normal)?)?;
-            let inputs = (&layer.gate, &layer.up, &self.normalize(x.view(), &layer.mlp_norm)?);
-            let inner = compute::tensor([count, intermediate_size], inputs, |i, (gate, up, x)| {
-                let gate = multiply::<W>(&gate, x, i);
-                (gate / (1.0 + (-gate).exp()) * multiply::<W>(&up, x, i)).cast()
-            })?;
+            let mixed = self.attend(layer, cache, &batch, &x)?;
+            add_product(&mut x, &layer.from_heads, &mixed)?;
+            let inputs = (&layer.gate, &layer.up, (&x, &layer.mlp_norm));
+            let inner =
+                compute::tensor([count, intermediate_size], inputs, |[t, r], (gate, up, x)| {
+                    let normal = self.normalized(x, t);
+                    let [gate, up] = [gate, up].map(|w| multiply::<W>(&w, r, hidden_size, &normal));
+                    (gate / (1.0 + (-gate).exp()) * up).cast()
+                })?;
             add_product(&mut x, &layer.down, &inner)?;
         }
         let last = x.sub_tensor([tokens.len() - 1, 0], [1, hidden_size])?;
         let head = self.head.as_ref().unwrap_or(&self.embedding);
-        product(head, vocab_size, &self.normalize(last, &self.norm)?)?.into_shape([vocab_size])
+        self.project(head, vocab_size, last, &self.norm)?.into_shape([vocab_size])
     }
 
-    /// Root-mean-square normalisation of each token's activations.
-    fn normalize(&self, x: SubTensor<f32, 2>, gains: &Tensor<f32, 1>) -> Result<Tensor<T, 2>> {
-        let (shape @ [_, width], epsilon) = (x.shape(), self.config.rms_norm_eps);
-        compute::tensor(shape, (&x, gains), |[t, c], (x, gains)| {
-            let mean = parallel::sum([width], |[k]| x.at([t, k]).powi(2)) * (width as f32).recip();
-            (x.at([t, c]) * (mean + epsilon).sqrt().recip() * gains.at([c])).cast()
+    /// The activations of token `t` after root-mean-square normalisation, as a function of the column.
+    fn normalized(
+        &self,
+        (x, gains): (Input<f32, 2>, Input<f32, 1>),
+        t: Index,
+    ) -> impl Fn(Index) -> Expr<T> {
+        let Config { hidden_size: width, rms_norm_eps: epsilon, .. } = self.config;
+        let mean = parallel::sum([width], |[k]| x.at([t, k]).powi(2)) * (width as f32).recip();
+        let scale = (mean + epsilon).sqrt().recip();
+        move |k| (x.at([t, k]) * scale * gains.at([k])).cast()
+    }
+
+    /// A matrix of `rows` rows times each token's normalised activations.
+    #[track_caller]
+    fn project(
+        &self,
+        matrix: &W,
+        rows: usize,
+        x: SubTensor<f32, 2>,
+        gains: &Tensor<f32, 1>,
+    ) -> Result<Tensor<f32, 2>> {
+        let [count, width] = x.shape();
+        compute::tensor([count, rows], (matrix, (&x, gains)), |[t, r], (matrix, x)| {
+            multiply::<W>(&matrix, r, width, self.normalized(x, t))
         })
     }
 
@@ -86,11 +106,12 @@ impl<W: Matrix<Number = T>, T: parallel::Factor<Dot = f32>> Llama<W> {
         layer: &Layer<W>,
         cache: &mut KeyValueCache<T>,
         batch: &Batch,
-        x: &Tensor<T, 2>,
+        x: &Tensor<f32, 2>,
     ) -> Result<Tensor<T, 2>> {
         let (heads, groups) = (self.config.num_attention_heads, self.config.groups());
         let (count, members, half) = (x.shape()[0], heads / groups, self.config.head_size() / 2);
-        let all = product(&layer.to_heads, (heads + 2 * groups) * 2 * half, x)?;
+        let rows = (heads + 2 * groups) * 2 * half;
+        let all = self.project(&layer.to_heads, rows, x.view(), &layer.attention_norm)?;
         let all = (&all.into_shape([count, heads + 2 * groups, 2, half])?, &batch.rotations);
 
         let KeyValueCachePartsMut { keys, values, .. } = &mut cache.parts_mut();
@@ -102,27 +123,22 @@ impl<W: Matrix<Number = T>, T: parallel::Factor<Dot = f32>> Llama<W> {
         })?;
 
         let shape @ [.., span] = [groups, members, count, span_of(batch.first_position + count)];
-        let scores = compute::tensor(shape, (all, &*cache), |[g, m, t, s], (all, cache)| {
+        let inputs = (all, &*cache, &batch.tokens);
+        let scores = compute::tensor(shape, inputs, |[g, m, t, s], (all, cache, tokens)| {
             let query = |h, i| rotated(all, [t, g * members + m, h, i]);
             let score =
                 parallel::dot([2, half], |[h, i]| (query(h, i), cache.keys.at([s, g, h, i])));
-            score * (2.0 * half as f32).sqrt().recip()
+            let is_seen = s.le(tokens.at([t]).channel(1).cast::<i64>());
+            is_seen.select(score * (2.0 * half as f32).sqrt().recip(), f32::NEG_INFINITY)
         })?;
-        let shares =
-            compute::tensor(shape, (&scores, &batch.tokens), |[g, m, t, s], (scores, tokens)| {
-                let is_seen = |s: Index| s.le(tokens.at([t]).channel(1).cast::<i64>());
-                let score =
-                    |s| is_seen(s).select::<f32>(scores.at([g, m, t, s]), f32::NEG_INFINITY);
-                let peak = parallel::max([span], |[s]| score(s));
-                ((score(s) - peak).exp() / parallel::sum([span], |[s]| (score(s) - peak).exp()))
-                    .cast()
-            })?;
         let shape = [count, groups, members, 2, half];
         let mixed =
-            compute::tensor(shape, (&shares, &*cache), |[t, g, m, h, i], (shares, cache)| {
-                let factors =
-                    |[s]: [Index; 1]| (shares.at([g, m, t, s]), cache.values.at([s, g, h, i]));
-                parallel::dot([span], factors).cast()
+            compute::tensor(shape, (&scores, &*cache), |[t, g, m, h, i], (scores, cache)| {
+                let score = |s| -> Expr<f32> { scores.at([g, m, t, s]) };
+                let peak = parallel::max([span], |[s]| score(s));
+                let scale = parallel::sum([span], |[s]| (score(s) - peak).exp()).recip();
+                let share = |s| ((score(s) - peak).exp() * scale).cast::<T>();
+                parallel::dot([span], |[s]| (share(s), cache.values.at([s, g, h, i]))).cast()
             })?;
         mixed.into_shape([count, heads * 2 * half])
     }
@@ -138,11 +154,8 @@ fn rotated<T: Cast>(
 }
 
 #[track_caller]
-fn product<W: Matrix>(matrix: &W, rows: usize, x: &Tensor<W::Number, 2>) -> Result<Tensor<f32, 2>> {
-    compute::tensor([x.shape()[0], rows], (matrix, x), |i, (w, x)| multiply::<W>(&w, x, i))
-}
-
-#[track_caller]
 fn add_product<W: Matrix>(sum: &mut Tensor<f32, 2>, w: &W, x: &Tensor<W::Number, 2>) -> Result<()> {
-    compute::update(sum, (w, x), |sum, i, (w, x)| sum + multiply::<W>(&w, x, i))
+    compute::update(sum, (w, x), |sum, [t, r], (w, x)| {
+        sum + multiply::<W>(&w, r, x.shape()[1], |k| x.at([t, k]))
+    })
 }

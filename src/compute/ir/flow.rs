@@ -3,7 +3,7 @@
 use super::graph::{Graph, between};
 use super::job::Formula;
 use super::operation::{Level, NodeId, Operation};
-use super::region::RegionKind;
+use super::region::{Region, RegionKind};
 
 /// A set of index variables (coordinates), with a bit for each [`Level`].
 pub(in crate::compute) type Coordinates = u64;
@@ -125,8 +125,8 @@ impl Flow {
     }
 }
 
-/// Whether each node is one of `roots` or is used by one, however indirectly. The body of a loop,
-/// branch or reduction counts only if `enters` accepts the node that opens it.
+/// Whether each node is one of `roots` or is used by one, however indirectly. What a node uses, and
+/// the body that it opens, count only if `enters` accepts the node.
 pub(in crate::compute) fn needed_by(
     graph: &Graph,
     roots: &[NodeId],
@@ -135,14 +135,10 @@ pub(in crate::compute) fn needed_by(
     let mut is_needed = vec![false; graph.nodes.len()];
     let mut pending = roots.to_vec();
     while let Some(node) = pending.pop() {
-        if std::mem::replace(&mut is_needed[node.index()], true) {
+        if std::mem::replace(&mut is_needed[node.index()], true) || !enters(node) {
             continue;
         }
-        match graph.as_region(node) {
-            Some(_) if !enters(node) => continue,
-            Some(region) => pending.extend(region.outputs()),
-            None => {}
-        }
+        pending.extend(graph.as_region(node).into_iter().flat_map(Region::outputs));
         graph.visit_uses(graph[node].operation, |used| pending.push(used));
     }
     is_needed

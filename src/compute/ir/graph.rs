@@ -114,10 +114,12 @@ impl Graph {
         self.region(node).as_parallel().expect("the node opens a parallel value")
     }
 
-    /// The types of the results of the reduction that the node `value` opens.
+    /// The types of the results of the reduction that the node `value` opens, or the node's own type
+    /// if it opens nothing.
     pub fn result_types(&self, value: NodeId) -> Vec<Scalar> {
-        match self.parallel(value).combine {
-            Combine::Dot(factor) => vec![Combine::sum_of_products(factor)],
+        match self.as_region(value).map(|_| self.parallel(value).combine) {
+            None => vec![self[value].scalar],
+            Some(Combine::Dot(factor)) => vec![Combine::sum_of_products(factor)],
             _ => self.region(value).yields.iter().map(|&term| self[term].scalar).collect(),
         }
     }

@@ -32,6 +32,8 @@ pub(in crate::compute) struct Hardware {
     pub enough_items: usize,
     /// A call of fewer operations than this gets the simplest kernel, with no unrolling.
     pub small_work: f64,
+    /// A kernel may repeat this many operations to save a launch, before unrolling shares them.
+    pub launch_work: f64,
     /// The greatest fraction of an axis that may be left to slow code, one index at a time, outside
     /// the unrolled code.
     pub max_remainder: f64,
@@ -95,6 +97,7 @@ impl Hardware {
             busy_items: 4096 * compute_units,
             enough_items: 768 * compute_units,
             small_work: 16384.0 * compute_units as f64,
+            launch_work: 2097152.0 * compute_units as f64,
             max_remainder: 0.125,
             local_bytes: 48 << 10,
             simultaneous_items: WARP,
@@ -115,6 +118,7 @@ impl Hardware {
             busy_items: 4 * compute_units,
             enough_items: 2 * compute_units,
             small_work: 262144.0,
+            launch_work: 0.0,
             max_remainder: 0.5,
             max_steps: 4096,
             loop_limit: None,

@@ -7,6 +7,7 @@
 mod blocks;
 pub(super) mod choices;
 mod cut;
+mod factors;
 pub(super) mod general;
 pub(super) mod hardware;
 mod map;

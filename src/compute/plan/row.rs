@@ -31,7 +31,7 @@ const MAX_KEPT_STEPS: usize = 8;
 /// The most graph nodes over all the iterations that are unrolled to keep a row in registers.
 const MAX_KEPT_NODES: usize = 4096;
 
-/// Reductions that depend on the same output indices, and how their terms are shared among
+/// Reductions that the same work-items compute, and how their terms are shared among
 /// work-items.
 pub(super) struct Rows {
     pub values: Vec<NodeId>,
@@ -43,6 +43,9 @@ pub(super) struct Rows {
     /// The output axes that the reductions do not depend on, along which their results are reused.
     pub rest: Coordinates,
     routes: Vec<Route>,
+    /// The positions in `values` of the reductions that decide a team's shape. Each of the others
+    /// depends on fewer axes, and is repeated by several teams.
+    leading: Vec<usize>,
     /// Whether the reads are contiguous along the reduced axes. If not, they are contiguous along
     /// the last output axis that the reductions depend on.
     is_along_terms: bool,
@@ -56,12 +59,18 @@ pub(super) struct Rows {
 }
 
 impl Planner<'_> {
-    pub(super) fn rows(&self, values: Vec<NodeId>, loops: Vec<NodeId>) -> Rows {
+    /// Decides how teams share `values`. There is a team for each result of `main`, which is one of
+    /// the values or of the `loops`.
+    pub(super) fn rows(&self, main: NodeId, values: Vec<NodeId>, loops: Vec<NodeId>) -> Rows {
         let shape = &self.job.shape;
-        let own = self.flow.depends(*loops.first().unwrap_or(&values[0])) & varying(shape);
+        let own = self.flow.depends(main) & varying(shape);
         let routes = self.routes_of(&values);
+        let is_leading = |&position: &usize| {
+            !loops.is_empty() || self.flow.depends(values[position]) & own == own
+        };
+        let leading: Vec<usize> = (0..values.len()).filter(is_leading).collect();
         let across =
-            own.checked_ilog2().filter(|_| !routes.iter().any(|route| route.is_along_rows));
+            own.checked_ilog2().filter(|_| !leading.iter().any(|&each| routes[each].is_along_rows));
         let step = across.and_then(|last| Usage::of(self, &values, &[]).widest_step(last as usize));
         let columns = step
             .filter(|_| !self.is_small)
@@ -76,6 +85,7 @@ impl Planner<'_> {
             own,
             rest: varying(shape) & !own,
             routes,
+            leading,
             is_along_terms: step.is_none(),
             columns: power_of_two_below(columns as usize),
             group,
@@ -108,18 +118,16 @@ impl Planner<'_> {
     fn members(&self, rows: &Rows) -> usize {
         let (blocks, group) = (self.blocks_of(rows), rows.group);
         let wanted = self.hardware.busy_items.div_ceil(blocks).next_power_of_two();
-        let of_values = rows
-            .values
-            .iter()
-            .zip(&rows.routes)
-            .map(|(&value, route)| route.steps().div_ceil(self.parts_of(value)));
+        let steps_of =
+            |&each: &usize| rows.routes[each].steps().div_ceil(self.parts_of(rows.values[each]));
+        let of_values = rows.leading.iter().map(steps_of);
         let steps = of_values.max().unwrap_or(1).max(
             count_of(&self.job.shape, rows.rest) as usize
                 / rows.routes[0].cuts[rows.routes[0].row].block,
         );
         let most = match rows.is_along_terms {
             // A row that is traversed more than once should stay in the registers of its team.
-            true if rows.rest != 0 || rows.values.len() > 1 => group,
+            true if rows.rest != 0 || rows.leading.len() > 1 => group,
             true => wanted.max(WARP),
             false => {
                 let side_by_side =

@@ -1,5 +1,5 @@
-//! Rewriting a job as two: one that computes a parallel value into temporaries, and one that reads
-//! it from there.
+//! Rewriting a job as two: one that computes a parallel value or a factor of `dot` into
+//! temporaries, and one that reads it from there.
 
 use std::ops::Range;
 
@@ -17,8 +17,13 @@ use crate::compute::ir::scalar::Scalar;
 use crate::layout::Axes;
 
 pub(in crate::compute) struct Split {
-    /// The node of the reduction that gets launches of its own. It is in no loop and no branch.
+    /// The node of the reduction or the factor that gets launches of its own. It is in no loop and no
+    /// branch.
     pub value: NodeId,
+    /// The factors of other dot products that equal `value`, and are read from the same temporary.
+    pub(super) equals: Vec<NodeId>,
+    /// How many index variables are in scope at `value`.
+    pub(super) depth: Level,
     /// The level and the extent of each index variable that the reduction depends on, except those
     /// that are known to be 0.
     pub(super) axes: Vec<(Level, usize)>,
@@ -32,6 +37,16 @@ impl Split {
     /// more.
     pub fn num_results(&self) -> usize {
         self.axes.iter().fold(self.parts, |all, axis| axis.1.saturating_mul(all))
+    }
+
+    /// Whether the consumer reads `node` from temporary buffers.
+    pub(super) fn replaces(&self, node: NodeId) -> bool {
+        node == self.value || self.equals.contains(&node)
+    }
+
+    /// Whether the consumer has each node of `formula`, or else reads it from temporary buffers.
+    pub(super) fn kept_by_consumer(&self, formula: &Formula) -> Vec<bool> {
+        needed_by(&formula.graph, &formula.effect.roots(), |node| !self.replaces(node))
     }
 
     /// Splits a call into a producer, which computes the reduction, and a consumer, which reads it.
@@ -71,17 +86,21 @@ impl Split {
         let old = job.graph();
         let mut copier = Copier::new(job, needed_by(old, &[self.value], |_| true), rank);
         // The coordinates around the value become those of the producer's shape.
-        copier.levels = vec![None; old.region(self.value).level];
+        copier.levels = vec![None; self.depth];
         for (position, axis) in self.axes.iter().enumerate() {
             copier.levels[axis.0] = Some(position + usize::from(self.parts > 1));
         }
         copier.copy_around(NodeId(0)..old.end(), self.value);
-        let region = copier.nodes[self.value.index()];
-        if let RegionKind::Parallel(parallel) = &mut copier.new.region_mut(region).kind {
-            parallel.is_partial = self.parts > 1;
+        let (copy, is_reduction) =
+            (copier.nodes[self.value.index()], old.as_region(self.value).is_some());
+        if is_reduction && let RegionKind::Parallel(own) = &mut copier.new.region_mut(copy).kind {
+            own.is_partial = self.parts > 1;
         }
         let stores = (0..).zip(types).map(|(slot, &scalar)| Store {
-            value: copier.new.push(scalar, Operation::Result { region, slot }),
+            value: match is_reduction {
+                true => copier.new.push(scalar, Operation::Result { region: copy, slot }),
+                false => copy,
+            },
             place: copier.temporary(slot, (0..rank).map(Some).collect()),
             offset: 0,
         });
@@ -91,8 +110,7 @@ impl Split {
 
     fn consumer(&self, job: &Job, types: &[Scalar]) -> Formula {
         let (old, effect) = (job.graph(), &job.formula.effect);
-        let is_kept = needed_by(old, &effect.roots(), |region| region != self.value);
-        let mut copier = Copier::new(job, is_kept, job.shape.len());
+        let mut copier = Copier::new(job, self.kept_by_consumer(&job.formula), job.shape.len());
         copier.replaced = Some((self, types));
         copier.copy(NodeId(0)..old.end());
         let effect = effect.map_roots(|root| copier.nodes[root.index()]);
@@ -111,10 +129,9 @@ struct Copier<'a> {
     levels: Vec<Option<Level>>,
     /// How many index variables are in scope in the new graph.
     depth: Level,
-    /// The reduction that is read from temporary buffers instead of being copied, with its results'
-    /// types.
+    /// What is read from temporary buffers instead of being copied, with its results' types.
     replaced: Option<(&'a Split, &'a [Scalar])>,
-    /// The nodes of the new graph that stand for the results of the `replaced` reduction.
+    /// The nodes of the new graph that stand for the results of what is `replaced`.
     results: Nodes,
 }
 
@@ -154,6 +171,11 @@ impl<'a> Copier<'a> {
             return;
         }
         let old = self.job.graph();
+        if let Some((split, types)) = self.replaced.filter(|(split, _)| split.replaces(node)) {
+            self.read_results(split, types);
+            self.nodes[node.index()] = self.results[0];
+            return;
+        }
         let operation = match old[node].operation {
             Operation::Region(_) => return self.copy_region(node),
             Operation::Result { region, slot }
@@ -180,9 +202,6 @@ impl<'a> Copier<'a> {
 
     fn copy_region(&mut self, node: NodeId) {
         let old = self.job.graph();
-        if let Some((split, types)) = self.replaced.filter(|(split, _)| split.value == node) {
-            return self.read_results(split, types);
-        }
         let (region, body) = (old.region(node), old.body(node));
         let rank = match region.kind {
             RegionKind::Loop { .. } => 1,
@@ -226,8 +245,8 @@ impl<'a> Copier<'a> {
     /// Adds nodes that read a split-off reduction's results from temporary buffers, and combine
     /// them if they are partial.
     fn read_results(&mut self, split: &Split, types: &[Scalar]) {
-        let own = self.job.graph().parallel(split.value);
         let opening = (split.parts > 1).then(|| {
+            let own = self.job.graph().parallel(split.value);
             let parallel = Parallel {
                 over: self.job.overs.len(),
                 rank: 1,

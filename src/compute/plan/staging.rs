@@ -13,7 +13,7 @@ use crate::layout::MAX_RANK;
 /// from a temporary buffer.
 pub(super) const MIN_TERMS: usize = 32;
 
-/// A reduction that could get launches of its own: its result is used, and it is in no loop and no
+/// A reduction, or a factor of `dot`, that could get launches of its own: its result is used, and it is in no loop and no
 /// branch, so it always runs.
 pub(super) struct Candidate {
     pub value: NodeId,
@@ -23,13 +23,13 @@ pub(super) struct Candidate {
     /// for.
     pub around: Option<Coordinates>,
     /// The extent of each index variable that is in scope around the reduction.
-    extents: Vec<usize>,
+    pub extents: Vec<usize>,
 }
 
 impl Candidate {
     pub fn split(&self, parts: usize) -> Split {
         let axes = levels_in(self.uses).map(|level| (level, self.extents[level])).collect();
-        Split { value: self.value, axes, parts }
+        Split { value: self.value, equals: Vec::new(), depth: self.extents.len(), axes, parts }
     }
 }
 
@@ -88,18 +88,17 @@ impl Planner<'_> {
                 <= self.hardware.temporary_bytes as f64
     }
 
-    /// The first earlier reduction in `all` that `candidate` uses, and whose results fit a
-    /// temporary buffer.
-    pub(super) fn first_used_by<'c>(
+    /// The reductions in `all` that both halves of `split` would compute. That must be avoided, as
+    /// the two results might differ in their last bits.
+    pub(super) fn values_of_both<'c>(
         &self,
-        candidate: &Candidate,
+        split: &Split,
         all: &'c [Candidate],
-    ) -> Option<&'c Candidate> {
-        let is_needed = needed_by(self.graph, &[candidate.value], |_| true);
-        all.iter().find(|other| {
-            other.value < candidate.value
-                && is_needed[other.value.index()]
-                && self.has_room_for(other, 1)
+    ) -> impl Iterator<Item = &'c Candidate> + use<'c> {
+        let by_producer = needed_by(self.graph, &[split.value], |_| true);
+        let (by_consumer, end) = (split.kept_by_consumer(&self.job.formula), split.value);
+        all.iter().filter(move |&&Candidate { value, .. }| {
+            value < end && by_producer[value.index()] && by_consumer[value.index()]
         })
     }
 }

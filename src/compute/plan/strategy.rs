@@ -59,7 +59,7 @@ impl Planner<'_> {
             let mut values: Vec<NodeId> =
                 of_every_index.map(|each| each.value).chain(in_loops).collect();
             values.sort_unstable();
-            return Cooperation::Rows(self.rows(values, loops));
+            return Cooperation::Rows(self.rows(loops[0], values, loops));
         }
         let results = |candidate: &&Candidate| count_of(&self.job.shape, candidate.uses) as usize;
         let Some(most) = outermost().max_by_key(results) else {
@@ -72,8 +72,26 @@ impl Planner<'_> {
             outermost().filter(|each| each.uses == most.uses).map(|each| each.value).collect();
         match values.iter().rev().find_map(|&value| self.contraction(value)) {
             Some(product) => Cooperation::Product(product),
-            None => Cooperation::Rows(self.rows(values, Vec::new())),
+            None => {
+                let is_included =
+                    |each: &&Candidate| each.uses == most.uses || self.is_repeated_by(each, most);
+                let values = outermost().filter(is_included).map(|each| each.value).collect();
+                Cooperation::Rows(self.rows(most.value, values, Vec::new()))
+            }
         }
+    }
+
+    /// Whether each team that computes the reduction `main` should also compute `shared`, which
+    /// several teams have in common, as that takes less time than another launch would.
+    fn is_repeated_by(&self, shared: &Candidate, main: &Candidate) -> bool {
+        let terms = |candidate: &Candidate| indices_of(&self.job.over(candidate.value));
+        let work = self.work(shared.value..self.graph.region(shared.value).end, &[]);
+        let is_cheap = terms(shared) <= terms(main)
+            && work.time * count_of(&self.job.shape, main.uses) <= self.hardware.launch_work;
+        self.hardware.group > 1
+            && shared.uses & !main.uses == 0
+            && main.uses == varying(&self.job.shape)
+            && self.choices.flag(is_cheap)
     }
 
     /// The loops whose reductions several work-items should share, because the call has too few
@@ -127,10 +145,12 @@ impl Planner<'_> {
                 parts(candidate).filter(|&parts| self.has_room_for(candidate, parts))?,
             ))
         })?;
-        // A value that two launches each computed might differ between them in its last bits.
-        Some(match self.first_used_by(candidate, candidates) {
-            Some(used) => used.split(1),
-            None => candidate.split(parts),
-        })
+        let factor = self.factor_using(candidate.value, candidates);
+        let split = factor
+            .filter(|(factor, _)| self.has_room_for(factor, 1) && self.choices.flag(true))
+            .map_or_else(|| candidate.split(parts), |(_, split)| split);
+        let of_both =
+            self.values_of_both(&split, candidates).find(|&each| self.has_room_for(each, 1));
+        Some(of_both.map_or(split, |each| each.split(1)))
     }
 }

@@ -204,7 +204,9 @@ impl Preparer<'_> {
                 // A parallel value nested in one with no terms never runs, and nothing reads its
                 // results.
                 if results > 0 && (!runs || proof.range(split.value).is_some()) {
-                    self.add_general(&producer, bindings.clone(), Role::Producer, runs)?;
+                    let is_reduction = job.graph().as_region(split.value).is_some();
+                    let role = if is_reduction { Role::Producer } else { Role::Whole };
+                    self.add_general(&producer, bindings.clone(), role, runs)?;
                 }
                 let role = if split.parts > 1 { Role::Combiner } else { Role::Whole };
                 self.add_general(&consumer, bindings, role, runs)
