@@ -11,6 +11,7 @@ use crate::scheduler::{Command, Context, Scheduler, Work};
 pub(crate) struct Batch<'a> {
     scheduler: &'a Scheduler,
     last: Option<Command>,
+    needs_flush: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -18,13 +19,21 @@ impl<'a> Batch<'a> {
     /// queue after their earlier commands.
     #[inline]
     pub(super) fn new(scheduler: &'a Scheduler) -> Self {
-        Self { scheduler, last: None }
+        Self { scheduler, last: None, needs_flush: true }
     }
 
-    /// The last command that the batch queued, if it queued any.
+    /// The last command that the batch queued, if it queued any, and whether its queue must now be
+    /// flushed.
     #[inline]
-    pub(super) fn into_last(self) -> Option<Command> {
-        self.last
+    pub(super) fn into_last(self) -> Option<(Command, bool)> {
+        Some((self.last?, self.needs_flush))
+    }
+
+    /// Says that the operation gives its caller no event to poll or to wait for. A driver that starts
+    /// commands by itself is then spared the flush.
+    #[inline]
+    pub(crate) fn keep_events_private(&mut self) {
+        self.needs_flush = !self.scheduler.device().starts_unflushed_commands();
     }
 
     pub(super) fn context(&self) -> &'a Context {

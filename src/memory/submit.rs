@@ -71,12 +71,14 @@ fn run<R>(
     let mut batch = Batch::new(scheduler);
     let outcome = operation(&mut batch);
     // Even a failed operation may have queued something.
-    let Some(last) = batch.into_last() else { return outcome };
+    let Some((last, needs_flush)) = batch.into_last() else { return outcome };
     let for_other_queues = involves_other_queues.then(|| last.clone());
     for (command, claim) in iter::repeat_n(last, claims.len()).zip(&mut *claims) {
         claim.note(command);
     }
-    scheduler.flush()?;
+    if needs_flush {
+        scheduler.flush()?;
+    }
     if let Some(last) = for_other_queues {
         for foreign in claims.iter().filter_map(|claim| claim.foreign_queue(scheduler)) {
             foreign.order_after([&last])?;

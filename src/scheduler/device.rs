@@ -318,6 +318,13 @@ impl Device {
         self.0.platform_name != "rusticl"
     }
 
+    /// Whether the driver starts a command as soon as it is queued, so that a flush only costs time.
+    /// NVIDIA's does on Linux, where a flush is a tenth of a small launch.
+    #[inline]
+    pub(crate) fn starts_unflushed_commands(&self) -> bool {
+        cfg!(target_os = "linux") && self.0.platform_name == "NVIDIA CUDA"
+    }
+
     /// The driver's limit on a work-item's total loop steps, past which it silently ends every
     /// loop. Rusticl 22.3 has one on llvmpipe, and 25.0 does not.
     pub(crate) fn loop_limit(&self) -> Option<usize> {

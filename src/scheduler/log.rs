@@ -7,11 +7,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
+use opencl3::command_queue::flush;
+use opencl3::types::cl_command_queue;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::command::{Command, Place, QueueId, Status};
-use super::raw::EventHandle;
+use super::raw::{DriverResult, EventHandle, QueueHandle};
 use crate::error::{Error, Result};
 
 /// The length from which a queue's log of pending commands is cleared of ended ones as more are
@@ -24,6 +26,7 @@ const TRIM_INTERVAL: usize = 64;
 /// The commands of one queue that are not yet known to have succeeded.
 pub(super) struct Log {
     queue: QueueId,
+    handle: QueueHandle,
     entries: Mutex<Entries>,
 }
 
@@ -35,8 +38,13 @@ struct Entries {
 }
 
 impl Log {
-    pub(super) fn of_new_queue() -> Arc<Self> {
-        Arc::new(Self { queue: QueueId::next(), entries: Mutex::default() })
+    pub(super) fn of_new_queue(handle: QueueHandle) -> Arc<Self> {
+        Arc::new(Self { queue: QueueId::next(), handle, entries: Mutex::default() })
+    }
+
+    #[inline]
+    pub(super) fn cl_queue(&self) -> cl_command_queue {
+        self.handle.get()
     }
 
     #[inline]
@@ -94,6 +102,18 @@ impl Logs {
         Ok(command)
     }
 
+    /// Starts the commands of the log's queue. A failure fails the context, as they may never run.
+    #[inline]
+    pub(super) fn flush(&self, log: &Log) -> Result<()> {
+        flush(log.cl_queue()).called("clFlush").map_err(|error| self.fail(error))
+    }
+
+    /// Flushes the queue that has `command`, unless all of that queue's commands have ended.
+    pub(super) fn flush_queue_of(&self, command: &Command) -> Result<()> {
+        let log = self.busy.lock().get(&command.place().queue).cloned();
+        log.map_or(Ok(()), |log| self.flush(&log))
+    }
+
     #[inline(never)]
     fn list_as_busy(&self, log: &Arc<Log>) {
         self.busy.lock().insert(log.queue, log.clone());
@@ -122,6 +142,9 @@ impl Logs {
     }
 
     fn retire_ended(&self, queue: QueueId, commands: &mut VecDeque<Command>) -> Result<()> {
+        // NVIDIA's driver answers for a command eight times as quickly once it has said that a later
+        // one is complete. So a binary search first asks about the newest that has ended.
+        let _ = commands.partition_point(|command| command.has_ended().unwrap_or(false));
         while let Some(oldest) = commands.front() {
             match oldest.status()? {
                 Status::Unfinished => return Ok(()),

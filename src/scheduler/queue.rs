@@ -36,7 +36,6 @@ pub struct Scheduler(Arc<Queue>);
 
 struct Queue {
     log: Arc<Log>,
-    handle: QueueHandle,
     profiling: Profiling,
     /// The second queue, with profiling on, that timed and profiled commands go to if this queue
     /// has no profiling.
@@ -139,8 +138,8 @@ impl Scheduler {
     }
 
     fn wrap(handle: QueueHandle, context: Arc<Context>, profiling: Profiling) -> Self {
-        let (log, profiling_sibling) = (Log::of_new_queue(), Mutex::default());
-        Self(Arc::new(Queue { log, handle, profiling, profiling_sibling, context }))
+        let (log, profiling_sibling) = (Log::of_new_queue(handle), Mutex::default());
+        Self(Arc::new(Queue { log, profiling, profiling_sibling, context }))
     }
 
     /// Waits for everything on this queue, and reports a command that failed.
@@ -193,7 +192,7 @@ impl Scheduler {
 
     /// The raw queue, for other OpenCL libraries. It is valid while this scheduler lives.
     pub fn cl_queue(&self) -> cl_command_queue {
-        self.0.handle.get()
+        self.0.log.cl_queue()
     }
 
     /// Whether two schedulers have one context, so that their objects and programs can be used
@@ -245,14 +244,12 @@ impl Scheduler {
         self.0.profiling == Profiling::On
     }
 
-    /// Starts the queued commands. Every operation ends with this, so any queue may wait for any
-    /// command (Flush and Finish). After a failed flush that no longer holds, so one fails the
-    /// context.
+    /// Starts the queued commands, which must be done before another queue waits for one (Flush and
+    /// Finish). An operation ends with this, unless the driver starts commands by itself, and then
+    /// [`order_after`](Self::order_after) does it. A failed flush fails the context.
     #[inline]
     pub(crate) fn flush(&self) -> Result<()> {
-        cl::flush(self.cl_queue())
-            .called("clFlush")
-            .map_err(|error| self.context().logs().fail(error))
+        self.context().logs().flush(&self.0.log)
     }
 
     /// A command that ends when all that is now on the queue has, other libraries' work included.
@@ -308,6 +305,9 @@ impl Scheduler {
                     return Err(failure);
                 }
             } else if !command.is_visible_to_other_queues()? {
+                if self.device().starts_unflushed_commands() {
+                    self.context().logs().flush_queue_of(command)?;
+                }
                 events.push(command.event());
             }
         }

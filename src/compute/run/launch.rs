@@ -65,6 +65,7 @@ fn submit_passes(
     uploads.iter().for_each(|upload| accesses.push(upload.view().access()));
 
     submit(scheduler, &mut accesses, |batch| {
+        batch.keep_events_private();
         let mut uploads = uploads.iter();
         for pass in &prepared.passes {
             let upload = if pass.compiled.has_number_buffer { uploads.next() } else { None };

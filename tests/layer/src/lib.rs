@@ -33,6 +33,7 @@
 //! | `eager` | Commands start when the driver likes, for drivers that stall behind user events. |
 //! | `broken-platform` | A platform that fails every query is listed first. |
 //! | `updated-platform` | Platforms report another version, and their devices the same. |
+//! | `named-nvidia` | Platforms report the name of NVIDIA's. |
 //! | `no-devices` | No platform has a device. |
 //!
 //! A test counts and fails calls through [`Layer`], in a process of its own: see [`Isolated`].

@@ -17,6 +17,7 @@ pub struct Switches {
     pub eager: bool,
     pub broken_platform: bool,
     pub updated_platform: bool,
+    pub named_nvidia: bool,
     pub no_devices: bool,
 }
 
@@ -37,6 +38,7 @@ pub static SWITCHES: LazyLock<Switches> = LazyLock::new(|| {
             "eager" => switches.eager = true,
             "broken-platform" => switches.broken_platform = true,
             "updated-platform" => switches.updated_platform = true,
+            "named-nvidia" => switches.named_nvidia = true,
             "no-devices" => switches.no_devices = true,
             _ => violation!("CLTENSOR_LAYER has the unknown switch `{name}`"),
         }

@@ -7,7 +7,8 @@ use opencl_sys::{
     CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_GROUP_SIZE,
     CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_PROFILE, CL_DEVICE_SVM_CAPABILITIES,
     CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FALSE, CL_OUT_OF_HOST_MEMORY,
-    CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int, cl_uint,
+    CL_PLATFORM_NAME, CL_PLATFORM_VERSION, cl_device_svm_capabilities, cl_device_type, cl_int,
+    cl_uint,
 };
 
 use super::{Raw, Status, code, counted, counted_on, status, store};
@@ -91,15 +92,16 @@ unsafe extern "C" fn clGetPlatformInfo(
 ) -> cl_int {
     code(counted("clGetPlatformInfo", || {
         working(platform)?;
-        if name == CL_PLATFORM_VERSION && SWITCHES.updated_platform {
-            let version = *b"OpenCL 3.0 after an update\0";
-            store(size_out, version.len());
-            if size >= version.len() {
-                store(value.cast(), version);
-            }
-            return Ok(());
+        let text: &[u8] = match name {
+            CL_PLATFORM_VERSION if SWITCHES.updated_platform => b"OpenCL 3.0 after an update\0",
+            CL_PLATFORM_NAME if SWITCHES.named_nvidia => b"NVIDIA CUDA\0",
+            _ => return status(driver!(clGetPlatformInfo(platform, name, size, value, size_out))),
+        };
+        store(size_out, text.len());
+        if size >= text.len() && !value.is_null() {
+            ptr::copy_nonoverlapping(text.as_ptr(), value.cast(), text.len());
         }
-        status(driver!(clGetPlatformInfo(platform, name, size, value, size_out)))
+        Ok(())
     }))
 }
 
