@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::bounded::Bounded;
 use super::compiled::{Compiled, Prepared};
@@ -53,13 +53,15 @@ pub(in crate::compute) struct Cache {
 pub(in crate::compute) enum Forced {
     Departing(Departures),
     General,
+    GeneralWithConstants,
 }
 
 /// The expressions and kernels that `freeze_kernels` has pinned. They are never evicted.
 #[derive(Default)]
 pub(super) struct Frozen {
-    /// The expressions whose calls must not build a kernel.
-    pub formulas: FxHashSet<Formula>,
+    /// The expressions whose calls must not build a kernel, each with the integers that had never
+    /// varied. It has general kernels for those values, and others for any.
+    pub formulas: FxHashMap<Formula, Vec<Option<u64>>>,
     /// The kernels that calls of the pinned expressions may need, keyed by source.
     pub kernels: FxHashMap<String, Arc<BuiltKernel>>,
 }

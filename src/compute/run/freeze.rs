@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::cache::Cache;
+use super::history::all_of;
 use super::launch::launch_idly;
 use super::prepare::build_general;
 use crate::error::Result;
@@ -14,8 +15,8 @@ impl Scheduler {
     /// Makes sure that no expression that has run on this context builds a kernel again, so that a
     /// loop with a deadline cannot stall when its sizes or numbers change.
     ///
-    /// It builds a general kernel for each pass of each expression, and waits for the driver. From
-    /// then on a call uses a kernel that is already built if that suits it, and else the general
+    /// It builds general kernels for each pass of each expression, and waits for the driver. From
+    /// then on a call uses a kernel that is already built if that suits it, and else a general
     /// one, which may be slower and may add floats in another order. Every call is still proved. An
     /// expression that first runs later builds as usual, until this is called again.
     ///
@@ -36,8 +37,15 @@ impl Scheduler {
         let mut formulas = Vec::new();
         for known in cache.all_known() {
             let Some((job, num_arguments)) = known.first_job.get() else { continue };
-            build_general(context, &cache, job, *num_arguments)?;
-            formulas.push(job.formula.clone());
+            let constants = match &*known.histories.lock() {
+                Some(histories) => histories.of_process.constants.clone(),
+                None => all_of(&job.integers),
+            };
+            // Most integers are a closure's literals, such as a filter's offsets. Kernels that know
+            // them are up to twice as fast as those that must allow for any.
+            build_general(context, cache, (job, *num_arguments), &constants)?;
+            build_general(context, cache, (job, *num_arguments), &[])?;
+            formulas.push((job.formula.clone(), constants));
         }
         let mut launched = FxHashSet::default();
         for known in cache.all_known() {

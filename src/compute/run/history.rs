@@ -83,7 +83,7 @@ pub struct History {
 impl History {
     fn new(integers: &[u64], arguments: &[u64]) -> Self {
         Self {
-            constants: integers.iter().copied().map(Some).collect(),
+            constants: all_of(integers),
             first_equal: split(&vec![0; arguments.len()], arguments),
             rebuilds: 0,
             lasting_facts: None,
@@ -101,8 +101,7 @@ impl History {
     /// Drops each assumption about the expression's numbers that a new call breaks, and returns
     /// whether that changed anything.
     fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
-        let are_constant =
-            self.constants.iter().zip(integers).all(|(old, new)| old.is_none_or(|old| old == *new));
+        let are_constant = are_true_of(&self.constants, integers);
         let are_equal = self
             .first_equal
             .iter()
@@ -150,6 +149,16 @@ impl History {
     pub(super) fn facts(&self, own: Facts) -> Facts {
         self.lasting_facts.clone().filter(|_| self.constants.contains(&None)).unwrap_or(own)
     }
+}
+
+/// The constants of an expression whose `integers` have never varied.
+pub(super) fn all_of(integers: &[u64]) -> Vec<Option<u64>> {
+    integers.iter().copied().map(Some).collect()
+}
+
+/// Whether each of a call's `integers` equals its entry in `constants`, if that is not `None`.
+pub(super) fn are_true_of(constants: &[Option<u64>], integers: &[u64]) -> bool {
+    constants.iter().zip(integers).all(|(constant, own)| constant.is_none_or(|bits| bits == *own))
 }
 
 /// Splits groups of equal arguments where the new values in `arguments` differ. For each argument,

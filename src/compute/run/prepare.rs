@@ -9,6 +9,9 @@ use super::cache::Cache;
 #[cfg(test)]
 use super::cache::Forced;
 use super::compiled::Prepared;
+#[cfg(test)]
+use super::history::all_of;
+use super::history::are_true_of;
 use super::preparer::{Building, Preparer, Setback};
 use super::reports::Expected;
 use crate::compute::bounds::proof::Proof;
@@ -34,12 +37,13 @@ const KEYS_FOR_EVERY_PASS: usize = 1 << 14;
 
 /// Whether a call gets kernels that are specialized to its sizes, or ones that suit any.
 #[derive(Clone, Copy)]
-enum Planning {
+enum Planning<'a> {
     /// Specialized for the call's own sizes, with `departures` overriding the planner's choices.
     /// For a tuner's candidate, `max_seconds` limits the estimate of its time.
     Special { departures: Departures, max_seconds: Option<f64>, building: Building },
     /// With general kernels, which suit any sizes. Unless `runs`, they are built but not launched.
-    General { runs: bool },
+    /// Each integer that is `Some` in `constants` is written into their source.
+    General { runs: bool, constants: &'a [Option<u64>] },
 }
 
 /// One way to run a call, which a tuner can time.
@@ -82,21 +86,25 @@ fn check_and_plan(
         return Proof::of(job).map(|_| Prepared::default());
     }
 
-    let is_frozen = cache.frozen.lock().formulas.contains(&job.formula);
-    let building = if is_frozen { Building::Never } else { Building::Allowed };
+    let frozen = cache.frozen.lock().formulas.get(&job.formula).cloned();
+    let building = if frozen.is_some() { Building::Never } else { Building::Allowed };
     let departures = cache.winners.of(context.device(), job);
     // Only a general kernel can go through a parallel value that has no terms.
     let is_general = job.overs.iter().any(|over| over.contains(&0));
+    let constants = frozen.filter(|constants| are_true_of(constants, &job.integers));
     #[cfg(test)]
-    let (departures, is_general) = match *cache.forced.lock() {
-        Some(Forced::Departing(departures)) => (departures, is_general),
-        forced => (departures, is_general || forced.is_some()),
+    let (departures, is_general, constants) = match *cache.forced.lock() {
+        Some(Forced::Departing(departures)) => (departures, is_general, constants),
+        Some(Forced::General) => (departures, true, None),
+        Some(Forced::GeneralWithConstants) => (departures, true, Some(all_of(&job.integers))),
+        None => (departures, is_general, constants),
     };
+    let general = Planning::General { runs: true, constants: constants.as_deref().unwrap_or(&[]) };
     let special = Planning::Special { departures, max_seconds: None, building };
     let plan = |planning| plan(context, cache, (job, arguments), planning);
     let candidate = match if is_general { None } else { plan(special)? } {
         Some(candidate) => candidate,
-        None => plan(Planning::General { runs: true })?.expect("a general kernel may be built"),
+        None => plan(general)?.expect("a general kernel may be built"),
     };
     Ok(candidate.prepared)
 }
@@ -119,14 +127,18 @@ pub(super) fn prepare_candidate(
     plan(context, cache, job_and_arguments, planning)
 }
 
-/// Builds the kernels that can run the expression of `job` at any sizes, without launching them.
+/// Builds the kernels that can run the expression of `job` at any sizes, without launching them. They
+/// are only for calls that have the integers in `constants`, which may be empty.
 pub(super) fn build_general(
     context: &Context,
     cache: &Cache,
-    job: &Job,
-    num_arguments: usize,
+    (job, num_arguments): (&Job, usize),
+    constants: &[Option<u64>],
 ) -> Result<()> {
     let mut job = job.clone();
+    for (integer, constant) in job.integers.iter_mut().zip(constants) {
+        *integer = constant.unwrap_or(*integer);
+    }
     job.shape.fill(1);
     job.overs.iter_mut().for_each(|over| over.fill(1));
     if let Effect::Sort(sort) = job.formula.effect {
@@ -134,8 +146,8 @@ pub(super) fn build_general(
         job.shape[last] = KEYS_FOR_EVERY_PASS;
         job.operands[sort.order as usize].shape[last] = KEYS_FOR_EVERY_PASS;
     }
-    plan(context, cache, (&job, &vec![0; num_arguments]), Planning::General { runs: false })
-        .map(drop)
+    let planning = Planning::General { runs: false, constants };
+    plan(context, cache, (&job, &vec![0; num_arguments]), planning).map(drop)
 }
 
 /// Makes a call's launches, and starts again whenever the driver turns out to allow less than was
@@ -144,7 +156,7 @@ fn plan(
     context: &Context,
     cache: &Cache,
     (job, arguments): (&Job, &[u64]),
-    planning: Planning,
+    planning: Planning<'_>,
 ) -> Result<Option<Candidate>> {
     let (reports, report_operands) = Expected::of(job, &cache.hardware);
     let (bytes, mut job) = (bytes_touched(job), Cow::Borrowed(job));
@@ -177,7 +189,9 @@ fn plan(
         let bindings = (0..job.operands.len()).collect();
         let outcome = match planning {
             Planning::Special { .. } => preparer.add(&job, bindings),
-            Planning::General { runs } => preparer.add_general(&job, bindings, Role::Whole, runs),
+            Planning::General { runs, constants } => {
+                preparer.add_general(&job, bindings, Role::Whole, (runs, constants))
+            }
         };
         match outcome {
             Ok(()) => {

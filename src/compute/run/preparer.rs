@@ -167,14 +167,15 @@ impl Preparer<'_> {
         }
     }
 
-    /// Like [`add`](Self::add), with kernels that suit any shapes and integers. Unless `runs`, they
-    /// are built and not launched, and the bounds check is skipped.
+    /// Like [`add`](Self::add), with kernels that suit any shapes, and any integers but those that
+    /// are `Some` in `constants`. Unless `runs`, they are built and not launched, and the bounds check
+    /// is skipped.
     pub fn add_general(
         &mut self,
         job: &Job,
         mut bindings: Vec<usize>,
         role: Role,
-        runs: bool,
+        (runs, constants): (bool, &[Option<u64>]),
     ) -> Result<(), Setback> {
         let known = self.cache.known(&job.formula);
         let proof = if runs { Proof::of(job)? } else { Proof::of_no_run(job) };
@@ -185,7 +186,10 @@ impl Preparer<'_> {
             facts: Facts::none(job),
             interior: None,
             operands: job.operands.iter().map(OperandFacts::general).collect(),
-            constants: vec![None; job.integers.len()],
+            constants: (0..)
+                .zip(&job.integers)
+                .map(|(each, &own)| constants.get(each)?.and(Some(own)))
+                .collect(),
             first_equal: (0..num_arguments).collect(),
             reports,
         };
@@ -206,10 +210,10 @@ impl Preparer<'_> {
                 if results > 0 && (!runs || proof.range(split.value).is_some()) {
                     let is_reduction = job.graph().as_region(split.value).is_some();
                     let role = if is_reduction { Role::Producer } else { Role::Whole };
-                    self.add_general(&producer, bindings.clone(), role, runs)?;
+                    self.add_general(&producer, bindings.clone(), role, (runs, constants))?;
                 }
                 let role = if split.parts > 1 { Role::Combiner } else { Role::Whole };
-                self.add_general(&consumer, bindings, role, runs)
+                self.add_general(&consumer, bindings, role, (runs, constants))
             }
             Decision::Launch(sequence) => {
                 // The kernel may read one element of an empty operand and ignore it, so a temporary

@@ -81,8 +81,11 @@ impl Machines {
             NO_DEPARTURES.map(|_| if random.u8(..4) < odds { random.u8(1..) } else { 0 });
         // The first question would swap the machine for the device's own limits.
         departures[0] = 0;
-        let forced =
-            if random.u8(..5) == 0 { Forced::General } else { Forced::Departing(departures) };
+        let forced = match (random.u8(..5), random.bool()) {
+            (0, false) => Forced::General,
+            (0, true) => Forced::GeneralWithConstants,
+            _ => Forced::Departing(departures),
+        };
         let cache = Cache::of(scheduler.context())?;
         *cache.forced.lock() = Some(forced);
         cache.forget_plans();

@@ -10,6 +10,7 @@ mod products;
 mod proof;
 mod random;
 mod sample;
+mod shared_values;
 mod snapshots;
 mod team_loops;
 mod term;
