@@ -132,11 +132,16 @@ impl Lowering<'_> {
 
     /// The first index along `axis` of the unrolled group of indices whose number is `block`.
     pub(super) fn start_of(&mut self, axis: &Axis, block: Value) -> Value {
-        let lead = match axis.ends {
+        let lead = self.lead_of(axis);
+        self.scaled(block, Value::index(axis.block), lead)
+    }
+
+    /// The index along `axis` at which its first unrolled group of indices starts.
+    fn lead_of(&mut self, axis: &Axis) -> Value {
+        match axis.ends {
             Ends::Remainder { lead, .. } => self.size("lead", lead),
             _ => Value::index(0),
-        };
-        self.scaled(block, Value::index(axis.block), lead)
+        }
     }
 
     /// The start and the end of the blocks (unrolled groups of indices) that the work-item at
@@ -166,6 +171,14 @@ impl Lowering<'_> {
         if let Some(run) = axis.run {
             block = self.code.open_loop([block, end, Value::index(1)], run.hint);
             entered.open_loops += 1;
+        }
+        if let Some(spacing) = axis.spacing {
+            let (spacing, lead) = (self.size("spacing", spacing), self.lead_of(axis));
+            let first = self.scaled(block, Value::index(1), lead);
+            let index = |lane| self.scaled(Value::index(lane), spacing, first);
+            let indices: Vec<Value> = (0..axis.block).map(index).collect();
+            self.block.bind(axis.level, indices.into_iter());
+            return;
         }
         let unmoved = self.start_of(axis, block);
         let start = match axis.ends {

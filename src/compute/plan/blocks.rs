@@ -44,6 +44,9 @@ pub(super) struct Blocks<'a> {
     pub plan: &'a dyn Fn(&[Cut]) -> Plan,
     /// The most indices, over all axes, that one work-item may compute in unrolled code.
     pub max_lanes: usize,
+    /// Whether each index reads a row of its own on a CPU, as in a matrix times a vector. A block's
+    /// rows must then be far apart, as a prefetcher follows long streams far better than short ones.
+    pub streams_rows: bool,
 }
 
 impl<'a> Blocks<'a> {
@@ -64,11 +67,11 @@ impl<'a> Blocks<'a> {
             true => MAX_LANES_OF_LOOPS[usize::from(planner.hardware.is_gpu)],
             false => MAX_LANES,
         };
-        // A CPU's prefetcher follows one long stream far better than several short rows at once.
         let streams =
             |(value, walk): &(NodeId, Walk)| walk.accumulators > 1 && planner.reads_once(*value);
-        let most = if walks.iter().any(streams) { 1 } else { in_registers };
-        Self { planner, usage, cuts, plan, max_lanes: most.min(MAX_LOWERED_NODES / nodes) }
+        let (streams_rows, max_lanes) =
+            (walks.iter().any(streams), in_registers.min(MAX_LOWERED_NODES / nodes));
+        Self { planner, usage, cuts, plan, max_lanes, streams_rows }
     }
 
     /// The kernel's cost if the axis at `position` is unrolled as `cut` says, and all the axes
@@ -78,7 +81,8 @@ impl<'a> Blocks<'a> {
         cuts[position] = cut;
         // Lanes that disagree on how often a region runs would each run it alone.
         let is_controlling = cut.block > 1 && self.usage.controlling >> cut.level & 1 == 1;
-        if is_controlling || lanes(&cuts) > self.max_lanes.max(1) {
+        let has_short_streams = self.streams_rows && cut.block > 1 && !cut.is_spread;
+        if is_controlling || has_short_streams || lanes(&cuts) > self.max_lanes.max(1) {
             return None;
         }
         let cost = (self.planner.measure)(&(self.plan)(&cuts));

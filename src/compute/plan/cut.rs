@@ -25,6 +25,9 @@ pub(super) struct Cut {
     pub lead: usize,
     pub blocks: usize,
     pub is_whole: bool,
+    /// Whether a block's indices are `blocks` apart, and not neighbours. The blocks then do not
+    /// overlap.
+    pub is_spread: bool,
     /// Whether the axis may have indices outside its unrolled blocks. If false, the blocks cover
     /// all of it.
     pub may_have_remainder: bool,
@@ -45,6 +48,7 @@ impl Cut {
             lead: 0,
             blocks: extent,
             is_whole,
+            is_spread: false,
             may_have_remainder,
             run: None,
             tile: 1,
@@ -80,6 +84,11 @@ impl Cut {
         let blocks = self.extent.div_ceil(block);
         (block <= self.extent && (may_overlap || self.extent.is_multiple_of(block)))
             .then_some(Self { block, lead: 0, blocks, may_have_remainder: false, ..self })
+    }
+
+    /// The same blocks, with each one's indices as far apart as they can be. `None` if they overlap.
+    pub fn spread(self) -> Option<Self> {
+        (self.overlap() == 0).then_some(Self { is_spread: true, ..self })
     }
 
     /// How many of the axis's indices no unrolled block covers.
@@ -129,6 +138,7 @@ impl Cut {
             }
             _ => Ends::Exact,
         };
+        let spacing = self.is_spread.then(|| sizes.count(self.blocks));
         let run = |(length, hint): (usize, _)| Run {
             length: sizes.count(length.min(self.blocks)),
             blocks: sizes.count(self.blocks),
@@ -137,6 +147,7 @@ impl Cut {
         Axis {
             level: self.level,
             block: self.block,
+            spacing,
             ends,
             run: self.run.map(run),
             block_items: sizes.count(self.block_items()),

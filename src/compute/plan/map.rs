@@ -32,6 +32,10 @@ const LIGHT_STEP: f64 = 32.0;
 /// loop, the leftover single iterations cost more than interleaving saves.
 const LONG_RUN: usize = 2048;
 
+/// How many rows of a matrix a CPU's work-item streams at once. One stream alone keeps too few reads
+/// under way to reach the speed of memory.
+const STREAMS: usize = 4;
+
 /// The work-items along a row and across rows that share the cache lines of a transposed read, for
 /// a CPU and for a GPU.
 const TILES: [[usize; 2]; 2] = [[1, 4], [4, 64]];
@@ -132,7 +136,8 @@ impl MapPlanner<'_> {
         let across = self.transposed_axis(&blocks.cuts, row);
         blocks.cuts[row].run = Some((1, None));
         let plain = blocks.cuts.clone();
-        self.widen_row(blocks, row, MAX_VECTOR_LANES);
+        let lanes = if blocks.streams_rows { STREAMS } else { MAX_VECTOR_LANES };
+        self.widen_row(blocks, row, lanes);
         let time = |cuts: &[Cut]| {
             blocks.time_per_index((self.planner.measure)(&(blocks.plan)(cuts)), cuts)
         };
@@ -239,14 +244,16 @@ impl MapPlanner<'_> {
     /// Unrolls the axis at `row` by as many indices, up to `wanted`, as suit the output's
     /// alignment.
     fn widen_row(&self, blocks: &mut Blocks<'_>, row: usize, wanted: usize) {
-        let cuts = blocks.cuts.clone();
+        let (cuts, spreads) = (blocks.cuts.clone(), blocks.streams_rows);
         let indices: usize =
             cuts.iter().filter(|cut| !cut.is_whole).map(|cut| cut.extent).product();
         blocks.lengthen(
             row,
             wanted.min(indices / self.planner.hardware.min_items),
             |cut, block| {
-                self.in_blocks(cut, block, |first| self.aligned_start(&cuts, row, block, first))
+                let align = |first| self.aligned_start(&cuts, row, block, first);
+                let blocked = self.in_blocks(cut, block, align)?;
+                if spreads { blocked.spread() } else { Some(blocked) }
             },
         );
     }

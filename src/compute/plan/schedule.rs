@@ -101,6 +101,9 @@ pub(in crate::compute) struct Map {
 pub(in crate::compute) struct Axis {
     pub level: Level,
     pub block: usize,
+    /// How far apart a block's indices are, if they are not neighbours. Neighbouring blocks then
+    /// start at neighbouring indices.
+    pub spacing: Option<Size>,
     pub ends: Ends,
     /// The loop in which one work-item does several unrolled blocks of indices, if there is one.
     pub run: Option<Run>,

@@ -23,7 +23,7 @@ fn square<T: Element>(on: &Scheduler) -> Result<Tensor<T, 2>> {
     Tensor::new_on(on, SHAPE)
 }
 
-const EXPRESSIONS: [(&str, Expression); 18] = [
+const EXPRESSIONS: [(&str, Expression); 19] = [
     ("scaled_sum", |on| {
         compute::update(&mut square::<f32>(on)?, &square::<f32>(on)?, |a, i, b| 2.0 * a + b.at(i))
     }),
@@ -85,6 +85,14 @@ const EXPRESSIONS: [(&str, Expression); 18] = [
         compute::assign(&mut product, &square::<f32>(on)?, |[y, x], a| {
             parallel::dot([16], |[k]| (a.at([y, k]), a.at([k, x])))
         })
+    }),
+    ("times_vector", |on| {
+        let vector = Tensor::<f32, 1>::new_on(on, [SIDE])?;
+        let inputs = (&square::<f32>(on)?, &vector);
+        let product = compute::tensor([SIDE], inputs, |[y], (a, vector)| {
+            parallel::dot([SIDE], |[k]| (a.at([y, k]), vector.at([k])))
+        });
+        product.map(drop)
     }),
     ("histogram", |on| {
         let mut bins = Tensor::<u32, 1>::new_on(on, [256])?;

@@ -63,6 +63,29 @@ fn large_products_are_exact_just_off_a_tile() -> Result<()> {
 }
 
 #[test]
+fn a_large_matrix_times_a_vector_updates_each_row_once() -> Result<()> {
+    const DEPTH: usize = 300;
+    let vector = numbers(DEPTH + 3).split_off(3);
+    // A CPU takes rows several at a time, and these counts leave every number of them over.
+    for rows in 1000..1004 {
+        let (matrix, mut sums) = (numbers(rows * DEPTH), Tensor::from_vec([rows], vec![1; rows])?);
+        let inputs =
+            (&Tensor::from_slice([rows, DEPTH], &matrix)?, &Tensor::from_slice([DEPTH], &vector)?);
+        compute::update(&mut sums, inputs, |old, [y], (matrix, vector)| {
+            old + parallel::dot([DEPTH], |[k]| (matrix.at([y, k]), vector.at([k])))
+        })?;
+        let on_host =
+            |row: &[i8]| 1 + row.iter().zip(&vector).map(|(a, b)| i32::from(a * b)).sum::<i32>();
+        assert_eq!(
+            sums.to_vec()?,
+            Vec::from_iter(matrix.chunks(DEPTH).map(on_host)),
+            "{rows} rows"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_large_array_is_divided_by_its_own_sum() -> Result<()> {
     // Were the sum not shared, this would take 2⁴⁰ additions.
     let count = 1 << 20;
