@@ -46,60 +46,6 @@ __kernel void resize(TENSOR2(const uchar, image), TENSOR1(const Row, rows),
     }
 }
 
-// The direction of (dx, dy) in units of pi, from 0 to 2. The coefficients are those of OpenCV's
-// `fastAtan2`, which is off by up to 0.01 degrees: the exact angle can move a descriptor by 0.0016.
-Floats half_turns(Floats dx, Floats dy) {
-    const Floats across = fabs(dx), down = fabs(dy);
-    const Floats t = (across < down ? across : down) / ((across < down ? down : across) + FLT_MIN);
-    const Floats s = t * t;
-    Floats angle = M_1_PI_F * t * (0.99978784f + s * (-0.32580840f + s * (0.15557865f - s * 0.04432656f)));
-    angle = across < down ? 0.5f - angle : angle;
-    angle = dx < 0.0f ? 1.0f - angle : angle;
-    return dy < 0.0f ? 2.0f - angle : angle;
-}
-
-// Unfused, so that (a, b) and (b, a) tie on every device.
-Floats squared_length(Floats dx, Floats dy) {
-#pragma OPENCL FP_CONTRACT OFF
-    return dx * dx + dy * dy;
-}
-
-// Plane 0 of `gradients` gets the magnitude, and plane 1 the direction, from 0 up to `bins`.
-__kernel void find_gradients(TENSOR4(const float, pixels), TENSOR1(const Row, rows), float bins,
-                             float bins_per_half_turn, TENSOR4(float, gradients)) {
-    FIND_WORK(rows, 1);
-    if (y + 2 >= EXTENT(rows, 0)) return;
-    const int phases = EXTENT(pixels, 1);
-    // The border shifts `pixels` by one, so a pixel's left neighbour is at its own (phase, x).
-    int middle = 1 % phases;
-    long middle_x = x + 1 / phases;
-    for (int phase = 0; phase < phases; phase++) {
-        const bool wraps = middle + 1 == phases;
-        const int right = wraps ? 0 : middle + 1;
-        const long right_x = middle_x + wraps;
-        Floats dx = 0.0f, dy = 0.0f, strongest = 0.0f;
-        for (int channel = 0; channel < EXTENT(pixels, 0); channel++) {
-            const Floats across = LANES_AT(AT4(pixels, channel, right, y + 1, right_x)) -
-                                  LANES_AT(AT4(pixels, channel, phase, y + 1, x));
-            const Floats down = LANES_AT(AT4(pixels, channel, middle, y + 2, middle_x)) -
-                                LANES_AT(AT4(pixels, channel, middle, y, middle_x));
-            const Floats strength = squared_length(across, down);
-            // As in OpenCV, blue wins a tie, then green.
-            dx = strength >= strongest ? across : dx;
-            dy = strength >= strongest ? down : dy;
-            strongest = strength >= strongest ? strength : strongest;
-        }
-        Floats direction = half_turns(dx, dy) * bins_per_half_turn - 0.5f;
-        direction = direction < 0.0f ? direction + bins : direction;
-        direction = direction >= bins ? direction - bins : direction;
-        LANES_AT(AT4(gradients, 0, phase, y, x)) = sqrt(strongest);
-        // A lone bin has no next one to share with.
-        LANES_AT(AT4(gradients, 1, phase, y, x)) = bins > 1.0f ? direction : (Floats)0.0f;
-        middle = right;
-        middle_x = right_x;
-    }
-}
-
 // The pixels of a block that reach a pair of cells, along one axis.
 typedef struct {
     int origin; // The pixel that the pair's first `CellShares` is for; may be before the block.

@@ -1,6 +1,7 @@
 //! Histograms of oriented gradients, as OpenCV's `HOGDescriptor` computes them.
 
 mod axis;
+mod gradients;
 mod pipeline;
 mod program;
 mod pyramid;

@@ -4,12 +4,13 @@
 //! same one. No pixel, weight or score is ever an index.
 
 use super::axis::{Axis, CellShares};
+use super::gradients::find_gradients;
 use super::program::{BINS_AT_ONCE, Hit, Program};
 use super::pyramid::{Pyramid, Row};
 use crate::element::Element;
 use crate::error::{Result, check_limit};
 use crate::kernel::Launch;
-use crate::kinds::{Hog, HogInfo, HogNorm, Phase, SubTensor, Tensor};
+use crate::kinds::{Hog, HogInfo, HogNorm, SubTensor, Tensor};
 use crate::scheduler::Scheduler;
 use crate::vision::options::DetectOptions;
 use crate::vision::refusals::check_memory;
@@ -164,14 +165,9 @@ impl Pipeline {
         // fraction has a pixel after it. `pixels` and `positions` have room for every run of lanes.
         unsafe { kernels.resize(launch, image, rows, &self.positions, &self.intensities, pixels) }?;
 
-        let bins = info.num_bins();
-        let per_half_turn = bins as f32 / if info.phase() == Phase::Signed { 2.0 } else { 1.0 };
-        let launch = sheet.pixels.launch(program, 1);
-        // SAFETY: it skips the last two rows, and `row_length` has room for the right neighbours.
-        unsafe {
-            kernels.find_gradients(launch, pixels, rows, bins as f32, per_half_turn, gradients)
-        }?;
+        find_gradients(pixels, [rows.num_elements(), sheet.pixels.columns], info, gradients)?;
 
+        let bins = info.num_bins();
         let parts = bins.div_ceil(BINS_AT_ONCE)
             * self.row_shares.shape()[0]
             * self.column_shares.shape()[0];

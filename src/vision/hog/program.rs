@@ -14,14 +14,8 @@ pub(super) const BINS_AT_ONCE: usize = 3;
 /// The widest work-group, in work-items. A wider one would be mostly idle on the small pyramid
 /// levels.
 const MAX_GROUP_WIDTH: usize = 32;
-const KERNELS: [&str; 6] = [
-    "resize",
-    "find_gradients",
-    "sum_blocks",
-    "normalize_blocks",
-    "find_hits",
-    "gather_descriptors",
-];
+const KERNELS: [&str; 5] =
+    ["resize", "sum_blocks", "normalize_blocks", "find_hits", "gather_descriptors"];
 
 /// A window whose score reached the threshold. `row` numbers the rows of windows of all pyramid
 /// levels in one sequence.
