@@ -66,95 +66,49 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void call(
     const float greatest_50 = fmax(greatest_48, greatest_49);
     const float greatest_51 = fmax(total_40, greatest_50);
     total_23 = greatest_51;
-    const int product_52 = workers_5 * 2;
-    const int sum_53 = product_52 + member_16;
-    const int index_54 = sum_53 * 4;
-    const float total_55 = total_23;
-    const int product_56 = index_54 * 4;
-    const int address_57 = product_56 + product_26;
-    const float4 loaded_58 = *(__global const float4 *)(first_0 + address_57);
-    const float element_59 = loaded_58.s0;
-    const float element_60 = loaded_58.s1;
-    const float element_61 = loaded_58.s2;
-    const float element_62 = loaded_58.s3;
-    const float greatest_63 = fmax(element_59, element_61);
-    const float greatest_64 = fmax(element_60, element_62);
-    const float greatest_65 = fmax(greatest_63, greatest_64);
-    const float greatest_66 = fmax(total_55, greatest_65);
-    total_23 = greatest_66;
-    const int product_67 = workers_5 * 3;
-    const int sum_68 = product_67 + member_16;
-    const int index_69 = sum_68 * 4;
-    const float total_70 = total_23;
-    const int product_71 = index_69 * 4;
-    const int address_72 = product_71 + product_26;
-    const float4 loaded_73 = *(__global const float4 *)(first_0 + address_72);
-    const float element_74 = loaded_73.s0;
-    const float element_75 = loaded_73.s1;
-    const float element_76 = loaded_73.s2;
-    const float element_77 = loaded_73.s3;
-    const float greatest_78 = fmax(element_74, element_76);
-    const float greatest_79 = fmax(element_75, element_77);
-    const float greatest_80 = fmax(greatest_78, greatest_79);
-    const float greatest_81 = fmax(total_70, greatest_80);
-    total_23 = greatest_81;
-    const float total_82 = total_23;
-    const int product_83 = local_item_10 * 4;
-    *(__local float *)(totals + product_83) = total_82;
-    for (int k_84 = 0; k_84 < 6; k_84 += 1) {
-        const int shifted_85 = 1u << (uint)k_84;
-        const bool test_86 = shifted_85 < members_1;
-        const bool bits_87 = test_86 ^ true;
-        if (bits_87) {
+    const float total_52 = total_23;
+    const int product_53 = local_item_10 * 4;
+    *(__local float *)(totals + product_53) = total_52;
+    for (int k_54 = 0; k_54 < 6; k_54 += 1) {
+        const int shifted_55 = 1u << (uint)k_54;
+        const bool test_56 = shifted_55 < members_1;
+        const bool bits_57 = test_56 ^ true;
+        if (bits_57) {
             break;
         }
-        const int sum_88 = k_84 + 1;
-        const int shifted_89 = members_1 >> sum_88;
+        const int sum_58 = k_54 + 1;
+        const int shifted_59 = members_1 >> sum_58;
         barrier(CLK_LOCAL_MEM_FENCE);
-        const bool test_90 = member_16 < shifted_89;
-        if (test_90) {
-            const int sum_91 = local_item_10 + shifted_89;
-            const float loaded_92 = *(__local const float *)(totals + product_83);
-            const int product_93 = sum_91 * 4;
-            const float loaded_94 = *(__local const float *)(totals + product_93);
-            const float greatest_95 = fmax(loaded_92, loaded_94);
-            *(__local float *)(totals + product_83) = greatest_95;
+        const bool test_60 = member_16 < shifted_59;
+        if (test_60) {
+            const int sum_61 = local_item_10 + shifted_59;
+            const float loaded_62 = *(__local const float *)(totals + product_53);
+            const int product_63 = sum_61 * 4;
+            const float loaded_64 = *(__local const float *)(totals + product_63);
+            const float greatest_65 = fmax(loaded_62, loaded_64);
+            *(__local float *)(totals + product_53) = greatest_65;
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const int difference_96 = 0 - member_16;
-    const int sum_97 = local_item_10 + difference_96;
-    const int product_98 = sum_97 * 4;
-    const float loaded_99 = *(__local const float *)(totals + product_98);
+    const int difference_66 = 0 - member_16;
+    const int sum_67 = local_item_10 + difference_66;
+    const int product_68 = sum_67 * 4;
+    const float loaded_69 = *(__local const float *)(totals + product_68);
     if (test_20) {
-        const float difference_100 = element_30 - loaded_99;
-        const float difference_101 = element_31 - loaded_99;
-        const float difference_102 = element_32 - loaded_99;
-        const float difference_103 = element_33 - loaded_99;
-        const int product_104 = index_22 * stride_8;
-        const int address_105 = product_27 + product_104;
-        const float4 packed_106 = (float4)(difference_100, difference_101, difference_102, difference_103);
-        *(__global float4 *)(first_1 + address_105) = packed_106;
-        const float difference_107 = element_44 - loaded_99;
-        const float difference_108 = element_45 - loaded_99;
-        const float difference_109 = element_46 - loaded_99;
-        const float difference_110 = element_47 - loaded_99;
-        const int address_111 = product_41 + product_104;
-        const float4 packed_112 = (float4)(difference_107, difference_108, difference_109, difference_110);
-        *(__global float4 *)(first_1 + address_111) = packed_112;
-        const float difference_113 = element_59 - loaded_99;
-        const float difference_114 = element_60 - loaded_99;
-        const float difference_115 = element_61 - loaded_99;
-        const float difference_116 = element_62 - loaded_99;
-        const int address_117 = product_56 + product_104;
-        const float4 packed_118 = (float4)(difference_113, difference_114, difference_115, difference_116);
-        *(__global float4 *)(first_1 + address_117) = packed_118;
-        const float difference_119 = element_74 - loaded_99;
-        const float difference_120 = element_75 - loaded_99;
-        const float difference_121 = element_76 - loaded_99;
-        const float difference_122 = element_77 - loaded_99;
-        const int address_123 = product_71 + product_104;
-        const float4 packed_124 = (float4)(difference_119, difference_120, difference_121, difference_122);
-        *(__global float4 *)(first_1 + address_123) = packed_124;
+        const float difference_70 = element_30 - loaded_69;
+        const float difference_71 = element_31 - loaded_69;
+        const float difference_72 = element_32 - loaded_69;
+        const float difference_73 = element_33 - loaded_69;
+        const int product_74 = index_22 * stride_8;
+        const int address_75 = product_27 + product_74;
+        const float4 packed_76 = (float4)(difference_70, difference_71, difference_72, difference_73);
+        *(__global float4 *)(first_1 + address_75) = packed_76;
+        const float difference_77 = element_44 - loaded_69;
+        const float difference_78 = element_45 - loaded_69;
+        const float difference_79 = element_46 - loaded_69;
+        const float difference_80 = element_47 - loaded_69;
+        const int address_81 = product_41 + product_74;
+        const float4 packed_82 = (float4)(difference_77, difference_78, difference_79, difference_80);
+        *(__global float4 *)(first_1 + address_81) = packed_82;
     }
 }

@@ -18,6 +18,7 @@ use super::walk::MAX_PARTS;
 use crate::compute::ir::flow::levels_below;
 use crate::compute::ir::job::{self, Effect, indices_of};
 use crate::compute::ir::operation::{Level, NodeId};
+use crate::compute::kernel::statement::Hint;
 use crate::layout::MAX_RANK;
 
 /// The fewest loop steps for which another work-item is worth its overhead.
@@ -112,7 +113,9 @@ impl Planner<'_> {
             (true, 1) => {}
             (true, rank) => {
                 let rows = indices_of(&self.job.shape) / self.hardware.busy_items;
-                cuts[rank - 2].run = Some((rows.clamp(1, MAX_ROWS), None));
+                // A loop along a transposed read uses the whole of each cache line that it fetches.
+                let across = self.level_along_transposed_read().unwrap_or(rank - 2);
+                cuts[across].run = Some((rows.clamp(1, MAX_ROWS), Some(Hint::Unroll(4))));
             }
             (false, rank) => {
                 let mut length = self.run_length(&cuts);

@@ -17,9 +17,9 @@ use crate::compute::kernel::statement::Hint;
 /// Roughly how many instructions one work-item's loop should run on a CPU.
 const RUN_TIME: f64 = 131072.0;
 
-/// Roughly how many instructions take as long as moving one byte. Once a kernel is limited by
-/// memory bandwidth, more unrolling gains nothing.
-const BYTE_TIME: f64 = 3.5;
+/// Roughly how many instructions take as long as moving one byte, for a CPU and for a GPU. Once a
+/// kernel is limited by memory bandwidth, more unrolling gains nothing.
+const BYTE_TIME: [f64; 2] = [3.5 / MAX_VECTOR_LANES as f64, 1.5];
 
 /// On a CPU, explicit vectors are used only if they cut the estimated time to this fraction. The
 /// driver's compiler vectorises a plain loop by itself, and knows more kinds of access.
@@ -129,7 +129,7 @@ impl MapPlanner<'_> {
         if let Some(across) = self.transposed_axis(&blocks.cuts, row) {
             self.tile(blocks, row, across);
         }
-        self.grow_across_rows(blocks, row, BYTE_TIME * self.streamed_bytes() as f64);
+        self.grow_across_rows(blocks, row);
     }
 
     fn cut_for_cpu(&self, blocks: &mut Blocks<'_>, row: usize) {
@@ -152,11 +152,7 @@ impl MapPlanner<'_> {
             if let Some(across) = across {
                 self.tile(blocks, row, across);
             }
-            self.grow_across_rows(
-                blocks,
-                row,
-                BYTE_TIME * self.streamed_bytes() as f64 / MAX_VECTOR_LANES as f64,
-            );
+            self.grow_across_rows(blocks, row);
         } else {
             blocks.cuts = plain;
         }
@@ -173,7 +169,9 @@ impl MapPlanner<'_> {
         !self.usage.has_regions && self.usage.places.iter().all(moves_one_byte)
     }
 
-    fn grow_across_rows(&self, blocks: &mut Blocks<'_>, row: usize, floor: f64) {
+    fn grow_across_rows(&self, blocks: &mut Blocks<'_>, row: usize) {
+        let floor =
+            BYTE_TIME[usize::from(self.planner.hardware.is_gpu)] * self.streamed_bytes() as f64;
         let positions: Vec<usize> = (0..row).collect();
         blocks.grow(&positions, (1, floor), |cut, block| self.in_blocks(cut, block, Some));
     }

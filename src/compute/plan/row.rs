@@ -13,7 +13,7 @@ use crate::compute::ir::operation::NodeId;
 
 /// The fewest loop iterations for each work-item that outweigh the cost of combining its result
 /// with those of the others that share the reduction.
-const MIN_STEPS: usize = 4;
+const MIN_STEPS: usize = 2;
 
 /// The fewest loop iterations that each work-item must keep when a reduction is split among more
 /// work-groups to fill the device.
