@@ -112,10 +112,15 @@ impl Planner<'_> {
         match (self.hardware.is_gpu, cuts.len()) {
             (true, 1) => {}
             (true, rank) => {
-                let rows = indices_of(&self.job.shape) / self.hardware.busy_items;
-                // A loop along a transposed read uses the whole of each cache line that it fetches.
-                let across = self.level_along_transposed_read().unwrap_or(rank - 2);
-                cuts[across].run = Some((rows.clamp(1, MAX_ROWS), Some(Hint::Unroll(4))));
+                let mut rows = indices_of(&self.job.shape) / self.hardware.busy_items;
+                // A loop along a transposed read uses more of each cache line that it fetches.
+                if let Some(across) =
+                    self.level_along_transposed_read().filter(|&level| level < rank - 2)
+                {
+                    let length = rows.min(cuts[across].extent).clamp(1, MAX_ROWS);
+                    (cuts[across].run, rows) = (Some((length, None)), rows / length);
+                }
+                cuts[rank - 2].run = Some((rows.clamp(1, MAX_ROWS), Some(Hint::Unroll(4))));
             }
             (false, rank) => {
                 let mut length = self.run_length(&cuts);

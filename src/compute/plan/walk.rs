@@ -23,6 +23,10 @@ const MAX_LANES: usize = 64;
 /// The most graph nodes over all the terms that one loop iteration unrolls.
 const MAX_NODES: usize = 1024;
 
+/// How many times `Hardware::block_bytes` the unrolled terms may span in any array. With more, a
+/// GPU's neighbouring work-items share few cache lines of, say, the floats that multiply 4-bit weights.
+const MAX_SPAN: f64 = 4.0;
+
 /// Roughly the most instructions in a step that is worth unrolling. A GPU then has several steps'
 /// reads under way at once.
 const LIGHT_STEP: f64 = 128.0;
@@ -142,9 +146,10 @@ impl Planner<'_> {
                 row -= 1;
             }
             let (plain, room) = (cuts[row], max_lanes / lanes(&cuts));
-            let wanted = usage
-                .streamed_step(plain.level)
-                .map_or(1.0, |step| self.hardware.block_bytes as f64 / step);
+            let block_bytes = self.hardware.block_bytes as f64;
+            let steps = usage.streamed_step(plain.level).zip(usage.widest_step(plain.level));
+            let wanted = steps
+                .map_or(1.0, |(streamed, widest)| block_bytes / streamed.max(widest / MAX_SPAN));
             let wanted = self.choices.pick(wanted as usize, &[1, 2, 4, 8, 16]);
             let mut blocked = halvings(wanted.min(room))
                 .filter_map(|block| plain.in_blocks(block, 0..plain.extent));
