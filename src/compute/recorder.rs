@@ -89,8 +89,8 @@ pub(super) fn channel_words(values: &QuantizationInfo) -> Vec<u32> {
 
 /// What a `compute` closure did, with the numbers and shapes that it used.
 pub(super) struct Recording {
-    /// The graph, the captured integers and the shapes of the reductions. The caller of the closure
-    /// fills in the rest.
+    /// The recorder sets its graph, its integers and its shapes. Its site, its effect and its
+    /// operands are still the previous call's, until the new call overwrites them.
     pub job: Job,
     /// The bits of each number that is always a kernel argument, indexed by `Operation::Argument`.
     pub arguments: Vec<u64>,

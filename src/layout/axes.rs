@@ -9,7 +9,7 @@ pub(crate) const MAX_RANK: usize = 6;
 /// A shape, strides or an index whose rank is known only at run time. Outermost first.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Axes {
-    /// The entries from `rank` on are always zero, so that the derived `Eq` and `Hash` are right.
+    /// The entries from `rank` on are always zero, so that the derived `Eq` is right.
     values: [usize; MAX_RANK],
     rank: usize,
 }

@@ -217,7 +217,7 @@ impl Scheduler {
         command.place().queue == self.0.log.queue()
     }
 
-    /// Queues and logs one command. The caller flushes.
+    /// Queues and logs one command, and does not [`flush`](Self::flush) the queue.
     ///
     /// # Safety
     /// `enqueue` returns a new event for a command on the queue that it is given.

@@ -93,11 +93,15 @@ class Chat(unittest.TestCase):
                 self.assertNotIn(2, tokens[:-1], "the answer goes on after its end")
 
     def test_a_context_that_grows_to_its_limit_builds_little(self):
-        options = ["--tokens", 5000, "--temperature", 0]
-        result, tokens, _ = self.tiny_answer([5] * 20, *options, CLTENSOR_PRINT_KERNELS="1")
+        def kernels_and_tokens(count):
+            options = ["--tokens", count, "--temperature", 0]
+            result, tokens, _ = self.tiny_answer([5] * 20, *options, CLTENSOR_PRINT_KERNELS="1")
+            return Counter(re.findall(r"^// (\S+\.rs:\d+:\d+)$", result.stderr, re.MULTILINE)), tokens
+
+        (of_prompt, _), (in_all, tokens) = kernels_and_tokens(1), kernels_and_tokens(5000)
         self.assertEqual(20 + len(tokens) - 1, 2000)
-        kernels = Counter(re.findall(r"^// (\S+\.rs:\d+:\d+)$", result.stderr, re.MULTILINE))
-        self.assertIn(max(kernels.values()), range(1, 5), kernels)
+        of_growth = in_all - of_prompt
+        self.assertIn(max(of_growth.values()), range(1, 5), of_growth)
 
     def test_prompts_of_other_lengths_build_nothing(self):
         for number, length in enumerate([20, 33, 47, 60]):

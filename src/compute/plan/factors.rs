@@ -8,9 +8,8 @@ use rustc_hash::FxHashMap;
 use super::planner::Planner;
 use super::split::Split;
 use super::staging::Candidate;
-use super::usage::Usage;
-use crate::compute::ir::flow::needed_by;
-use crate::compute::ir::operation::{NodeId, Operation};
+use crate::compute::ir::flow::{levels_in, needed_by};
+use crate::compute::ir::operation::{Level, NodeId, Operation};
 use crate::compute::ir::place::{Edge, Place};
 use crate::compute::ir::region::{Combine, Nodes};
 use crate::compute::ir::scalar::Scalar;
@@ -19,7 +18,7 @@ use crate::compute::ir::scalar::Scalar;
 #[derive(PartialEq, Eq, Hash)]
 enum Meaning {
     Place { operand: u32, indices: Nodes, edge: Option<Edge> },
-    Other(Scalar, Operation),
+    Other { scalar: Scalar, operation: Operation, is_checked: bool },
 }
 
 impl Planner<'_> {
@@ -34,7 +33,7 @@ impl Planner<'_> {
         let uses_value =
             |factor: &Candidate| needed_by(self.graph, &[factor.value], |_| true)[value.index()];
         let (factor, first_equal) = (factors.find(uses_value)?, self.first_equal_nodes());
-        // Equal extents cannot be asked of a plan that must suit any.
+        // A general plan must not depend on extents, so it shares no factors.
         let is_equal = |other: &Candidate| {
             !self.is_general
                 && first_equal[other.value.index()] == first_equal[factor.value.index()]
@@ -53,17 +52,10 @@ impl Planner<'_> {
         }
         let extents = [&dot.extents[..], &self.job.over(dot.value)].concat();
         let is_worth_keeping = |&&factor: &&NodeId| {
-            let depends = self.flow.depends(factor);
-            // A factor with more axes than any array that it reads is far larger than those, as the
-            // windows of a convolution are.
-            let has_as_many_axes = |&place: &NodeId| {
-                self.flow.depends(place) == depends
-                    && self.graph.place(place).indices.len() >= depends.count_ones() as usize
-            };
             self.graph.body(dot.value).contains(&factor)
-                && dot.uses & !depends != 0
+                && dot.uses & !self.flow.depends(factor) != 0
                 && self.is_only_a_factor(factor)
-                && Usage::of(self, &[factor], &[]).places.iter().any(has_as_many_axes)
+                && self.is_bounded_by_a_read(factor, dot.value)
         };
         let candidate = |&value: &NodeId| Candidate {
             value,
@@ -72,6 +64,25 @@ impl Planner<'_> {
             extents: extents.clone(),
         };
         self.graph.region(dot.value).yields.iter().filter(is_worth_keeping).map(candidate).collect()
+    }
+
+    /// Whether a factor of `dot` has no more values than some array that it reads has elements. The
+    /// windows of a convolution have far more. It looks only at the formula, as a general plan must.
+    fn is_bounded_by_a_read(&self, factor: NodeId, dot: NodeId) -> bool {
+        let (graph, is_needed) = (self.graph, needed_by(self.graph, &[factor], |_| true));
+        // The bounds check holds an index variable that is a whole index to the array's extent.
+        let has_each_variable = |place: &Place| {
+            let is_index = |level: Level| {
+                let variable = Operation::Coordinate(level as u32);
+                place.indices.iter().any(|&index| graph[index].operation == variable)
+            };
+            place.edge.is_none() && levels_in(self.flow.depends(factor)).all(is_index)
+        };
+        graph.outermost(graph.body(dot)).any(|node| {
+            is_needed[node.index()]
+                && matches!(graph[node].operation, Operation::Place(_))
+                && has_each_variable(graph.place(node))
+        })
     }
 
     /// Whether nothing but its dot product uses `factor`. Another user might need its range for the
@@ -97,7 +108,11 @@ impl Planner<'_> {
                     let indices = indices.iter().copied().map(first).collect();
                     Meaning::Place { operand, indices, edge }
                 }
-                other => Meaning::Other(self.graph[node].scalar, other.map_uses(first)),
+                other => Meaning::Other {
+                    scalar: self.graph[node].scalar,
+                    operation: other.map_uses(first),
+                    is_checked: self.graph.check_of(node).is_some(),
+                },
             };
             first_equal.push(*seen.entry(meaning).or_insert(node));
         }

@@ -32,7 +32,7 @@ pub(in crate::compute) struct Hardware {
     pub enough_items: usize,
     /// A call of fewer operations than this gets the simplest kernel, with no unrolling.
     pub small_work: f64,
-    /// A kernel may repeat this many operations to save a launch, before unrolling shares them.
+    /// How many operations a kernel may repeat to save a launch, counted as if nothing were unrolled.
     pub launch_work: f64,
     /// The greatest fraction of an axis that may be left to slow code, one index at a time, outside
     /// the unrolled code.

@@ -24,8 +24,8 @@ pub(in crate::compute) struct Split {
     pub(super) equals: Vec<NodeId>,
     /// How many index variables are in scope at `value`.
     pub(super) depth: Level,
-    /// The level and the extent of each index variable that the reduction depends on, except those
-    /// that are known to be 0.
+    /// The level and the extent of each index variable that `value` depends on, except those that
+    /// are known to be 0.
     pub(super) axes: Vec<(Level, usize)>,
     /// How many parts the reduction's terms are divided into. With more than one, the producer
     /// writes a partial result for each, and the consumer combines them.
@@ -33,8 +33,7 @@ pub(in crate::compute) struct Split {
 }
 
 impl Split {
-    /// How many elements each temporary buffer for the reduction's results has, or `usize::MAX` if
-    /// more.
+    /// How many elements each temporary buffer has, or `usize::MAX` if more.
     pub fn num_results(&self) -> usize {
         self.axes.iter().fold(self.parts, |all, axis| axis.1.saturating_mul(all))
     }
@@ -44,13 +43,13 @@ impl Split {
         node == self.value || self.equals.contains(&node)
     }
 
-    /// Whether the consumer has each node of `formula`, or else reads it from temporary buffers.
+    /// Whether the consumer needs each node of `formula`, be it computed or read from a temporary.
     pub(super) fn kept_by_consumer(&self, formula: &Formula) -> Vec<bool> {
         needed_by(&formula.graph, &formula.effect.roots(), |node| !self.replaces(node))
     }
 
-    /// Splits a call into a producer, which computes the reduction, and a consumer, which reads it.
-    /// Both have the arrays of `job`, and then a temporary for each of the reduction's results.
+    /// Splits a call into a producer, which computes `value`, and a consumer, which reads it. Both
+    /// have the arrays of `job`, and then a temporary for each of the value's results.
     pub fn apply(&self, job: &Job) -> [Job; 2] {
         let extents = (self.parts > 1)
             .then_some(self.parts)

@@ -13,16 +13,16 @@ use crate::layout::MAX_RANK;
 /// from a temporary buffer.
 pub(super) const MIN_TERMS: usize = 32;
 
-/// A reduction, or a factor of `dot`, that could get launches of its own: its result is used, and it is in no loop and no
-/// branch, so it always runs.
+/// A reduction, or a factor of `dot`, that could get launches of its own: its result is used, and it
+/// is in no loop and no branch, so it always runs.
 pub(super) struct Candidate {
     pub value: NodeId,
-    /// The index variables that the reduction depends on, except those that are known to be 0.
+    /// The index variables that `value` depends on, except those that are known to be 0.
     pub uses: Coordinates,
     /// For a reduction inside another, the index variables that the outer one's terms are computed
     /// for.
     pub around: Option<Coordinates>,
-    /// The extent of each index variable that is in scope around the reduction.
+    /// The extent of each index variable that is in scope at `value`.
     pub extents: Vec<usize>,
 }
 

@@ -108,3 +108,23 @@ fn a_frozen_call_is_still_proved_and_a_new_one_still_runs() -> Result<()> {
     assert_eq!(compute::sum(&row)?, 10);
     Ok(())
 }
+
+#[test]
+fn a_frozen_filter_keeps_no_copy_of_its_windows() -> Result<()> {
+    let scheduler = other_context();
+    let filter = |length: usize, taps: usize| {
+        let signal =
+            Tensor::from_vec_on(&scheduler, [1, length + taps], vec![2.0f32; length + taps])?;
+        let weights = Tensor::from_vec_on(&scheduler, [1, taps], vec![1.0f32; taps])?;
+        let filtered = compute::tensor([1, length], (&signal, &weights), |[f, t], (signal, w)| {
+            let peak = parallel::max([length + taps], |[i]| signal.at([0.into(), i]));
+            parallel::dot([taps], |[k]| (w.at([f, k]), signal.at([0.into(), t + k]) - peak + 1.0))
+        });
+        filtered?.to_vec()
+    };
+    filter(0, 4)?;
+    scheduler.freeze_kernels()?;
+    assert_eq!(filter(1000, 100)?, [100.0; 1000]);
+    assert!(scheduler.memory().peak < 1000 * 100, "{:?}", scheduler.memory());
+    Ok(())
+}

@@ -143,3 +143,19 @@ fn large_tiles_report_only_the_elements_that_exist() {
         Ok(())
     });
 }
+
+#[test]
+fn a_factor_is_tested_though_an_equal_one_is_meant_to_wrap() {
+    with_the_check(|| {
+        let x = Tensor::from_vec([64], Vec::from_iter(0..64u8))?;
+        let w = Tensor::from_vec([4, 64], vec![1u8; 256])?;
+        let line = line!() + 4;
+        let sums = compute::tensor([4], (&x, &w), |[row], (x, w)| {
+            let peak = parallel::max([64], |k| x.at(k));
+            parallel::dot([64], |[k]| (w.at([row, k]), x.at([k]).wrapping_sub(peak)))
+                + parallel::dot([64], |[k]| (w.at([row, k]), x.at([k]) - peak))
+        });
+        assert_eq!(overflow(sums).0, line);
+        Ok(())
+    });
+}
