@@ -2,7 +2,7 @@
 
 typedef struct __attribute__((packed, may_alias)) { float16 value; } unaligned_float16;
 
-typedef struct { uint word[21]; } Numbers;
+typedef struct { uint word[23]; } Numbers;
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     __global const uchar *restrict buffer_0,
@@ -17,106 +17,121 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     const uint shift_3 = as_uint(numbers.word[4]);
     const int block_items_4 = as_int(numbers.word[5]);
     const int block_items_5 = as_int(numbers.word[6]);
-    const int lead_6 = as_int(numbers.word[7]);
-    const int run_7 = as_int(numbers.word[8]);
-    const int blocks_8 = as_int(numbers.word[9]);
-    const int lead_9 = as_int(numbers.word[10]);
-    const int stride_10 = as_int(numbers.word[11]);
-    const ulong offset_11 = as_ulong(upsample(numbers.word[13], numbers.word[12]));
-    const int stride_12 = as_int(numbers.word[14]);
-    const ulong offset_13 = as_ulong(upsample(numbers.word[16], numbers.word[15]));
-    const int covered_14 = as_int(numbers.word[17]);
-    const int covered_15 = as_int(numbers.word[18]);
-    const int extent_16 = as_int(numbers.word[19]);
-    const int extent_17 = as_int(numbers.word[20]);
-    __global const uchar *first_0 = buffer_0 + offset_11;
-    __global uchar *first_1 = buffer_1 + offset_13;
+    const int run_6 = as_int(numbers.word[7]);
+    const int blocks_7 = as_int(numbers.word[8]);
+    const int lead_8 = as_int(numbers.word[9]);
+    const int run_9 = as_int(numbers.word[10]);
+    const int blocks_10 = as_int(numbers.word[11]);
+    const int lead_11 = as_int(numbers.word[12]);
+    const int stride_12 = as_int(numbers.word[13]);
+    const ulong offset_13 = as_ulong(upsample(numbers.word[15], numbers.word[14]));
+    const int stride_14 = as_int(numbers.word[16]);
+    const ulong offset_15 = as_ulong(upsample(numbers.word[18], numbers.word[17]));
+    const int covered_16 = as_int(numbers.word[19]);
+    const int covered_17 = as_int(numbers.word[20]);
+    const int extent_18 = as_int(numbers.word[21]);
+    const int extent_19 = as_int(numbers.word[22]);
+    __global const uchar *first_0 = buffer_0 + offset_13;
+    __global uchar *first_1 = buffer_1 + offset_15;
 
-    const int item_18 = get_global_id(0);
-    const bool test_19 = item_18 < items_0;
-    const bool bits_20 = test_19 ^ true;
-    if (bits_20) {
+    const int item_20 = get_global_id(0);
+    const bool test_21 = item_20 < items_0;
+    const bool bits_22 = test_21 ^ true;
+    if (bits_22) {
         return;
     }
-    const ulong product_21 = (ulong)item_18 * (ulong)multiplier_2;
-    const uint shifted_22 = product_21 >> 32UL;
-    const uint sum_23 = shifted_22 + (uint)item_18;
-    const int quotient_24 = sum_23 >> shift_3;
-    const int product_25 = quotient_24 * tiles_1;
-    const int difference_26 = item_18 - product_25;
-    const bool test_27 = quotient_24 < block_items_4;
-    const bool test_28 = difference_26 < block_items_5;
-    const bool bits_29 = test_27 & test_28;
-    if (bits_29) {
-        const int index_30 = quotient_24 + lead_6;
-        const int product_31 = difference_26 * run_7;
-        const long sum_32 = (long)product_31 + (long)run_7;
-        const int least_33 = min(sum_32, (long)blocks_8);
-        for (int k_34 = product_31; k_34 < least_33; k_34 += 1) {
-            const int product_35 = k_34 * 16;
-            const int index_36 = product_35 + lead_9;
-            const long cast_37 = (long)index_30;
-            const long sum_38 = cast_37 + 1L;
-            const long product_39 = sum_38 * (long)stride_10;
-            const long cast_40 = (long)index_36;
-            const long product_41 = cast_40 * 4L;
-            const long address_42 = product_41 + product_39;
-            const long product_43 = cast_37 * (long)stride_10;
-            const long address_44 = product_41 + product_43;
-            const long product_45 = cast_37 * (long)stride_12;
-            const long address_46 = product_41 + product_45;
-            const float16 loaded_47 = ((__global const unaligned_float16 *)(first_0 + address_42))->value;
-            const float16 loaded_48 = ((__global const unaligned_float16 *)(first_0 + address_44))->value;
-            const float16 difference_49 = loaded_47 - loaded_48;
-            ((__global unaligned_float16 *)(first_1 + address_46))->value = difference_49;
+    const ulong product_23 = (ulong)item_20 * (ulong)multiplier_2;
+    const uint shifted_24 = product_23 >> 32UL;
+    const uint sum_25 = shifted_24 + (uint)item_20;
+    const int quotient_26 = sum_25 >> shift_3;
+    const int product_27 = quotient_26 * tiles_1;
+    const int difference_28 = item_20 - product_27;
+    const bool test_29 = quotient_26 < block_items_4;
+    const bool test_30 = difference_28 < block_items_5;
+    const bool bits_31 = test_29 & test_30;
+    if (bits_31) {
+        const int product_32 = quotient_26 * run_6;
+        const long sum_33 = (long)product_32 + (long)run_6;
+        const int least_34 = min(sum_33, (long)blocks_7);
+        for (int k_35 = product_32; k_35 < least_34; k_35 += 1) {
+            const int index_36 = k_35 + lead_8;
+            const int product_37 = difference_28 * run_9;
+            const long sum_38 = (long)product_37 + (long)run_9;
+            const int least_39 = min(sum_38, (long)blocks_10);
+            for (int k_40 = product_37; k_40 < least_39; k_40 += 1) {
+                const int product_41 = k_40 * 16;
+                const int index_42 = product_41 + lead_11;
+                const long cast_43 = (long)index_36;
+                const long sum_44 = cast_43 + 1L;
+                const long product_45 = sum_44 * (long)stride_12;
+                const long cast_46 = (long)index_42;
+                const long product_47 = cast_46 * 4L;
+                const long address_48 = product_47 + product_45;
+                const long product_49 = cast_43 * (long)stride_12;
+                const long address_50 = product_47 + product_49;
+                const long product_51 = cast_43 * (long)stride_14;
+                const long address_52 = product_47 + product_51;
+                const float16 loaded_53 = ((__global const unaligned_float16 *)(first_0 + address_48))->value;
+                const float16 loaded_54 = ((__global const unaligned_float16 *)(first_0 + address_50))->value;
+                const float16 difference_55 = loaded_53 - loaded_54;
+                ((__global unaligned_float16 *)(first_1 + address_52))->value = difference_55;
+            }
         }
     } else {
-        const int difference_50 = quotient_24 - block_items_4;
-        const bool test_51 = difference_50 < lead_6;
-        const long sum_52 = (long)difference_50 + (long)covered_14;
-        const long chosen_53 = test_51 ? (long)difference_50 : sum_52;
-        const int sum_54 = block_items_4 + -1;
-        const int least_55 = min(quotient_24, sum_54);
-        const int sum_56 = least_55 + lead_6;
-        const long chosen_57 = test_27 ? (long)sum_56 : chosen_53;
-        const int difference_58 = difference_26 - block_items_5;
-        const long product_59 = (long)difference_58 * 16L;
-        const int difference_60 = extent_16 - covered_15;
-        const long sum_61 = product_59 + 16L;
-        const long least_62 = min(sum_61, (long)difference_60);
-        const int sum_63 = block_items_5 + -1;
-        const int least_64 = min(difference_26, sum_63);
-        const int product_65 = least_64 * run_7;
-        const long sum_66 = (long)product_65 + (long)run_7;
-        const int least_67 = min(sum_66, (long)blocks_8);
-        const int product_68 = product_65 * 16;
-        const int sum_69 = product_68 + lead_9;
-        const long chosen_70 = test_28 ? (long)sum_69 : product_59;
-        const int product_71 = least_67 * 16;
-        const int sum_72 = product_71 + lead_9;
-        const long chosen_73 = test_28 ? (long)sum_72 : least_62;
-        for (int k_74 = (int)chosen_70; k_74 < (int)chosen_73; k_74 += 1) {
-            const bool test_75 = k_74 < lead_9;
-            const long sum_76 = (long)k_74 + (long)covered_15;
-            const long chosen_77 = test_75 ? (long)k_74 : sum_76;
-            const long chosen_78 = test_28 ? (long)k_74 : chosen_77;
-            const int sum_79 = (int)chosen_57 + 1;
-            const int sum_80 = extent_17 + -1;
-            const int least_81 = min(sum_79, sum_80);
-            const long cast_82 = (long)least_81;
-            const long product_83 = cast_82 * (long)stride_10;
-            const long cast_84 = chosen_78;
-            const long product_85 = cast_84 * 4L;
-            const long address_86 = product_85 + product_83;
-            const float loaded_87 = *(__global const float *)(first_0 + address_86);
-            const long cast_88 = chosen_57;
-            const long product_89 = cast_88 * (long)stride_10;
-            const long address_90 = product_85 + product_89;
-            const float loaded_91 = *(__global const float *)(first_0 + address_90);
-            const float difference_92 = loaded_87 - loaded_91;
-            const long product_93 = cast_88 * (long)stride_12;
-            const long address_94 = product_85 + product_93;
-            *(__global float *)(first_1 + address_94) = difference_92;
+        const int difference_56 = quotient_26 - block_items_4;
+        const bool test_57 = difference_56 < lead_8;
+        const long sum_58 = (long)difference_56 + (long)covered_16;
+        const long chosen_59 = test_57 ? (long)difference_56 : sum_58;
+        const int sum_60 = block_items_4 + -1;
+        const int least_61 = min(quotient_26, sum_60);
+        const int product_62 = least_61 * run_6;
+        const long sum_63 = (long)product_62 + (long)run_6;
+        const int least_64 = min(sum_63, (long)blocks_7);
+        const int sum_65 = product_62 + lead_8;
+        const long chosen_66 = test_29 ? (long)sum_65 : chosen_59;
+        const int sum_67 = least_64 + lead_8;
+        const long sum_68 = chosen_59 + 1L;
+        const long chosen_69 = test_29 ? (long)sum_67 : sum_68;
+        for (int k_70 = (int)chosen_66; k_70 < (int)chosen_69; k_70 += 1) {
+            const int difference_71 = difference_28 - block_items_5;
+            const long product_72 = (long)difference_71 * 16L;
+            const int difference_73 = extent_18 - covered_17;
+            const long sum_74 = product_72 + 16L;
+            const long least_75 = min(sum_74, (long)difference_73);
+            const int sum_76 = block_items_5 + -1;
+            const int least_77 = min(difference_28, sum_76);
+            const int product_78 = least_77 * run_9;
+            const long sum_79 = (long)product_78 + (long)run_9;
+            const int least_80 = min(sum_79, (long)blocks_10);
+            const int product_81 = product_78 * 16;
+            const int sum_82 = product_81 + lead_11;
+            const long chosen_83 = test_30 ? (long)sum_82 : product_72;
+            const int product_84 = least_80 * 16;
+            const int sum_85 = product_84 + lead_11;
+            const long chosen_86 = test_30 ? (long)sum_85 : least_75;
+            for (int k_87 = (int)chosen_83; k_87 < (int)chosen_86; k_87 += 1) {
+                const bool test_88 = k_87 < lead_11;
+                const long sum_89 = (long)k_87 + (long)covered_17;
+                const long chosen_90 = test_88 ? (long)k_87 : sum_89;
+                const long chosen_91 = test_30 ? (long)k_87 : chosen_90;
+                const int sum_92 = k_70 + 1;
+                const int sum_93 = extent_19 + -1;
+                const int least_94 = min(sum_92, sum_93);
+                const long cast_95 = (long)least_94;
+                const long product_96 = cast_95 * (long)stride_12;
+                const long cast_97 = chosen_91;
+                const long product_98 = cast_97 * 4L;
+                const long address_99 = product_98 + product_96;
+                const float loaded_100 = *(__global const float *)(first_0 + address_99);
+                const long cast_101 = (long)k_70;
+                const long product_102 = cast_101 * (long)stride_12;
+                const long address_103 = product_98 + product_102;
+                const float loaded_104 = *(__global const float *)(first_0 + address_103);
+                const float difference_105 = loaded_100 - loaded_104;
+                const long product_106 = cast_101 * (long)stride_14;
+                const long address_107 = product_98 + product_106;
+                *(__global float *)(first_1 + address_107) = difference_105;
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 typedef struct __attribute__((packed, may_alias)) { float16 value; } unaligned_float16;
 
-typedef struct { uint word[14]; } Numbers;
+typedef struct { uint word[16]; } Numbers;
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     __global const uchar *restrict buffer_0,
@@ -17,40 +17,47 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void call(
     const uint shift_3 = as_uint(numbers.word[4]);
     const int run_4 = as_int(numbers.word[5]);
     const int blocks_5 = as_int(numbers.word[6]);
-    const int lead_6 = as_int(numbers.word[7]);
-    const int stride_7 = as_int(numbers.word[8]);
-    const ulong offset_8 = as_ulong(upsample(numbers.word[10], numbers.word[9]));
-    const int stride_9 = as_int(numbers.word[11]);
-    const ulong offset_10 = as_ulong(upsample(numbers.word[13], numbers.word[12]));
-    __global const uchar *first_0 = buffer_0 + offset_8;
-    __global uchar *first_1 = buffer_1 + offset_10;
+    const int run_6 = as_int(numbers.word[7]);
+    const int blocks_7 = as_int(numbers.word[8]);
+    const int lead_8 = as_int(numbers.word[9]);
+    const int stride_9 = as_int(numbers.word[10]);
+    const ulong offset_10 = as_ulong(upsample(numbers.word[12], numbers.word[11]));
+    const int stride_11 = as_int(numbers.word[13]);
+    const ulong offset_12 = as_ulong(upsample(numbers.word[15], numbers.word[14]));
+    __global const uchar *first_0 = buffer_0 + offset_10;
+    __global uchar *first_1 = buffer_1 + offset_12;
 
-    const int item_11 = get_global_id(0);
-    const bool test_12 = item_11 < items_0;
-    const bool bits_13 = test_12 ^ true;
-    if (bits_13) {
+    const int item_13 = get_global_id(0);
+    const bool test_14 = item_13 < items_0;
+    const bool bits_15 = test_14 ^ true;
+    if (bits_15) {
         return;
     }
-    const ulong product_14 = (ulong)item_11 * (ulong)multiplier_2;
-    const uint shifted_15 = product_14 >> 32UL;
-    const uint sum_16 = shifted_15 + (uint)item_11;
-    const int quotient_17 = sum_16 >> shift_3;
-    const int product_18 = quotient_17 * tiles_1;
-    const int difference_19 = item_11 - product_18;
-    const int product_20 = difference_19 * run_4;
-    const long sum_21 = (long)product_20 + (long)run_4;
-    const int least_22 = min(sum_21, (long)blocks_5);
-    for (int k_23 = product_20; k_23 < least_22; k_23 += 1) {
-        const int product_24 = k_23 * 16;
-        const int index_25 = product_24 + lead_6;
-        const long cast_26 = (long)quotient_17;
-        const long product_27 = cast_26 * (long)stride_7;
-        const long cast_28 = (long)index_25;
-        const long product_29 = cast_28 * 4L;
-        const long address_30 = product_29 + product_27;
-        const long product_31 = cast_26 * (long)stride_9;
-        const long address_32 = product_29 + product_31;
-        const float16 loaded_33 = ((__global const unaligned_float16 *)(first_0 + address_30))->value;
-        ((__global unaligned_float16 *)(first_1 + address_32))->value = loaded_33;
+    const ulong product_16 = (ulong)item_13 * (ulong)multiplier_2;
+    const uint shifted_17 = product_16 >> 32UL;
+    const uint sum_18 = shifted_17 + (uint)item_13;
+    const int quotient_19 = sum_18 >> shift_3;
+    const int product_20 = quotient_19 * tiles_1;
+    const int difference_21 = item_13 - product_20;
+    const int product_22 = quotient_19 * run_4;
+    const long sum_23 = (long)product_22 + (long)run_4;
+    const int least_24 = min(sum_23, (long)blocks_5);
+    for (int k_25 = product_22; k_25 < least_24; k_25 += 1) {
+        const int product_26 = difference_21 * run_6;
+        const long sum_27 = (long)product_26 + (long)run_6;
+        const int least_28 = min(sum_27, (long)blocks_7);
+        for (int k_29 = product_26; k_29 < least_28; k_29 += 1) {
+            const int product_30 = k_29 * 16;
+            const int index_31 = product_30 + lead_8;
+            const long cast_32 = (long)k_25;
+            const long product_33 = cast_32 * (long)stride_9;
+            const long cast_34 = (long)index_31;
+            const long product_35 = cast_34 * 4L;
+            const long address_36 = product_35 + product_33;
+            const long product_37 = cast_32 * (long)stride_11;
+            const long address_38 = product_35 + product_37;
+            const float16 loaded_39 = ((__global const unaligned_float16 *)(first_0 + address_36))->value;
+            ((__global unaligned_float16 *)(first_1 + address_38))->value = loaded_39;
+        }
     }
 }

@@ -131,6 +131,8 @@ impl Planner<'_> {
                     if cuts[across].extent >= TRANSPOSED_ROWS {
                         length = length.min(TRANSPOSED_RUN);
                     }
+                } else if rank > 1 {
+                    cuts[rank - 2].run = Some(((length / cuts[rank - 1].extent).max(1), None));
                 }
                 cuts[rank - 1].run = Some((length, None));
             }

@@ -161,6 +161,15 @@ impl MapPlanner<'_> {
         let (length, cut) = (self.planner.choices.pick(length, &[1, 3, 16]), &mut blocks.cuts[row]);
         let is_interleaved = cut.block == 1 && is_light && length.min(cut.blocks) >= LONG_RUN;
         cut.run = Some((length, is_interleaved.then_some(Hint::Interleave)));
+        // Starting a work-item takes a tenth as long as a light row of a thousand elements.
+        let rows = (length / cut.blocks).max(1);
+        if let [.., outer] = &mut blocks.cuts[..row]
+            && is_light
+            && across.is_none()
+            && !outer.is_whole
+        {
+            outer.run = Some((rows, None));
+        }
     }
 
     /// Whether every read and write moves along the row by one byte for each index.
