@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::bounded::Bounded;
 use super::compiled::{Compiled, Prepared};
-use super::history::Histories;
+use super::history::{Histories, History};
 use super::tune::samples::Samples;
 use super::tune::winners::Winners;
 use crate::build::BuiltKernel;
@@ -53,15 +53,15 @@ pub(in crate::compute) struct Cache {
 pub(in crate::compute) enum Forced {
     Departing(Departures),
     General,
-    GeneralWithConstants,
+    GeneralWithHistory,
 }
 
 /// The expressions and kernels that `freeze_kernels` has pinned. They are never evicted.
 #[derive(Default)]
 pub(super) struct Frozen {
-    /// The expressions whose calls must not build a kernel, each with the integers that had never
-    /// varied. It has general kernels for those values, and others for any.
-    pub formulas: FxHashMap<Formula, Vec<Option<u64>>>,
+    /// The expressions whose calls must not build a kernel, each with what had held for its numbers
+    /// until then. It has general kernels that rely on that, and others that suit any numbers.
+    pub formulas: FxHashMap<Formula, History>,
     /// The kernels that calls of the pinned expressions may need, keyed by source.
     pub kernels: FxHashMap<String, Arc<BuiltKernel>>,
 }
@@ -71,9 +71,9 @@ pub(super) struct Frozen {
 pub(super) struct Known {
     pub site: Site,
     pub flow: Flow,
-    /// The first call of the expression, with its number of scalar arguments. An expression that
+    /// The first call of the expression, with its scalar arguments. An expression that
     /// was split off from another has none.
-    pub first_job: OnceLock<(Job, usize)>,
+    pub first_job: OnceLock<(Job, Vec<u64>)>,
     /// What has held for the expression's captured numbers in every call so far, such as being
     /// constant. `None` before its first call.
     pub histories: Mutex<Option<Histories>>,

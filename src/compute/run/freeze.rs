@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::cache::Cache;
-use super::history::all_of;
+use super::history::History;
 use super::launch::launch_idly;
 use super::prepare::build_general;
 use crate::error::Result;
@@ -36,16 +36,16 @@ impl Scheduler {
         let (context, cache) = (self.context(), Cache::of(self.context())?);
         let mut formulas = Vec::new();
         for known in cache.all_known() {
-            let Some((job, num_arguments)) = known.first_job.get() else { continue };
-            let constants = match &*known.histories.lock() {
-                Some(histories) => histories.of_process.constants.clone(),
-                None => all_of(&job.integers),
+            let Some((job, arguments)) = known.first_job.get() else { continue };
+            let history = match &*known.histories.lock() {
+                Some(histories) => histories.of_process.clone(),
+                None => History::new(&job.integers, arguments),
             };
-            // Most integers are a closure's literals, such as a filter's offsets. Kernels that know
-            // them are up to twice as fast as those that must allow for any.
-            build_general(context, cache, (job, *num_arguments), &constants)?;
-            build_general(context, cache, (job, *num_arguments), &[])?;
-            formulas.push((job.formula.clone(), constants));
+            // Most numbers are a closure's literals, such as a filter's offsets. Kernels that rely on
+            // them are up to four times as fast as those that must allow for any.
+            build_general(context, cache, (job, arguments.len()), Some(&history))?;
+            build_general(context, cache, (job, arguments.len()), None)?;
+            formulas.push((job.formula.clone(), history));
         }
         let mut launched = FxHashSet::default();
         for known in cache.all_known() {

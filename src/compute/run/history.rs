@@ -81,9 +81,10 @@ pub struct History {
 }
 
 impl History {
-    fn new(integers: &[u64], arguments: &[u64]) -> Self {
+    /// The history of an expression whose only call had these numbers.
+    pub(super) fn new(integers: &[u64], arguments: &[u64]) -> Self {
         Self {
-            constants: all_of(integers),
+            constants: integers.iter().copied().map(Some).collect(),
             first_equal: split(&vec![0; arguments.len()], arguments),
             rebuilds: 0,
             lasting_facts: None,
@@ -98,16 +99,26 @@ impl History {
             && self.lasting_facts.as_ref().is_none_or(|own| own.num_nodes() == facts.num_nodes())
     }
 
+    /// Whether a call has the integers that have been constant, and equal arguments where those
+    /// have been equal.
+    pub(super) fn is_true_of(&self, integers: &[u64], arguments: &[u64]) -> bool {
+        let are_constant =
+            self.constants.iter().zip(integers).all(|(old, new)| old.is_none_or(|old| old == *new));
+        let mut pairs = self.first_equal.iter().zip(arguments);
+        are_constant && pairs.all(|(&first, own)| arguments.get(first) == Some(own))
+    }
+
+    /// The positions of each two arguments that have always been equal, among the first `count`.
+    pub(super) fn equal_pairs(&self, count: usize) -> impl Iterator<Item = [usize; 2]> {
+        let pairs = self.first_equal.iter().take(count).enumerate();
+        pairs.filter(|(own, first)| own != *first).map(|(own, &first)| [own, first])
+    }
+
     /// Drops each assumption about the expression's numbers that a new call breaks, and returns
     /// whether that changed anything.
     fn learn(&mut self, integers: &[u64], arguments: &[u64], facts: &Facts) -> bool {
-        let are_constant = are_true_of(&self.constants, integers);
-        let are_equal = self
-            .first_equal
-            .iter()
-            .zip(arguments)
-            .all(|(&first, own)| arguments.get(first) == Some(own));
-        if !(are_constant && are_equal) {
+        let is_broken = !self.is_true_of(integers, arguments);
+        if is_broken {
             self.constants
                 .iter_mut()
                 .zip(integers)
@@ -120,7 +131,7 @@ impl History {
             }
         }
         let has_lost_facts = self.constants.contains(&None) && self.keep_common(facts);
-        has_lost_facts || !(are_constant && are_equal)
+        has_lost_facts || is_broken
     }
 
     /// Keeps only the facts about ranges that a new call's `facts` have too, and returns whether
@@ -149,16 +160,6 @@ impl History {
     pub(super) fn facts(&self, own: Facts) -> Facts {
         self.lasting_facts.clone().filter(|_| self.constants.contains(&None)).unwrap_or(own)
     }
-}
-
-/// The constants of an expression whose `integers` have never varied.
-pub(super) fn all_of(integers: &[u64]) -> Vec<Option<u64>> {
-    integers.iter().copied().map(Some).collect()
-}
-
-/// Whether each of a call's `integers` equals its entry in `constants`, if that is not `None`.
-pub(super) fn are_true_of(constants: &[Option<u64>], integers: &[u64]) -> bool {
-    constants.iter().zip(integers).all(|(constant, own)| constant.is_none_or(|bits| bits == *own))
 }
 
 /// Splits groups of equal arguments where the new values in `arguments` differ. For each argument,

@@ -9,9 +9,7 @@ use super::cache::Cache;
 #[cfg(test)]
 use super::cache::Forced;
 use super::compiled::Prepared;
-#[cfg(test)]
-use super::history::all_of;
-use super::history::are_true_of;
+use super::history::History;
 use super::preparer::{Building, Preparer, Setback};
 use super::reports::Expected;
 use crate::compute::bounds::proof::Proof;
@@ -42,8 +40,8 @@ enum Planning<'a> {
     /// For a tuner's candidate, `max_seconds` limits the estimate of its time.
     Special { departures: Departures, max_seconds: Option<f64>, building: Building },
     /// With general kernels, which suit any sizes. Unless `runs`, they are built but not launched.
-    /// Each integer that is `Some` in `constants` is written into their source.
-    General { runs: bool, constants: &'a [Option<u64>] },
+    /// They rely on the constant integers and the equal arguments of `history`, if there is one.
+    General { runs: bool, history: Option<&'a History> },
 }
 
 /// One way to run a call, which a tuner can time.
@@ -64,7 +62,7 @@ pub(super) fn prepare(
     arguments: &[u64],
 ) -> Result<Prepared> {
     let prepared = check_and_plan(context, cache, job, arguments)?;
-    cache.known(&job.formula).first_job.get_or_init(|| (job.clone(), arguments.len()));
+    cache.known(&job.formula).first_job.get_or_init(|| (job.clone(), arguments.to_vec()));
     Ok(prepared)
 }
 
@@ -91,15 +89,17 @@ fn check_and_plan(
     let departures = cache.winners.of(context.device(), job);
     // Only a general kernel can go through a parallel value that has no terms.
     let is_general = job.overs.iter().any(|over| over.contains(&0));
-    let constants = frozen.filter(|constants| are_true_of(constants, &job.integers));
+    let history = frozen.filter(|history| history.is_true_of(&job.integers, arguments));
     #[cfg(test)]
-    let (departures, is_general, constants) = match *cache.forced.lock() {
-        Some(Forced::Departing(departures)) => (departures, is_general, constants),
+    let (departures, is_general, history) = match *cache.forced.lock() {
+        Some(Forced::Departing(departures)) => (departures, is_general, history),
         Some(Forced::General) => (departures, true, None),
-        Some(Forced::GeneralWithConstants) => (departures, true, Some(all_of(&job.integers))),
-        None => (departures, is_general, constants),
+        Some(Forced::GeneralWithHistory) => {
+            (departures, true, Some(History::new(&job.integers, arguments)))
+        }
+        None => (departures, is_general, history),
     };
-    let general = Planning::General { runs: true, constants: constants.as_deref().unwrap_or(&[]) };
+    let general = Planning::General { runs: true, history: history.as_ref() };
     let special = Planning::Special { departures, max_seconds: None, building };
     let plan = |planning| plan(context, cache, (job, arguments), planning);
     let candidate = match if is_general { None } else { plan(special)? } {
@@ -128,17 +128,14 @@ pub(super) fn prepare_candidate(
 }
 
 /// Builds the kernels that can run the expression of `job` at any sizes, without launching them. They
-/// are only for calls that have the integers in `constants`, which may be empty.
+/// are only for calls that `history` is true of, if there is one.
 pub(super) fn build_general(
     context: &Context,
     cache: &Cache,
     (job, num_arguments): (&Job, usize),
-    constants: &[Option<u64>],
+    history: Option<&History>,
 ) -> Result<()> {
     let mut job = job.clone();
-    for (integer, constant) in job.integers.iter_mut().zip(constants) {
-        *integer = constant.unwrap_or(*integer);
-    }
     job.shape.fill(1);
     job.overs.iter_mut().for_each(|over| over.fill(1));
     if let Effect::Sort(sort) = job.formula.effect {
@@ -146,7 +143,7 @@ pub(super) fn build_general(
         job.shape[last] = KEYS_FOR_EVERY_PASS;
         job.operands[sort.order as usize].shape[last] = KEYS_FOR_EVERY_PASS;
     }
-    let planning = Planning::General { runs: false, constants };
+    let planning = Planning::General { runs: false, history };
     plan(context, cache, (&job, &vec![0; num_arguments]), planning).map(drop)
 }
 
@@ -189,8 +186,8 @@ fn plan(
         let bindings = (0..job.operands.len()).collect();
         let outcome = match planning {
             Planning::Special { .. } => preparer.add(&job, bindings),
-            Planning::General { runs, constants } => {
-                preparer.add_general(&job, bindings, Role::Whole, (runs, constants))
+            Planning::General { runs, history } => {
+                preparer.add_general(&job, bindings, Role::Whole, (runs, history))
             }
         };
         match outcome {

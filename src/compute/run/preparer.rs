@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::cache::{Cache, Known};
 use super::compiled::{Compiled, Pass, Prepared};
-use super::history::Histories;
+use super::history::{Histories, History};
 use crate::build::{Built, BuiltKernel};
 use crate::compute::bounds::facts::{Facts, OperandFacts, SHORT};
 use crate::compute::bounds::proof::Proof;
@@ -159,24 +159,23 @@ impl Preparer<'_> {
                 )?;
                 self.keep(&sequence, passes);
                 // The first half of a split job may be shared with a call that has more arguments.
-                let pairs = history.first_equal.iter().take(self.arguments.len()).enumerate();
-                let pairs = pairs.filter(|(own, first)| own != *first);
-                self.prepared.equal_arguments.extend(pairs.map(|(own, &first)| [own, first]));
+                self.prepared.equal_arguments.extend(history.equal_pairs(self.arguments.len()));
                 Ok(())
             }
         }
     }
 
-    /// Like [`add`](Self::add), with kernels that suit any shapes, and any integers but those that
-    /// are `Some` in `constants`. Unless `runs`, they are built and not launched, and the bounds check
-    /// is skipped.
+    /// Like [`add`](Self::add), with kernels that suit any shapes, and any numbers that `history` is
+    /// true of. Unless `runs`, they are built and not launched, and the bounds check is skipped.
     pub fn add_general(
         &mut self,
         job: &Job,
         mut bindings: Vec<usize>,
         role: Role,
-        (runs, constants): (bool, &[Option<u64>]),
+        (runs, history): (bool, Option<&History>),
     ) -> Result<(), Setback> {
+        // The proof is of the job's own integers, so a kernel that runs must have no others.
+        assert!(!runs || history.is_none_or(|own| own.is_true_of(&job.integers, self.arguments)));
         let known = self.cache.known(&job.formula);
         let proof = if runs { Proof::of(job)? } else { Proof::of_no_run(job) };
         let (reports, num_arguments) = (self.prepared.reports.operands, self.arguments.len());
@@ -186,11 +185,9 @@ impl Preparer<'_> {
             facts: Facts::none(job),
             interior: None,
             operands: job.operands.iter().map(OperandFacts::general).collect(),
-            constants: (0..)
-                .zip(&job.integers)
-                .map(|(each, &own)| constants.get(each)?.and(Some(own)))
-                .collect(),
-            first_equal: (0..num_arguments).collect(),
+            constants: history.map_or(vec![None; job.integers.len()], |own| own.constants.clone()),
+            first_equal: history
+                .map_or((0..num_arguments).collect(), |own| own.first_equal.clone()),
             reports,
         };
         let measure = |_: &Plan| unreachable!("a general plan has no blocks to choose");
@@ -210,10 +207,10 @@ impl Preparer<'_> {
                 if results > 0 && (!runs || proof.range(split.value).is_some()) {
                     let is_reduction = job.graph().as_region(split.value).is_some();
                     let role = if is_reduction { Role::Producer } else { Role::Whole };
-                    self.add_general(&producer, bindings.clone(), role, (runs, constants))?;
+                    self.add_general(&producer, bindings.clone(), role, (runs, history))?;
                 }
                 let role = if split.parts > 1 { Role::Combiner } else { Role::Whole };
-                self.add_general(&consumer, bindings, role, (runs, constants))
+                self.add_general(&consumer, bindings, role, (runs, history))
             }
             Decision::Launch(sequence) => {
                 // The kernel may read one element of an empty operand and ignore it, so a temporary
@@ -245,6 +242,8 @@ impl Preparer<'_> {
                 if runs {
                     self.keep(&sequence, passes);
                     self.add_temporaries(&stand_ins);
+                    let pairs = history.iter().flat_map(|own| own.equal_pairs(num_arguments));
+                    self.prepared.equal_arguments.extend(pairs);
                 }
                 Ok(())
             }

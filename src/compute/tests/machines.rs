@@ -83,7 +83,7 @@ impl Machines {
         departures[0] = 0;
         let forced = match (random.u8(..5), random.bool()) {
             (0, false) => Forced::General,
-            (0, true) => Forced::GeneralWithConstants,
+            (0, true) => Forced::GeneralWithHistory,
             _ => Forced::Departing(departures),
         };
         let cache = Cache::of(scheduler.context())?;

@@ -128,3 +128,22 @@ fn a_frozen_filter_keeps_no_copy_of_its_windows() -> Result<()> {
     assert!(scheduler.memory().peak < 1000 * 100, "{:?}", scheduler.memory());
     Ok(())
 }
+
+#[test]
+fn numbers_that_were_constant_or_equal_may_part_after_the_freeze() -> Result<()> {
+    let scheduler = other_context();
+    let line = |length: usize, step: i64, [scale, offset]: [f32; 2]| {
+        let values = compute::tensor_on(&scheduler, [length], (), |[i], ()| {
+            (i * step).cast::<f32>() * scale + offset
+        });
+        values?.to_vec()
+    };
+    line(0, 2, [3.0, 3.0])?;
+    scheduler.freeze_kernels()?;
+    let builds = scheduler.builds();
+    assert_eq!(line(3, 2, [5.0, 5.0])?, [5.0, 15.0, 25.0]);
+    assert_eq!(line(3, 2, [5.0, 1.0])?, [1.0, 11.0, 21.0]);
+    assert_eq!(line(3, 4, [1.0, 1.0])?, [1.0, 5.0, 9.0]);
+    assert_eq!(scheduler.builds(), builds);
+    Ok(())
+}
