@@ -46,7 +46,7 @@ def main() -> None:
     bars = axes.barh(labels, [speed - 1 for speed in speeds], left=1, color=colours)
     axes.bar_label(bars, [f"{speed:.2f}×" for speed in speeds], padding=3)
     axes.set_xscale("log", base=2)
-    axes.set_xlim(min(speeds) / 1.6, max(speeds) * 1.6)
+    axes.set_xlim(min(speeds) / 1.6, max(speeds) * 2)
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.margins(y=0.01)
