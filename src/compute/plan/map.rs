@@ -17,6 +17,10 @@ use crate::compute::kernel::statement::Hint;
 /// Roughly how many instructions one work-item's loop should run on a CPU.
 const RUN_TIME: f64 = 131072.0;
 
+/// Roughly how many instructions one work-item's loop should run on a CPU if it streams the rows of a
+/// matrix. Each work-item starts new streams, which the prefetcher needs time to find.
+const STREAM_TIME: f64 = 16.0 * RUN_TIME;
+
 /// Roughly how many instructions take as long as moving one byte, for a CPU and for a GPU. Once a
 /// kernel is limited by memory bandwidth, more unrolling gains nothing.
 const BYTE_TIME: [f64; 2] = [3.5 / MAX_VECTOR_LANES as f64, 1.5];
@@ -81,12 +85,17 @@ impl Planner<'_> {
 
     /// How many iterations a CPU's work-item does in its loop, if each is unrolled as `cuts` says.
     pub(super) fn run_length(&self, cuts: &[Cut]) -> usize {
+        self.run_length_for(RUN_TIME, cuts)
+    }
+
+    /// How many such iterations take roughly `time` instructions.
+    fn run_length_for(&self, time: f64, cuts: &[Cut]) -> usize {
         let work = self.work(NodeId(0)..self.graph.end(), &[]);
         let lanes = lanes(cuts) as f64;
         // The remainder does a run's indices one at a time.
         let steps = self.max_steps(work)
             / if self.hardware.loop_limit.is_some() { lanes as usize } else { 1 };
-        ((RUN_TIME / (work.time * lanes)) as usize).min(steps).max(1)
+        ((time / (work.time * lanes)) as usize).min(steps).max(1)
     }
 
     fn map_of(
@@ -157,7 +166,11 @@ impl MapPlanner<'_> {
             blocks.cuts = plain;
         }
 
-        let length = if across.is_some() { 4 } else { self.planner.run_length(&blocks.cuts) };
+        let mut length = if across.is_some() { 4 } else { self.planner.run_length(&blocks.cuts) };
+        if blocks.streams_rows {
+            let share = blocks.cuts[row].blocks / self.planner.hardware.min_items;
+            length = length.max(self.planner.run_length_for(STREAM_TIME, &blocks.cuts).min(share));
+        }
         let (length, cut) = (self.planner.choices.pick(length, &[1, 3, 16]), &mut blocks.cuts[row]);
         let is_interleaved = cut.block == 1 && is_light && length.min(cut.blocks) >= LONG_RUN;
         cut.run = Some((length, is_interleaved.then_some(Hint::Interleave)));
