@@ -76,7 +76,7 @@ impl Scheduler {
         let samples = collector.finish();
         self.finish()?;
         let start = Instant::now();
-        let searched = search(&cache, samples, &|| start.elapsed() >= budget);
+        let searched = search(cache, samples, &|| start.elapsed() >= budget);
         cache.forget_plans();
         searched.map(|()| result)
     }
