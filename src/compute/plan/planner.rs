@@ -14,7 +14,6 @@ use crate::compute::ir::flow::{Coordinates, Flow, levels_below, levels_in};
 use crate::compute::ir::graph::Graph;
 use crate::compute::ir::job::Job;
 use crate::compute::ir::operation::NodeId;
-use crate::compute::ir::region::Region;
 use crate::compute::kernel::cost::Cost;
 
 /// The lanes of the longest vector of OpenCL C.
@@ -105,8 +104,6 @@ impl<'a> Planner<'a> {
     /// computes several indices in unrolled code.
     pub(super) fn style(&self, has_blocks: bool) -> Style {
         let is_gpu = self.hardware.is_gpu;
-        // Only a general kernel is used for a parallel value that has no terms.
-        let may_not_run = |region: &Region| self.is_general || region.as_parallel().is_none();
         Style {
             specialization: match (self.is_small, is_gpu) {
                 (true, _) => Specialization::None,
@@ -118,8 +115,7 @@ impl<'a> Planner<'a> {
             has_long_addresses: !is_gpu,
             unrolls_loops: is_gpu && !self.is_small,
             has_float_atomics: self.hardware.has_ptx,
-            forces_offsets: self.hardware.does_skipped_reads
-                && self.graph.regions.iter().any(may_not_run),
+            forces_offsets: self.hardware.does_skipped_reads,
             has_volatile_reads: self.hardware.repeats_reads,
             may_run_in_slices: self.hardware.may_have_watchdog,
         }

@@ -121,3 +121,13 @@ fn signalling_nan_is_skipped_too() -> Result<()> {
     assert_eq!((compute::min(&values)?, compute::arg_max(&values)?), (Some(2.0), Some([2])));
     Ok(())
 }
+
+/// Rusticl on llvmpipe does the reads of one more step after a loop has ended. Here that step would
+/// be a row past the last, far outside the buffer.
+#[test]
+fn a_loop_over_short_rows_reads_nothing_past_the_last() -> Result<()> {
+    let wide = Tensor::<f32, 2>::new([17, 1 << 17])?;
+    let sums = compute::tensor([17, 1000], &wide, |[y, x], wide| wide.at([y, x]) + 1.0)?;
+    assert_eq!(sums.to_vec()?, [1.0; 17_000]);
+    Ok(())
+}
