@@ -126,8 +126,12 @@ fn signalling_nan_is_skipped_too() -> Result<()> {
 /// be a row past the last, far outside the buffer.
 #[test]
 fn a_loop_over_short_rows_reads_nothing_past_the_last() -> Result<()> {
-    let wide = Tensor::<f32, 2>::new([17, 1 << 17])?;
-    let sums = compute::tensor([17, 1000], &wide, |[y, x], wide| wide.at([y, x]) + 1.0)?;
-    assert_eq!(sums.to_vec()?, [1.0; 17_000]);
+    let (wide, gains) =
+        (Tensor::<f32, 4>::new([9, 1 << 13, 3, 3])?, Tensor::from_vec([9], vec![2.0f32; 9])?);
+    let shape = [9, 128, 3, 3];
+    let sums = compute::tensor(shape, (&wide, &gains), |i, (wide, gains)| {
+        wide.at(i) * gains.at([i[0]]) + 1.0
+    })?;
+    assert_eq!(sums.to_vec()?, vec![1.0; shape.iter().product()]);
     Ok(())
 }
