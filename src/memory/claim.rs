@@ -30,6 +30,11 @@ impl<'a> Access<'a> {
     }
 
     #[inline]
+    pub(crate) fn buffer(&self) -> &'a Buffer {
+        self.buffer
+    }
+
+    #[inline]
     pub(crate) fn writes(&self) -> bool {
         self.usage.mode == Mode::Write
     }

@@ -42,7 +42,6 @@ mod submit;
 mod view;
 
 pub(crate) use batch::Batch;
-pub(crate) use buffer::Buffer;
 pub(crate) use claim::Access;
 pub(crate) use host::zeroed_vec;
 pub(crate) use image::{ImageFormat, ImageType};

@@ -14,8 +14,7 @@ use super::value::{Expr, Index};
 use crate::compute::ir::operation::{Operation, Unary};
 use crate::compute::ir::place::{Place, Site};
 use crate::compute::ir::scalar::Scalar;
-use crate::compute::record::with_recorder;
-use crate::compute::record::wrapping;
+use crate::compute::record::{with_recorder, wrapping};
 use crate::compute::recorder::channel_words;
 use crate::element::{Quantized, Rounding};
 

@@ -92,7 +92,7 @@ impl Recorded {
 #[derive(Clone, Copy)]
 enum Check {
     Nothing,
-    /// With the place where the user wrote the operation, if there is one.
+    /// The operation is tested for overflow. The `Site` is where the user wrote it, if they did.
     Overflow(Option<Site>),
 }
 
@@ -146,7 +146,7 @@ impl<T: NoUninit> Expr<T> {
         Self::new(Source::Recorded(Recorded::new(|recorder| Some(add(recorder)?.0))))
     }
 
-    /// A single scalar as a value of the graph, to which a plain one is added.
+    /// This single scalar as a value of the graph. A plain number is recorded first.
     #[inline]
     fn recorded(self) -> Recorded {
         match self.source {

@@ -86,7 +86,8 @@ impl Cut {
             .then_some(Self { block, lead: 0, blocks, may_have_remainder: false, ..self })
     }
 
-    /// The same blocks, with each one's indices as far apart as they can be. `None` if they overlap.
+    /// This axis with the indices of each unrolled block as far apart as they can be, and not side by
+    /// side. `None` if the axis's last two blocks overlap.
     pub fn spread(self) -> Option<Self> {
         (self.overlap() == 0).then_some(Self { is_spread: true, ..self })
     }

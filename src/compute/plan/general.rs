@@ -64,11 +64,9 @@ impl Planner<'_> {
                 && each.around.is_none_or(|around| around & !each.uses != 0)
         });
         if let Some(first) = first.filter(|_| may_split) {
-            let factor = self.factor_using(first.value, &candidates);
-            if let Some((_, split)) = factor.filter(|(factor, split)| {
-                factor.uses.count_ones() as usize <= MAX_RANK
-                    && self.values_of_both(split, &candidates).next().is_none()
-            }) {
+            if let Some((_, split)) = self.factor_using(first.value, &candidates)
+                && self.values_of_both(&split, &candidates).next().is_none()
+            {
                 return Decision::Split(split);
             }
             // A value that uses no coordinate would have one team, so its terms are divided into

@@ -3,7 +3,7 @@
 use crate::compute::ir::operand::Operand;
 use crate::compute::ir::scalar::Words;
 use crate::element::{DataType, Element};
-use crate::memory::{Access, Buffer, View, ViewMut};
+use crate::memory::{Access, View, ViewMut};
 use crate::scheduler::Scheduler;
 
 /// Whether a call needs the elements that its output held before.
@@ -25,7 +25,6 @@ pub(in crate::compute) struct Bindings<'a> {
 }
 
 pub(super) struct BoundArray<'a> {
-    pub buffer: &'a Buffer,
     /// The byte offset of the array's first element.
     pub offset: usize,
     pub access: Access<'a>,
@@ -53,7 +52,7 @@ impl<'a> Bindings<'a> {
     }
 
     pub(in crate::compute) fn first_scheduler(&self) -> Option<&'a Scheduler> {
-        self.arrays.first().map(|array| array.buffer.scheduler())
+        self.arrays.first().map(|array| array.access.buffer().scheduler())
     }
 
     #[inline]
@@ -76,7 +75,6 @@ impl<'a> Bindings<'a> {
             access.writes(),
         ));
         self.arrays.push(BoundArray {
-            buffer: view.buffer(),
             offset: view.layout().offset(),
             access,
             data_type: T::DATA_TYPE,

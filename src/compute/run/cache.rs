@@ -61,7 +61,7 @@ pub(in crate::compute) enum Forced {
 pub(super) struct Frozen {
     /// The expressions whose calls must not build a kernel, each with what had held for its numbers
     /// until then. It has general kernels that rely on that, and others that suit any numbers.
-    pub formulas: FxHashMap<Formula, History>,
+    pub formulas: FxHashMap<Formula, Arc<History>>,
     /// The kernels that calls of the pinned expressions may need, keyed by source.
     pub kernels: FxHashMap<String, Arc<BuiltKernel>>,
 }

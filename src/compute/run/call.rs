@@ -15,11 +15,11 @@ pub(in crate::compute) fn run(bindings: Bindings<'_>, recording: &mut Recording)
     let Recording { job, arguments, tables } = recording;
     let first_target = bindings.operands.iter().position(|operand| operand.is_written);
     let first_target = first_target.expect("a call has a target");
-    let scheduler = bindings.arrays[first_target].buffer.scheduler();
+    let scheduler = bindings.arrays[first_target].access.buffer().scheduler();
     for (position, array) in bindings.arrays.iter().enumerate() {
         scheduler.check_context_of(
             if position < first_target { "an input" } else { "a target" },
-            array.buffer.scheduler(),
+            array.access.buffer().scheduler(),
         )?;
     }
     let mut uploads = Vec::new();

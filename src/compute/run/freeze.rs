@@ -42,10 +42,10 @@ impl Scheduler {
                 None => History::new(&job.integers, arguments),
             };
             // Most numbers are a closure's literals, such as a filter's offsets. Kernels that rely on
-            // them are up to four times as fast as those that must allow for any.
+            // them can be more than twice as fast as those that must allow for any.
             build_general(context, cache, (job, arguments.len()), Some(&history))?;
             build_general(context, cache, (job, arguments.len()), None)?;
-            formulas.push((job.formula.clone(), history));
+            formulas.push((job.formula.clone(), Arc::new(history)));
         }
         let mut launched = FxHashSet::default();
         for known in cache.all_known() {

@@ -125,7 +125,7 @@ unsafe fn queue(
     // widest access.
     unsafe {
         for (position, &binding) in (0..).zip(&pass.buffers) {
-            kernel.set_arg(position, &bindings.arrays[binding].buffer.raw())?;
+            kernel.set_arg(position, &bindings.arrays[binding].access.buffer().raw())?;
         }
         match upload {
             Some(upload) => kernel.set_arg(last, &upload.view().buffer().raw())?,

@@ -40,7 +40,7 @@ enum Planning<'a> {
     /// For a tuner's candidate, `max_seconds` limits the estimate of its time.
     Special { departures: Departures, max_seconds: Option<f64>, building: Building },
     /// With general kernels, which suit any sizes. Unless `runs`, they are built but not launched.
-    /// They rely on the constant integers and the equal arguments of `history`, if there is one.
+    /// With a `history`, the kernels rely on its constant integers and its equal arguments.
     General { runs: bool, history: Option<&'a History> },
 }
 
@@ -95,11 +95,11 @@ fn check_and_plan(
         Some(Forced::Departing(departures)) => (departures, is_general, history),
         Some(Forced::General) => (departures, true, None),
         Some(Forced::GeneralWithHistory) => {
-            (departures, true, Some(History::new(&job.integers, arguments)))
+            (departures, true, Some(History::new(&job.integers, arguments).into()))
         }
         None => (departures, is_general, history),
     };
-    let general = Planning::General { runs: true, history: history.as_ref() };
+    let general = Planning::General { runs: true, history: history.as_deref() };
     let special = Planning::Special { departures, max_seconds: None, building };
     let plan = |planning| plan(context, cache, (job, arguments), planning);
     let candidate = match if is_general { None } else { plan(special)? } {
